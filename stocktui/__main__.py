@@ -1,0 +1,3 @@
+from stocktui.cli.main import main
+
+main()

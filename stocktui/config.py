@@ -1,0 +1,128 @@
+"""Typed settings. config.toml holds every default; the user's file overrides keys."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from stocktui.errors import UsageError
+
+Column = Literal[
+    "last", "day", "change", "extended", "trend", "range", "unusual", "up", "earnings", "news", "volume", "name"
+]
+Range = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
+Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
+Glyphs = Literal["braille", "block", "ascii"]
+Seconds = Annotated[float, Meta(ge=1, le=86_400)]
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Watch(Section, frozen=True):
+    symbols: tuple[str, ...]
+    columns: tuple[Column, ...]
+    refresh_open: Seconds
+    refresh_closed: Seconds
+
+
+class Chart(Section, frozen=True):
+    range: Range
+    style: Literal["line", "candles"]
+    studies: tuple[Study, ...]
+
+
+class Display(Section, frozen=True):
+    theme: Literal["dark", "light", "colour-blind"]
+    glyphs: Glyphs
+
+
+class Forecast(Section, frozen=True):
+    model: str
+
+
+class News(Section, frozen=True):
+    scorer: Literal["finance", "vader"]
+    poll: Seconds
+    yahoo: bool
+    yahoo_rss: bool
+    google: bool
+    stocktwits: bool
+    feeds: tuple[Annotated[str, Meta(pattern="^https?://[^/]")], ...]
+    aliases: dict[str, tuple[str, ...]]
+
+
+class Training(Section, frozen=True):
+    recipe: str
+    jobs: Annotated[int, Meta(ge=0, le=256)]
+
+
+class Alerts(Section, frozen=True):
+    bell: bool
+    notify: bool
+    command: tuple[str, ...]
+
+
+class Holdings(Section, frozen=True):
+    currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")]
+
+
+class Network(Section, frozen=True):
+    timeout: Annotated[float, Meta(gt=0, le=300)]
+    pace: Annotated[float, Meta(ge=0, le=60)]
+
+
+class Settings(Section, frozen=True):
+    watch: Watch
+    chart: Chart
+    display: Display
+    forecast: Forecast
+    news: News
+    training: Training
+    recipes: dict[str, dict[str, Any]]
+    alerts: Alerts
+    holdings: Holdings
+    network: Network
+    keys: dict[str, str]
+
+
+def default_text() -> str:
+    """The commented defaults: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    packaged = package / "config.toml"
+    return (packaged if packaged.exists() else package.parent / "config.toml").read_text("utf-8")
+
+
+def load(path: Path) -> Settings:
+    """The defaults, overridden by the file at `path` if there is one."""
+    try:
+        own = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        return msgspec.convert(_merged(tomllib.loads(default_text()), own), Settings)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{path}: {explain(error)}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def explain(error: msgspec.ValidationError) -> str:
+    """msgspec's complaint, with the key first and spelled as in the file."""
+    problem, _, place = str(error).partition(" - at `$.")
+    key = place.rstrip("`")
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
+        return f"unknown key {'.'.join(filter(None, (key, unknown[1])))}"
+    return f"bad value for {key}: {problem.replace('Invalid enum value', 'no such choice as')}"
+
+
+def _merged(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    return defaults | {
+        key: _merged(defaults[key], value)
+        if isinstance(value, dict) and isinstance(defaults.get(key), dict)
+        else value
+        for key, value in own.items()
+    }

@@ -1,0 +1,1 @@
+"""Numbers, tables and charts as Rich renderables: the only importer of plotext."""

@@ -1,0 +1,1 @@
+"""Everything that stocktui does, with no drawing and no printing. Front ends start at `facade.Engine`."""

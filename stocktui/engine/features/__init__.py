@@ -1,0 +1,1 @@
+"""Bars and headlines as model inputs, written once for training and forecasting."""

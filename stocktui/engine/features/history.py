@@ -1,0 +1,24 @@
+"""Everything that a model may know of one symbol."""
+
+from dataclasses import dataclass, field
+
+from stocktui.engine.market.bars import Bars, Floats
+from stocktui.engine.market.calendars import Calendar
+from stocktui.engine.market.earnings import Earnings
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    bars: Bars  # Finished bars only.
+    calendar: Calendar
+    earnings: Earnings = None
+    # Series from elsewhere, one value a bar, each known by that bar's close: `sentiment` (the mean score,
+    # 0 without headlines), `headlines` (their count), `vix` and `yield`. One that cannot be had is absent.
+    outside: dict[str, Floats] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.bars)
+
+    def __getitem__(self, span: slice) -> "History":
+        outside = {name: values[span] for name, values in self.outside.items()}
+        return History(self.bars[span], self.calendar, self.earnings, outside)

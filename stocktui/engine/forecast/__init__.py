@@ -1,0 +1,1 @@
+"""Running models and baselines, and scoring them."""

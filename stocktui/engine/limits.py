@@ -1,0 +1,13 @@
+"""Sizes past which input is refused at once. All are far above real use."""
+
+MB = 1_000_000
+
+FILE_BYTES = 500 * MB  # Once unpacked.
+FILE_ROWS = 5_000_000
+SYMBOLS = 10_000  # In a list, a file or a command.
+SYMBOL_LENGTH = 32
+RESPONSE_BYTES = 20 * MB
+FEED_BYTES = 5 * MB
+TEXT_LENGTH = 1_000  # Characters of a headline or a name; the rest is cut.
+HORIZON = 20  # Bars.
+MODEL_BYTES = 100 * MB

@@ -1,0 +1,1 @@
+"""Symbols, calendars, quotes and bars, from Yahoo or from files."""

@@ -1,0 +1,123 @@
+"""A symbol's price history at one interval."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stocktui.engine.market import intervals
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Times = NDArray[np.datetime64]
+
+# The store keeps these bytes as they are, so a change here needs a migration.
+ROW = np.dtype(
+    [
+        # Daily and longer bars: midnight of the exchange's own date. Intraday bars: their start, in UTC.
+        ("time", "<M8[s]"),
+        ("open", "<f8"),
+        ("high", "<f8"),
+        ("low", "<f8"),
+        ("close", "<f8"),
+        ("volume", "<f8"),
+        # Cash per share that went ex on this bar; 0 for none.
+        ("dividend", "<f8"),
+        # Bars of different segments are unrelated in time, like the `time_id`s of a trades file.
+        ("segment", "<i8"),
+    ]
+)
+PRICES = ("open", "high", "low", "close")
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Once cleaned: oldest first, split-adjusted, always a close, and NaN for any other missing figure."""
+
+    symbol: str
+    interval: str
+    rows: NDArray[np.void]
+    unfinished: bool = False  # The last bar was still forming when it was read.
+
+    @classmethod
+    def of(cls, symbol: str, interval: str, time: ArrayLike, **columns: ArrayLike) -> "Bars":
+        time = np.asarray(time, ROW["time"])
+        rows = np.zeros(len(time), ROW)
+        for name, values in (dict.fromkeys((*PRICES, "volume"), np.nan) | columns | {"time": time}).items():
+            rows[name] = values
+        return cls(symbol, interval, rows)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: slice | NDArray[Any]) -> "Bars":
+        rows = self.rows[which]
+        keeps_last = self.unfinished and len(rows) > 0 and rows["time"][-1] == self.time[-1]
+        return replace(self, rows=rows, unfinished=bool(keeps_last))
+
+    @property
+    def time(self) -> Times:
+        return self.rows["time"]
+
+    @property
+    def days(self) -> Times:
+        return self.time.astype("M8[D]")
+
+    @property
+    def open(self) -> Floats:
+        return self.rows["open"]
+
+    @property
+    def high(self) -> Floats:
+        return self.rows["high"]
+
+    @property
+    def low(self) -> Floats:
+        return self.rows["low"]
+
+    @property
+    def close(self) -> Floats:
+        return self.rows["close"]
+
+    @property
+    def volume(self) -> Floats:
+        return self.rows["volume"]
+
+    @property
+    def dividend(self) -> Floats:
+        return self.rows["dividend"]
+
+    @property
+    def segment(self) -> Ints:
+        return self.rows["segment"]
+
+    @property
+    def intraday(self) -> bool:
+        return intervals.is_intraday(self.interval)
+
+    def when(self, index: int) -> date:
+        """A bar's date or, if it is intraday, its start as a datetime in UTC."""
+        moment: datetime = self.time[index].item()
+        return moment.replace(tzinfo=UTC) if self.intraday else moment.date()
+
+    def finished(self) -> "Bars":
+        """Without a last bar that was still forming: the only bars that a model or a score may see."""
+        return self[:-1] if self.unfinished else self
+
+    def between(self, start: date | None = None, end: date | None = None) -> "Bars":
+        """Both ends included."""
+        first = np.searchsorted(self.time, np.datetime64(start, "D")) if start else 0
+        last = np.searchsorted(self.time, np.datetime64(end, "D") + 1) if end else len(self)
+        return self[first:last]
+
+    def merged(self, starts: Ints) -> "Bars":
+        """One bar for each run of bars that begins at an index in `starts`."""
+        rows = self.rows[starts]
+        rows["close"] = self.close[np.append(starts[1:], len(self)) - 1]
+        rows["high"] = np.fmax.reduceat(self.high, starts)
+        rows["low"] = np.fmin.reduceat(self.low, starts)
+        rows["volume"] = np.add.reduceat(self.volume, starts)
+        rows["dividend"] = np.add.reduceat(self.dividend, starts)
+        return replace(self, rows=rows)

@@ -1,0 +1,18 @@
+"""When a company reports."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+When = Literal["before_open", "after_close", "unknown"]
+
+
+@dataclass(frozen=True, order=True)
+class Report:
+    day: date  # At the exchange.
+    when: When = "unknown"
+    estimated: bool = False  # The company has not confirmed the day.
+
+
+Earnings = tuple[Report, ...] | None
+"""Reports past and coming, oldest first. Empty for what never reports, such as a fund; None if not known."""

@@ -1,0 +1,1 @@
+"""Headlines: feeds, relevance and sentiment."""

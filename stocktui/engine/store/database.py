@@ -1,0 +1,101 @@
+"""The SQLite file: connections, transactions and migrations. Safe for several threads and processes."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from stocktui.errors import StocktuiError
+
+# Each folder here takes the schema from the version before it to its own.
+MIGRATIONS = Path(__file__).with_name("migrations")
+_PATIENCE = 60.0  # Seconds to wait for another process's write.
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+class StoreError(StocktuiError):
+    pass
+
+
+class Database:
+    def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
+        self.path = path
+        self._local = threading.local()
+        steps = sorted((int(folder.name), folder) for folder in migrations.iterdir())
+        with self._explained():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not path.exists():
+                # SQLite gives its journal files the same mode, so holdings stay the owner's alone.
+                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._migrate(steps)
+
+    @property
+    def version(self) -> int:
+        return int(self.read("PRAGMA user_version")[0][0])
+
+    def read(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        with self._explained():
+            return self._connection().execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        """A transaction. One inside another on the same thread is part of it."""
+        with self._explained():
+            connection = self._connection()
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield connection
+
+    def _connection(self) -> sqlite3.Connection:
+        if not hasattr(self._local, "connection"):
+            self._local.connection = sqlite3.connect(self.path, timeout=_PATIENCE, isolation_level=None)
+            self._local.connection.execute("PRAGMA foreign_keys = ON")
+        connection: sqlite3.Connection = self._local.connection
+        return connection
+
+    def _migrate(self, steps: list[tuple[int, Path]]) -> None:
+        newest = steps[-1][0]
+        if self.version > newest:
+            raise StocktuiError(
+                f"{self.path} is from a newer stocktui (format {self.version}, and this one reads up to "
+                f"{newest}). It was left untouched: upgrade stocktui."
+            )
+        if self.version == newest:
+            return
+        self._use_wal()
+        with self.write() as connection:
+            for version, folder in steps:
+                if version > self.version:  # Read again: another process may have got here first.
+                    for script in sorted(folder.glob("*.sql")):
+                        for statement in script.read_text("utf-8").split(";\n"):
+                            connection.execute(statement)
+                    connection.execute(f"PRAGMA user_version = {version}")
+
+    def _use_wal(self) -> None:
+        # This pragma does not wait for a lock as other statements do.
+        deadline = time.monotonic() + _PATIENCE
+        while True:
+            try:
+                self._connection().execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise StoreError(f"cannot use the store at {self.path}: {error}") from error

@@ -1,0 +1,1 @@
+"""Recipes, networks and the fit loop: the only importer of TensorFlow."""
