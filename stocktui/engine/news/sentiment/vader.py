@@ -1,0 +1,35 @@
+"""Plain VADER (Hutto and Gilbert 2014), which knows nothing of finance or of subjects."""
+
+import string
+from collections.abc import Sequence
+
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from stocktui.engine import limits
+from stocktui.engine.news.relevance import Subject
+from stocktui.engine.news.sentiment.result import DRIVERS, Label, Sentiment
+
+THRESHOLD = 0.05
+
+
+class VaderScorer:
+    version = "vader"
+
+    def __init__(self) -> None:
+        self._analyzer = SentimentIntensityAnalyzer()
+
+    def score(self, texts: Sequence[str], subject: Subject | None = None) -> list[Sentiment]:
+        return [Sentiment(_label(compound), compound) for compound in map(self._compound, texts)]
+
+    def words(self, text: str, subject: Subject | None = None) -> list[tuple[str, float]]:
+        """Each word weighs what it would score alone."""
+        words = (word.strip(string.punctuation) for word in text[: limits.TEXT_LENGTH].split())
+        weights = [(word, self._compound(word)) for word in dict.fromkeys(words)]
+        return sorted((pair for pair in weights if pair[1]), key=lambda pair: -abs(pair[1]))[:DRIVERS]
+
+    def _compound(self, text: str) -> float:
+        return float(self._analyzer.polarity_scores(text[: limits.TEXT_LENGTH])["compound"])
+
+
+def _label(compound: float) -> Label:
+    return "positive" if compound >= THRESHOLD else "negative" if compound <= -THRESHOLD else "neutral"
