@@ -5,6 +5,8 @@ from datetime import date
 
 LEVELS = (0.025, 0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 0.975)
 LEVEL_NAMES = ("q025", "q05", "q10", "q25", "q50", "q75", "q90", "q95", "q975")
+MEDIAN = LEVELS.index(0.5)
+BOUNDS = {50: (3, 5), 80: (2, 6), 90: (1, 7), 95: (0, 8)}  # Each central range, as places in LEVELS.
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,12 @@ class Step:
 
     @property
     def median(self) -> float:
-        return self.prices[LEVELS.index(0.5)]
+        return self.prices[MEDIAN]
 
     def range(self, percent: int) -> tuple[float, float]:
         """The central range that should hold `percent` of closes: 50, 80, 90 or 95."""
-        low = {95: 0, 90: 1, 80: 2, 50: 3}[percent]
-        return self.prices[low], self.prices[-1 - low]
+        low, high = BOUNDS[percent]
+        return self.prices[low], self.prices[high]
 
 
 @dataclass(frozen=True)
