@@ -1,0 +1,165 @@
+"""The fit loop. A whole epoch is one call into TensorFlow, and the graph serves any number of fits."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from numpy.typing import NDArray
+
+from stocktui.engine.market.bars import Ints
+from stocktui.engine.training.plan import Curves
+from stocktui.engine.training.recipes import Recipe
+from stocktui.errors import StocktuiError
+
+Loss = Callable[[dict[str, Any], Any, bool], Any]
+"""`loss(data, picks, training)`: the mean loss of the examples `picks`, which it gathers from `data` itself."""
+
+_CHUNK = 128  # Examples validated at once.
+
+
+class Loop:
+    def __init__(self, model: keras.Model, loss: Loss, clip_norm: float | None = None) -> None:
+        self.model = model
+        self._loss = loss
+        self._clip_norm = clip_norm
+        self._weights = [weight.value for weight in model.trainable_variables]
+        self._moments = [
+            [tf.Variable(np.zeros(w.shape, np.float32)) for _ in range(2)] for w in self._weights
+        ]
+        self._graph: Any = None
+
+    def fit(
+        self,
+        data: Mapping[str, NDArray[Any]],
+        draw: Callable[[np.random.Generator], Ints],
+        validation: Ints,
+        recipe: Recipe,
+        report: Callable[[Curves], None],
+    ) -> Curves:
+        """Train with AdamW from the model's present weights; `draw` gives an epoch's examples in order.
+
+        With early stopping the model is left with the weights of its best epoch on `validation`.
+        """
+        started = time.perf_counter()
+        tensors = {name: tf.constant(array) for name, array in data.items()}
+        held_out = tf.constant(validation, tf.int32)
+        for pair in self._moments:
+            for moment in pair:
+                moment.assign(np.zeros(moment.shape, np.float32))
+        random = np.random.default_rng(recipe.seed)
+        stops_early = recipe.patience > 0 and len(validation) > 0
+        curves, best, steps = Curves(), None, 0
+        for epoch in range(1, recipe.epochs + 1):
+            picks = draw(random)
+            count = math.ceil(len(picks) / recipe.batch)
+            train, valid = self._run(tensors, picks, held_out, recipe, _rates(recipe, epoch, count), steps)
+            steps += count
+            if not math.isfinite(train + valid):
+                raise StocktuiError(f"the loss stopped being a number in epoch {epoch}: lower learning_rate")
+            improved = not stops_early or valid < min(curves.validation, default=math.inf)
+            if improved and stops_early:
+                best = self.model.get_weights()
+            curves = Curves(
+                (*curves.train, train),
+                (*curves.validation, valid) if len(validation) else (),
+                epoch if improved else curves.kept,
+                time.perf_counter() - started,
+            )
+            report(curves)
+            if stops_early and epoch - curves.kept >= recipe.patience:
+                break
+        if best is not None:
+            self.model.set_weights(best)
+        return curves
+
+    def _run(
+        self,
+        data: dict[str, Any],
+        picks: Ints,
+        validation: Any,
+        recipe: Recipe,
+        rates: NDArray[Any],
+        steps: int,
+    ) -> tuple[float, float]:
+        if self._graph is None:
+            row = tf.TensorSpec([None], tf.int32)
+            self._graph = tf.function(self._epoch, autograph=False).get_concrete_function(
+                {name: tf.TensorSpec([None, *array.shape[1:]], array.dtype) for name, array in data.items()},
+                *(
+                    row,
+                    row,
+                    tf.TensorSpec([], tf.int32),
+                    tf.TensorSpec([None]),
+                    tf.TensorSpec([]),
+                    tf.TensorSpec([]),
+                ),
+            )
+        train, valid = self._graph(
+            data,
+            tf.constant(picks, tf.int32),
+            validation,
+            tf.constant(recipe.batch),
+            tf.constant(rates, tf.float32),
+            tf.constant(recipe.weight_decay, tf.float32),
+            tf.constant(steps, tf.float32),
+        )
+        return float(train), float(valid)
+
+    def _epoch(
+        self,
+        data: dict[str, Any],
+        picks: Any,
+        validation: Any,
+        batch: Any,
+        rates: Any,
+        decay: Any,
+        steps: Any,
+    ) -> tuple[Any, Any]:
+        def learn(index: Any, some: Any) -> Any:
+            with tf.GradientTape() as tape:
+                loss = self._loss(data, some, True)
+            self._update(tape.gradient(loss, self._weights), rates[index], decay, steps + _float(index + 1))
+            return loss
+
+        train = _mean_over(picks, batch, learn)
+        return train, _mean_over(validation, _CHUNK, lambda _, some: self._loss(data, some, False))
+
+    def _update(self, gradients: list[Any], rate: Any, decay: Any, step: Any) -> None:
+        if self._clip_norm:
+            gradients, _ = tf.clip_by_global_norm(gradients, self._clip_norm)
+        beta1_power, beta2_power, shrink = 0.9**step, 0.999**step, 1 - rate * decay
+        for weight, (mean, square), gradient in zip(self._weights, self._moments, gradients, strict=True):
+            with tf.control_dependencies(gradients):
+                if weight.shape.rank > 1:  # Biases do not decay.
+                    weight.assign(weight * shrink)
+                tf.raw_ops.ResourceApplyAdam(
+                    var=weight.handle, m=mean.handle, v=square.handle, grad=gradient, lr=rate, epsilon=1e-7,
+                    beta1=0.9, beta2=0.999, beta1_power=beta1_power, beta2_power=beta2_power,
+                )  # fmt: skip
+
+
+def _mean_over(picks: Any, size: Any, loss_of: Callable[[Any, Any], Any]) -> Any:
+    """The mean loss over `picks`, taken `size` at a time; 0 if there are none."""
+
+    def step(index: Any, total: Any) -> tuple[Any, Any]:
+        some = picks[index * size : (index + 1) * size]
+        return index + 1, total + loss_of(index, some) * _float(tf.size(some))
+
+    count = tf.size(picks)
+    _, total = tf.while_loop(lambda index, _: index * size < count, step, (0, 0.0), parallel_iterations=1)
+    return total / _float(tf.maximum(count, 1))
+
+
+def _float(count: Any) -> Any:
+    return tf.cast(count, tf.float32)
+
+
+def _rates(recipe: Recipe, epoch: int, steps: int) -> NDArray[Any]:
+    if recipe.schedule == "constant":
+        return np.full(steps, recipe.learning_rate)
+    done = (epoch - 1 + np.arange(steps) / steps) / recipe.epochs
+    return np.asarray(recipe.learning_rate * (1 + np.cos(np.pi * done)) / 2)

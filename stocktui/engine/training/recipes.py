@@ -1,0 +1,147 @@
+"""Every model as a small value, which the one pipeline runs."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from stocktui import config
+from stocktui.engine import limits
+from stocktui.engine.market import intervals
+from stocktui.engine.store.models import check_name
+from stocktui.errors import UsageError
+
+Input = Literal["close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger", "vix", "yield"]
+Layers = tuple[Annotated[int, Meta(ge=1, le=1024)], ...]
+
+
+def _says(description: str, **bounds: Any) -> Meta:
+    return Meta(description=description, **bounds)
+
+
+class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The defaults are the settings of `sentiment-lstm`."""
+
+    name: str
+    network: Annotated[
+        Literal["lstm", "attention", "mlp", "rnn", "cnn", "autoencoder", "quantile"],
+        _says("the kind of network"),
+    ] = "lstm"
+    inputs: Annotated[tuple[Input, ...], _says("what it sees of each bar", min_length=1)] = (
+        "close",
+        "sentiment",
+    )
+    target: Annotated[Literal["price", "return"], _says("forecast the close, or its log return")] = "price"
+    horizons: Annotated[
+        tuple[Annotated[int, Meta(ge=1, le=limits.HORIZON)], ...], _says("bars ahead", min_length=1)
+    ] = (1,)
+    interval: Annotated[str, _says("1d, 4h, 1h, 5m, 1s...; auto is daily, or a file's own")] = "auto"
+    window: Annotated[int, _says("bars that it looks back", ge=1, le=1000)] = 60
+    units: Annotated[Layers, _says("the size of each layer", min_length=1, max_length=8)] = (64, 32)
+    dense: Annotated[Layers, _says("linear layers before the output", max_length=4)] = ()
+    dropout: Annotated[
+        tuple[Annotated[float, Meta(ge=0, lt=1)], ...], _says("the share dropped after each layer in turn")
+    ] = (0.2,)
+    scaler: Annotated[Literal["min-max", "robust", "standard"], _says("fitted on the training bars")] = (
+        "min-max"
+    )
+    cap: Annotated[float, _says("cap returns at this many deviations; 0 is off", ge=0, le=100)] = 3.0
+    loss: Annotated[Literal["mse", "mae", "mape", "dmae", "pinball"], _says("what training minimises")] = (
+        "mse"
+    )
+    wrong_way: Annotated[float, _says("dmae's weight on a wrong direction", ge=1, le=1000)] = 2.0
+    epochs: Annotated[int, _says("passes over the training bars, at most", ge=1, le=10_000)] = 100
+    batch: Annotated[int, _says("examples to a step", ge=1, le=4096)] = 32
+    patience: Annotated[int, _says("stop after this many epochs with no gain; 0 is off", ge=0, le=10_000)] = (
+        10
+    )
+    learning_rate: Annotated[float, _says("Adam's step size", gt=0, le=1e30)] = 0.001
+    schedule: Annotated[Literal["constant", "cosine"], _says("how the step size falls")] = "constant"
+    weight_decay: Annotated[float, _says("AdamW's pull towards zero", ge=0, le=10)] = 0.0
+    validation: Annotated[float, _says("the share of bars that decides when to stop", ge=0, le=0.4)] = 0.1
+    test: Annotated[float, _says("the share of bars, the latest, kept for the scores", ge=0, le=0.5)] = 0.2
+    warm_start: Annotated[bool, _says("start from the shipped weights")] = True
+    seed: Annotated[int, _says("the same seed gives the same model", ge=0, lt=2**31)] = 0
+
+    @property
+    def pooled(self) -> bool:
+        """One model of ranges for all sources, where other recipes fit a model to each."""
+        return self.network == "quantile"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The settings that have an effect on this recipe."""
+        unused = _POINT_ONLY if self.pooled else ("warm_start",)
+        return {
+            key: value for key, value in msgspec.structs.asdict(self).items() if key not in ("name", *unused)
+        }
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """With other settings, checked. A number may be given as text, and one value stands for a list of one."""
+        own = msgspec.structs.asdict(self)
+        listed = {
+            key: [value] if isinstance(own.get(key), tuple) and not isinstance(value, list | tuple) else value
+            for key, value in changes.items()
+        }
+        try:
+            recipe = msgspec.convert(own | listed, Recipe, strict=False)
+        except msgspec.ValidationError as error:
+            raise UsageError(config.explain(error)) from None
+        for key in changes:
+            if key not in self.settings and getattr(recipe, key) != own[key]:
+                raise UsageError(f"{key} is no setting of {self.name}")
+        if recipe.pooled != self.pooled:
+            raise UsageError("bad value for network: for a quantile network, start from quantile-lstm")
+        if recipe.interval != "auto":
+            try:
+                intervals.seconds(recipe.interval)
+            except UsageError as error:
+                raise UsageError(f"bad value for interval: {error}") from None
+        return msgspec.structs.replace(
+            recipe, horizons=tuple(sorted(set(recipe.horizons))), inputs=tuple(dict.fromkeys(recipe.inputs))
+        )
+
+
+_POINT_ONLY = ("network", "inputs", "target", "interval", "dense", "scaler", "cap", "loss", "wrong_way")
+_CLOSE_ONLY: dict[str, Any] = {"inputs": ("close",), "dropout": (), "cap": 0.0}
+_RETURNS = _CLOSE_ONLY | {"target": "return", "scaler": "standard", "window": 20, "epochs": 20, "patience": 3}
+_PUBLISHED: dict[str, dict[str, Any]] = {
+    "sentiment-lstm": {},
+    "quantile-lstm": {
+        "network": "quantile", "inputs": ("close",), "target": "return", "interval": "1d", "loss": "pinball",
+        "horizons": (1, 5, 20), "window": 160, "units": (32, 16), "dropout": (), "epochs": 20, "patience": 5,
+        "schedule": "cosine", "weight_decay": 0.1,
+    },
+    "multistep-lstm": _CLOSE_ONLY | {
+        "window": 30, "scaler": "robust", "horizons": (1, 2, 3), "units": (60, 60), "dropout": (0.25, 0.25),
+        "batch": 16, "epochs": 10, "patience": 0,
+    },
+    "directional-lstm": _CLOSE_ONLY | {"units": (128, 64), "dense": (25,), "epochs": 64, "patience": 0},
+    "returns-mlp": _RETURNS | {"network": "mlp", "units": (64, 64, 64, 64)},
+    "returns-rnn": _RETURNS | {"network": "rnn", "units": (64, 64)},
+    "returns-lstm": _RETURNS | {"network": "lstm", "units": (64, 64, 64, 64)},
+    "returns-cnn": _RETURNS | {"network": "cnn", "units": (64,)},
+    "returns-autoencoder": _RETURNS | {"network": "autoencoder", "units": (32,)},
+    "attention-lstm": {
+        "network": "attention", "inputs": ("close", "sentiment", "rsi", "bollinger", "vix", "yield"),
+    },
+}  # fmt: skip
+
+
+def load(tables: Mapping[str, Mapping[str, Any]], path: Path) -> dict[str, Recipe]:
+    """The built-in recipes, changed and added to by the `[recipes.NAME]` tables of the file at `path`."""
+    recipes = {name: Recipe(name=name, **settings) for name, settings in _PUBLISHED.items()}
+    # Changes to built-in recipes come first, so that a new recipe inherits them wherever it stands.
+    for name in sorted(tables, key=lambda name: name not in _PUBLISHED):
+        changes = dict(tables[name])
+        base = changes.pop("base", name)
+        try:
+            check_name(name)
+            if not isinstance(base, str) or base not in recipes:
+                raise UsageError(f"base must be one of {', '.join(recipes)}")
+            recipes[name] = msgspec.structs.replace(recipes[base].changed(changes), name=name)
+        except UsageError as error:
+            raise UsageError(f"{path}: [recipes.{name}]: {error}") from None
+    return recipes
