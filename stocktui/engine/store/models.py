@@ -1,4 +1,4 @@
-"""Saved models. Each is one zip file: a JSON card, a LiteRT network and, if it can be refitted, plain weights."""
+"""Saved models. Each is one zip file: a JSON card, a LiteRT network and any weights to refit from."""
 
 import io
 import os

@@ -16,7 +16,7 @@ from stocktui.engine.training.recipes import Recipe
 from stocktui.errors import StocktuiError
 
 Loss = Callable[[dict[str, Any], Any, bool], Any]
-"""`loss(data, picks, training)`: the mean loss of the examples `picks`, which it gathers from `data` itself."""
+"""`loss(data, picks, training)`: the mean loss of the examples `picks`, which it gathers from `data`."""
 
 _CHUNK = 128  # Examples validated at once.
 

@@ -79,7 +79,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         }
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """With other settings, checked. A number may be given as text, and one value stands for a list of one."""
+        """With other settings, checked. A number may be text, and one value stands for a list of one."""
         own = msgspec.structs.asdict(self)
         listed = {
             key: [value] if isinstance(own.get(key), tuple) and not isinstance(value, list | tuple) else value

@@ -1,0 +1,94 @@
+"""A saved model of one symbol's price or return, as every recipe but `quantile-lstm` makes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from stocktui.engine.features import windows
+from stocktui.engine.features.history import History
+from stocktui.engine.features.scaling import Scaling
+from stocktui.engine.forecast.network import Network
+from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.store.models import Saved
+from stocktui.errors import StocktuiError
+
+_LOWEST = 1e-3  # As a share of the last close: a network can name a negative price.
+
+
+class Encoding(msgspec.Struct, frozen=True, kw_only=True):
+    """How bars become a network's input, and its output becomes quantiles. It is the card's `details`."""
+
+    inputs: tuple[str, ...]
+    target: windows.Target
+    window: int
+    horizons: tuple[int, ...]
+    cap: float | None  # The largest log return that an input shows.
+    input_scaling: Scaling
+    target_scaling: Scaling
+    trained_range: tuple[float, float]  # The lowest and highest close.
+    # For each horizon, how far each of LEVELS lies from the network's point. None if it gives quantiles itself.
+    errors: tuple[tuple[float, ...], ...] | None = None
+
+    def rows(self, history: History) -> Floats:
+        return self.input_scaling.apply(windows.table(history, self.inputs, self.target, self.cap))
+
+    def quantiles(self, outputs: NDArray[Any], close: Floats) -> Floats:
+        """Log returns shaped (origin, horizon, level), from outputs shaped (origin, level, horizon)."""
+        values = self.target_scaling.undo(outputs.astype(float)).transpose(0, 2, 1)
+        if self.target == "price":
+            values = np.log(np.maximum(values / close[:, None, None], _LOWEST))
+        return np.sort(values) if self.errors is None else values + np.array(self.errors)
+
+    def sees(self, close: Floats) -> NDArray[np.bool_]:
+        """A model of price levels is blind outside the range that it was trained on."""
+        low, high = self.trained_range
+        return (self.target == "return") | ((low <= close) & (close <= high))
+
+
+class PointModel:
+    def __init__(self, saved: Saved) -> None:
+        self.name = saved.card.name
+        self.cutoff = saved.card.cutoff
+        self.interval = saved.card.interval
+        self._network = Network(saved.network)
+        try:
+            self.encoding = msgspec.convert(saved.card.details, Encoding)
+        except msgspec.ValidationError as error:
+            raise StocktuiError(f"the card of {self.name} is damaged: {error}") from None
+        self.outside = windows.outside(self.encoding.inputs)
+
+    def quantiles(self, history: History, origins: Ints, horizons: Sequence[int]) -> Floats:
+        self._check(history, horizons)
+        encoding, bars = self.encoding, history.bars
+        rows = encoding.rows(history)
+        whole = windows.complete(rows, bars, encoding.window)[origins]
+        if not whole.any():
+            needed = encoding.window + windows.warm_up(encoding.inputs, encoding.target)
+            raise StocktuiError(f"{bars.symbol}: {self.name} needs {needed} bars in a row with every input")
+        ready = whole & encoding.sees(bars.close[origins])
+        if not ready.any():
+            low, high = encoding.trained_range
+            raise StocktuiError(
+                f"{bars.symbol}: {self.name} knows only closes from {low:.6g} to {high:.6g}, and is blind at "
+                f"{bars.close[origins[whole][-1]]:.6g}; a model with target = return has no such limit"
+            )
+        outputs = self._network.run(rows[end - encoding.window : end] for end in origins[ready] + 1)
+        known = encoding.quantiles(outputs, bars.close[origins[ready]])
+        answer = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
+        for column, horizon in enumerate(horizons):
+            if horizon in encoding.horizons:
+                answer[ready, column] = known[:, encoding.horizons.index(horizon)]
+        return answer
+
+    def _check(self, history: History, horizons: Sequence[int]) -> None:
+        subject = f"{history.bars.symbol}: {self.name}"
+        if history.bars.interval != self.interval:
+            raise StocktuiError(f"{subject} was trained on {self.interval} bars, not {history.bars.interval}")
+        if missing := windows.unavailable(history, self.encoding.inputs):
+            raise StocktuiError(f"{subject} needs {' and '.join(missing)}, which cannot be had")
+        if not set(horizons) & set(self.encoding.horizons):
+            raise StocktuiError(f"{subject} has only horizon {', '.join(map(str, self.encoding.horizons))}")
