@@ -1,0 +1,201 @@
+"""Prices and earnings dates from a user's files."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from stocktui.engine.context import Note, no_note
+from stocktui.engine.market import stamps
+from stocktui.engine.market.bars import PRICES, Bars, Floats, Times
+from stocktui.engine.market.earnings import Report, When
+from stocktui.engine.market.splits import apply_splits, implied_splits
+from stocktui.engine.tables.columns import key
+from stocktui.engine.tables.dates import Dates
+from stocktui.engine.tables.shapes import Rows, groups, is_missing
+from stocktui.engine.tables.table import Table, read_table
+from stocktui.engine.text import printable
+from stocktui.errors import StocktuiError
+
+_NEEDS = ("date|seconds", "close|adj_close")
+_OPTIONAL = (
+    "time",
+    "symbol",
+    "name",
+    "open",
+    "high",
+    "low",
+    "volume",
+    "dividend",
+    "split",
+    "segment",
+    "size",
+)
+_EXTENSIONS = re.compile(r"(?<=.)(\.(csv|tsv|txt|tab|dat|prn|xlsx|xlsm|gz))+$", re.IGNORECASE)
+_FIRST_SEGMENT = np.datetime64("2000-01-03", "s")  # Any day would do: a trades file does not give one.
+_WHEN: dict[When, str] = {
+    "before_open": "beforeopen beforemarketopen beforemarket beforethebell before bmo premarket timepremarket pre am",
+    "after_close": "afterclose aftermarketclose aftermarket afterthebell after amc postmarket afterhours timeafterhours post pm",
+    "unknown": "unknown timenotsupplied tns tas tbd tba dmh duringmarket duringmarkethours",
+}
+
+
+def symbol_of(path: Path | str) -> str:
+    """The file's name less its data extensions: `HSBA.L.csv.gz` holds HSBA.L."""
+    return printable(_EXTENSIONS.sub("", Path(path).name))
+
+
+def read_prices(path: Path | str, day_first: bool | None = None, note: Note = no_note) -> list[Bars]:
+    """The bars of each symbol in the file, with its own splits applied but not yet cleaned."""
+    table = read_table(path, _NEEDS, _OPTIONAL, note)
+    dates = table.dates(day_first) if "date" in table else None
+    found = []
+    for symbol, rows, figures in _series(table, symbol_of(path)):
+        if np.isnan(figures["close"]).all():
+            note(f"{table.label}: no closes for {symbol}")
+        elif dates is None:
+            found.append(_trades(table, symbol, rows, figures))
+        else:
+            found.append(_bars(table, symbol, rows, figures, dates[rows], note))
+    if not found:
+        raise StocktuiError(f"{table.label} has no closes")
+    return found
+
+
+def _series(table: Table, default: str) -> Iterator[tuple[str, Rows, dict[str, Floats]]]:
+    """Each symbol with its rows and their figures, whether symbols stand side by side or one below another."""
+    every_row = np.arange(len(table))
+    if side_by_side := table.by_symbol():
+        for symbol, own in side_by_side.items():
+            figures = _figures(own)
+            # Where symbols share a column of dates, each is blank on the days of the others' markets.
+            rows = np.flatnonzero(~np.isnan(figures["close"])) if len(side_by_side) > 1 else every_row
+            yield symbol, rows, {name: values[rows] for name, values in figures.items()}
+        return
+    figures = _figures(table)
+    column = _symbol_column(table)
+    if column is None:
+        yield default, every_row, figures
+        return
+    symbols = np.array(table.symbols(column), object)
+    table.refuse((symbols == "") & ~np.isnan(figures["close"]), column, "is missing")
+    for rows in groups(symbols):
+        if symbols[rows[0]]:
+            yield symbols[rows[0]], rows, {name: values[rows] for name, values in figures.items()}
+
+
+def _symbol_column(table: Table) -> str | None:
+    if "symbol" in table and any(table.text("symbol")):
+        return "symbol"
+    # A column called Name or Index may hold symbols, one company's full name, or the rows' numbers.
+    names = set(table.text("name")) if "name" in table else {""}
+    if all(name.isdigit() or not name for name in names):
+        return None
+    return "name" if len(names) > 1 or re.fullmatch(r"[^a-z ]+", names.pop()) else None
+
+
+def _figures(table: Table) -> dict[str, Floats]:
+    names = (*PRICES, "adj_close", "volume", "dividend", "size", "segment", "seconds")
+    figures = {name: table.numbers(name) for name in names if name in table}
+    if "split" in table:
+        figures["split"] = table.ratios("split")
+    if "close" not in figures:
+        # Any open, high and low beside it are on another scale.
+        figures = {name: values for name, values in figures.items() if name not in PRICES}
+        figures["close"] = figures.pop("adj_close")
+    if not any(table.header.headings) and "high" in figures:
+        others = np.array([figures[name] for name in PRICES])
+        if np.mean((figures["high"] < others.max(axis=0)) | (figures["low"] > others.min(axis=0))) > 0.4:
+            raise StocktuiError(
+                f"{table.label} has no header, and is not in the order open, high, low, close: add one"
+            )
+    return figures
+
+
+def _bars(
+    table: Table, symbol: str, rows: Rows, figures: dict[str, Floats], dates: Dates, note: Note
+) -> Bars:
+    undated = np.isnat(dates.clock)
+    if undated.any():
+        if (priced := undated & ~np.isnan(figures["close"])).any():
+            raise table.error(rows[np.argmax(priced)], "date", "is missing")
+        rows, dates = rows[~undated], dates[~undated]
+        figures = {name: values[~undated] for name, values in figures.items()}
+    if "size" in figures and "open" not in figures and dates.timed.any():
+        return _by_second(
+            symbol, stamps.times_of(dates, "1s", symbol, note), figures["close"], figures["size"]
+        )
+    interval = stamps.interval_of(dates)
+    columns = {name: figures[name] for name in (*PRICES, "volume") if name in figures}
+    bars = Bars.of(symbol, interval, stamps.times_of(dates, interval, symbol, note), **columns)
+    if "dividend" in figures:
+        bars.rows["dividend"] = np.nan_to_num(figures["dividend"])
+    order = np.argsort(bars.time, kind="stable")
+    bars = bars[order]
+    # A few repeats are for `clean`. So many are several series, which it would mix into one.
+    clashes = np.flatnonzero(
+        (bars.time[1:] == bars.time[:-1]) & (np.abs(np.diff(bars.close)) > 0.02 * bars.close[1:])
+    )
+    if len(clashes) > max(len(bars) / 4, 2):
+        problem = (
+            "is one of many that repeat with other prices: if there are several symbols, add a symbol column"
+        )
+        raise table.error(rows[order[clashes[0] + 1]], "date", problem)
+    splits: list[tuple[date, float]] = []
+    if "split" in figures:
+        ratios = figures["split"][order]
+        listed = (ratios > 0) & (ratios != 1)
+        splits = list(zip(bars.days[listed].tolist(), ratios[listed].tolist(), strict=True))
+    elif "adj_close" in figures:
+        splits = implied_splits(bars, figures["adj_close"][order])
+    return apply_splits(bars, splits, note)
+
+
+def _trades(table: Table, symbol: str, rows: Rows, figures: dict[str, Floats]) -> Bars:
+    """Each segment starts on an hour of its own, so that no longer bar made from these spans two."""
+    segments, seconds = figures.get("segment", np.zeros(len(rows))), figures["seconds"]
+    for name, values, most in (("segment", segments, 2**53), ("seconds", seconds, 86_400)):
+        if (wrong := ~((values >= 0) & (values < most))).any():
+            raise table.error(rows[np.argmax(wrong)], name, "is missing or out of range")
+    hours = np.unique(segments, return_inverse=True)[1] * (seconds.max() // 3_600 + 1)
+    times = _FIRST_SEGMENT + (hours * 3_600 + seconds).astype("m8[s]")
+    sizes = figures.get("size", figures.get("volume", np.full(len(rows), np.nan)))
+    return _by_second(symbol, times, figures["close"], sizes, segments)
+
+
+def _by_second(symbol: str, times: Times, prices: Floats, sizes: Floats, segments: Floats | int = 0) -> Bars:
+    trades = Bars.of(symbol, "1s", times, volume=sizes, segment=segments, **dict.fromkeys(PRICES, prices))
+    trades = trades[~np.isnan(prices)]
+    if trades.time[0] > trades.time[-1] and (np.diff(trades.time) <= np.timedelta64(0, "s")).all():
+        trades = trades[::-1]
+    trades = trades[np.argsort(trades.time, kind="stable")]
+    return trades.merged(np.flatnonzero(np.append(True, trades.time[1:] != trades.time[:-1])))
+
+
+def read_earnings(
+    path: Path | str, day_first: bool | None = None, note: Note = no_note
+) -> dict[str, tuple[Report, ...]]:
+    """Each symbol's reports, oldest first and one a day. Symbols are in capitals."""
+    table = read_table(path, ("symbol", "date"), ("when",), note)
+    cells = table.text("when")
+    whens = {cell: _when(cell) for cell in set(cells)}
+    reports: dict[str, dict[date, Report]] = {}
+    days = table.dates(day_first).days.tolist()
+    for row, (symbol, day, cell) in enumerate(zip(table.symbols(), days, cells, strict=True)):
+        when = whens[cell]
+        if when is None:
+            raise table.error(row, "when", "is not before_open, after_close or unknown")
+        known = reports.setdefault(symbol, {})
+        if when != "unknown" or day not in known:
+            known[day] = Report(day, when)
+    return {symbol: tuple(known[day] for day in sorted(known)) for symbol, known in reports.items()}
+
+
+def _when(cell: str) -> When | None:
+    if is_missing(cell):
+        return "unknown"
+    if cell[0].isdigit():  # A time of day says nothing certain without its zone.
+        return None
+    return next((when for when, spellings in _WHEN.items() if key(cell) in spellings.split()), None)

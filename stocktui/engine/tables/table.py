@@ -1,0 +1,207 @@
+"""A file's table, read by column name.
+
+table = read_table(path, ("symbol", "quantity", "cost"), ("date", "currency"))
+lots = zip(table.symbols(), table.numbers("quantity"), table.numbers("cost"), table.dates().days.tolist())
+"""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stocktui.engine import limits
+from stocktui.engine.context import Note, no_note
+from stocktui.engine.tables import columns
+from stocktui.engine.tables.body import Body, read_body
+from stocktui.engine.tables.dates import Dates, looks_like_date, read_dates
+from stocktui.engine.tables.header import TOP, Header, find_header
+from stocktui.engine.tables.numbers import decimal_mark, read_numbers
+from stocktui.engine.tables.shapes import BadCell, Cells, shapes
+from stocktui.engine.tables.sheets import sheets, text_of
+from stocktui.engine.text import printable
+from stocktui.errors import StocktuiError
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A column that is not there reads as empty cells. A needed symbol, number or date may not be empty."""
+
+    label: str  # The file, as messages name it.
+    header: Header
+    body: Body
+    needs: tuple[str, ...]
+    sample: list[str]  # The first lines of data, with the columns that were not asked for.
+
+    def __len__(self) -> int:
+        return len(self.body.lines)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.header.positions
+
+    def by_symbol(self) -> dict[str, "Table"]:
+        """A table for each symbol that has columns of its own. Empty for most files."""
+        _check_symbols(len(self.header.by_symbol), self.label)
+        return {
+            printable(symbol).upper(): replace(
+                self, header=replace(self.header, positions=self.header.positions | own)
+            )
+            for symbol, own in self.header.by_symbol.items()
+        }
+
+    def text(self, name: str) -> list[str]:
+        """As the file has it, less the spaces round it: not yet safe to show."""
+        return list(map(str.strip, self._cells(name).tolist()))
+
+    def symbols(self, name: str = "symbol") -> list[str]:
+        """In capitals and without a cashtag's `$`."""
+        cells = self.text(name)
+        symbols = {cell: printable(cell).removeprefix("$").upper() for cell in dict.fromkeys(cells)}
+        _check_symbols(len(symbols), self.label)
+        if name in self.needs and "" in symbols:
+            raise self.error(cells.index(""), name, "is missing")
+        for cell in symbols:
+            if len(cell) > limits.SYMBOL_LENGTH:
+                raise self.error(cells.index(cell), name, "is too long for a symbol")
+        return list(map(symbols.__getitem__, cells))
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """NaN where a cell is empty."""
+        if name not in self:
+            return np.full(len(self), np.nan)
+        values = self._cells(name)
+        if values.dtype != np.float64:
+            with self._naming(name):
+                values = read_numbers(values, lambda mark: self._usual_mark(mark, name))
+        missing = ~np.isfinite(values)
+        if name in self.needs:
+            self.refuse(missing, name, "is missing")
+        return np.where(missing, np.nan, values)
+
+    def ratios(self, name: str) -> NDArray[np.float64]:
+        """Numbers, which may also be written `4:1` or `1/10`."""
+        cells = self._cells(name)
+        if cells.dtype == np.float64:
+            return cells
+        over, _, under = np.strings.partition(np.strings.replace(cells, "/", ":"), np.array(":", "T"))
+        with self._naming(name):
+            above, below = (read_numbers(part, lambda mark: mark) for part in (over, under))
+        return above / np.where(below > 0, below, 1)
+
+    def dates(self, day_first: bool | None = None) -> Dates:
+        """The `date` column, with the `time` column if that was asked for and holds times of day."""
+        with self._naming("date"):
+            dates = read_dates(self._cells("date"), day_first)
+        if "time" in self and not dates.seconds[dates.timed].any():
+            dates = self._with_times(dates)
+        if "date" in self.needs:
+            self.refuse(np.isnat(dates.clock), "date", "is missing")
+        return dates
+
+    def refuse(self, wrong: NDArray[np.bool_], name: str, problem: str) -> None:
+        """Raises for the first row that is `wrong`, if one is."""
+        if wrong.any():
+            raise self.error(int(np.argmax(wrong)), name, problem)
+
+    def error(self, row: int, name: str, problem: str) -> StocktuiError:
+        """Such as `a.csv, line 7: close 'x' is not a number`."""
+        cell = printable(str(self._cells(name)[row]).strip()[:40])
+        subject = f"{name} '{cell}'" if cell else f"the {name}"
+        return StocktuiError(f"{self.label}, line {self.body.lines[row]}: {subject} {problem}")
+
+    def _cells(self, name: str) -> Cells:
+        return self.body.columns[self.header.positions[name]] if name in self else np.full(len(self), "", "T")
+
+    @contextmanager
+    def _naming(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except BadCell as bad:
+            raise self.error(bad.row, name, bad.problem) from None
+
+    def _with_times(self, dates: Dates) -> Dates:
+        times = np.strings.strip(self._cells("time").astype("T"))
+        first = next(filter(None, times), "")
+        if looks_like_date(first) or (len(first) > 8 and first.isdigit()):  # The same moment, written in full.
+            with self._naming("time"):
+                return read_dates(times)
+        if first.isdigit():  # 93000 or 930, from a spreadsheet that took 09:30 for a number.
+            times = np.strings.zfill(times, 6 if np.strings.str_len(times).max() > 4 else 4)
+        with self._naming("time"):
+            days = np.where(np.isnat(dates.clock), "", dates.days.astype("S10").astype("T") + " " + times)
+            return read_dates(days)
+
+    def _usual_mark(self, doubtful: str, name: str) -> str | None:
+        """The decimal mark, for a column whose cells are all like `1,234`, from the rest of the table."""
+        rows = csv.reader(self.sample, delimiter=self.header.separator, skipinitialspace=True)
+        sample = dict(enumerate(np.array(cells, "T") for cells in zip_longest(*rows, fillvalue="")))
+        used = self.header.used
+        figures = {at: self.body.columns[at] for at in used if used[at] in columns.NUMERIC}
+        others = [cells for at, cells in sample.items() if at not in used]
+        for evidence in (figures.values(), others):
+            if mark := decimal_mark(shape for cells in evidence for shape in shapes(cells)):
+                return mark
+        if name in ("volume", "size"):
+            return "," if doubtful == "." else "."
+        if any(shape.text.startswith("0000") for cells in figures.values() for shape in shapes(cells)):
+            return doubtful  # This file does not mark its thousands.
+        # Semicolons separate cells where the comma marks decimals.
+        usual = "," if self.header.separator == ";" else "."
+        return usual if doubtful == usual or self.header.separator == "," else None
+
+
+def read_table(
+    path: Path | str, needs: tuple[str, ...], optional: tuple[str, ...] = (), note: Note = no_note
+) -> Table:
+    """The names are those of `columns.SPELLINGS`. A need written `a|b` is met by either."""
+    label = printable(str(path))
+    wanted = (*(name for need in needs for name in need.split("|")), *optional)
+    try:
+        found = []
+        for name, sheet in sheets(Path(path), label).items():
+            top = list(islice(text_of(sheet), TOP))
+            found.append((name, sheet, top, find_header(top, needs, wanted)))
+        usable = [
+            (name, sheet, top, header)
+            for name, sheet, top, header in found
+            if header and not header.lacks(needs)
+        ]
+        if not usable:
+            raise _no_header(label, *(found[0][2:] if found else ([], None)), needs)
+        label, sheet, top, header = usable[0]
+        if len(usable) > 1:
+            note(f"{label}: only this sheet was read, of {len(usable)} with such a table")
+        _check_repeats(header, label)
+        body = read_body(sheet, header, needs, label, note)
+    except UnicodeDecodeError as error:
+        raise StocktuiError(f"{label} is not UTF-8 text: save it as CSV UTF-8, or as .xlsx") from error
+    if not len(body.lines):
+        raise StocktuiError(f"{label} has no rows below its header")
+    return Table(label, header, body, needs, top[header.lines :])
+
+
+def _no_header(label: str, top: list[str], header: Header | None, needs: tuple[str, ...]) -> StocktuiError:
+    if not any(map(str.strip, top)):
+        return StocktuiError(f"{label} is empty")
+    if header is None:
+        names = ", ".join(need.split("|")[0] for need in needs)
+        return StocktuiError(f"{label} has no header that names its columns: {names} are needed")
+    headings = printable(", ".join(filter(None, header.headings))[:200])
+    lacking = " or ".join(header.lacks(needs))
+    return StocktuiError(f"{label}, line {header.lines}: no {lacking} column among {headings}")
+
+
+def _check_repeats(header: Header, label: str) -> None:
+    keys = [heading.casefold() for heading in header.headings]
+    for name, position in header.positions.items():
+        if name != "date" and keys[position] and keys.count(keys[position]) > 1:
+            raise StocktuiError(f"{label}, line {header.lines}: there are two {name} columns; keep one")
+
+
+def _check_symbols(count: int, label: str) -> None:
+    if count > limits.SYMBOLS:
+        raise StocktuiError(f"{label} is over the limit of {limits.SYMBOLS:,} symbols")
