@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine.market import symbols
+from stocktui.engine.market import intervals, symbols
 from stocktui.engine.market.bars import Bars, Times
 
 _SESSION = np.dtype([("day", "<M8[D]"), ("open", "<M8[s]"), ("close", "<M8[s]")])
@@ -44,10 +44,25 @@ class Calendar:
         moment: datetime = end.item()
         return moment.replace(tzinfo=UTC)
 
+    def last_open(self, now: datetime) -> datetime:
+        return _latest(self.opens, now)
+
     def last_close(self, now: datetime) -> datetime:
         """The end of the latest session that is over."""
-        index = np.searchsorted(self.closes, np.datetime64(int(now.timestamp()), "s"), side="right")
-        return self.close_of(self.days[max(int(index) - 1, 0)])
+        return _latest(self.closes, now)
+
+    def ends(self, bars: Bars) -> Times:
+        """When each bar closed, in UTC."""
+        if bars.intraday:
+            return bars.time + np.timedelta64(intervals.seconds(bars.interval), "s")
+        index = np.minimum(np.searchsorted(self.days, bars.days), len(self.days) - 1)
+        return np.where(self.days[index] == bars.days, self.closes[index], bars.time + np.timedelta64(1, "D"))
+
+
+def _latest(bells: Times, now: datetime) -> datetime:
+    index = np.searchsorted(bells, np.datetime64(int(now.timestamp()), "s"), side="right")
+    moment: datetime = bells[max(int(index) - 1, 0)].item()
+    return moment.replace(tzinfo=UTC)
 
 
 class Calendars:
@@ -67,7 +82,9 @@ class Calendars:
         with self._lock:
             if name not in self._known:
                 sessions = self._sessions(name)
-                self._known[name] = Calendar(name, *(sessions[part].copy() for part in ("day", "open", "close")))
+                self._known[name] = Calendar(
+                    name, *(sessions[part].copy() for part in ("day", "open", "close"))
+                )
             return self._known[name]
 
     def _sessions(self, name: str) -> NDArray[np.void]:
@@ -111,7 +128,9 @@ def _build(name: str) -> NDArray[np.void]:
         offsets = (listed[edge] - listed["day"])[-60:].astype(np.int64)
         weekdays[edge] = weekdays["day"] + np.timedelta64(int(np.median(offsets)), "s")
     days = weekdays["day"]
-    return np.concatenate([weekdays[days < np.datetime64(start)], listed, weekdays[days > np.datetime64(end)]])
+    return np.concatenate(
+        [weekdays[days < np.datetime64(start)], listed, weekdays[days > np.datetime64(end)]]
+    )
 
 
 def _whole_days(first: date, last: date, weekmask: str) -> NDArray[np.void]:

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,17 +22,15 @@ class StoreError(StocktuiError):
     pass
 
 
+class DamagedStore(StoreError):
+    """The store was damaged and has been set aside. An empty one is ready in its place."""
+
+
 class Database:
     def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = path
-        self._local = threading.local()
-        steps = sorted((int(folder.name), folder) for folder in migrations.iterdir())
-        with self._explained():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not path.exists():
-                # SQLite gives its journal files the same mode, so holdings stay the owner's alone.
-                os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
-            self._migrate(steps)
+        self._steps = sorted((int(folder.name), folder) for folder in migrations.iterdir())
+        self._open()
 
     @property
     def version(self) -> int:
@@ -54,6 +52,16 @@ class Database:
             with connection:
                 yield connection
 
+    def _open(self) -> None:
+        self._local = threading.local()
+        with self._explained():
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.path.exists():
+                # SQLite gives its journal files the same mode, so holdings stay the owner's alone.
+                os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, 0o600))
+            self._inode = self.path.stat().st_ino
+            self._migrate()
+
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             self._local.connection = sqlite3.connect(self.path, timeout=_PATIENCE, isolation_level=None)
@@ -61,8 +69,8 @@ class Database:
         connection: sqlite3.Connection = self._local.connection
         return connection
 
-    def _migrate(self, steps: list[tuple[int, Path]]) -> None:
-        newest = steps[-1][0]
+    def _migrate(self) -> None:
+        newest = self._steps[-1][0]
         if self.version > newest:
             raise StocktuiError(
                 f"{self.path} is from a newer stocktui (format {self.version}, and this one reads up to "
@@ -72,7 +80,7 @@ class Database:
             return
         self._use_wal()
         with self.write() as connection:
-            for version, folder in steps:
+            for version, folder in self._steps:
                 if version > self.version:  # Read again: another process may have got here first.
                     for script in sorted(folder.glob("*.sql")):
                         for statement in script.read_text("utf-8").split(";\n"):
@@ -98,4 +106,18 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except (sqlite3.DatabaseError, OSError) as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise DamagedStore(self._set_aside()) from error
             raise StoreError(f"cannot use the store at {self.path}: {error}") from error
+
+    def _set_aside(self) -> str:
+        kept = self.path.with_name(f"{self.path.name}.damaged-{self._inode}")
+        # Another thread or process may have done this already, and the new store must then stay.
+        with suppress(FileNotFoundError):
+            if self.path.stat().st_ino == self._inode:
+                for part in ("-wal", "-shm", ""):
+                    with suppress(FileNotFoundError):
+                        Path(f"{self.path}{part}").rename(f"{kept}{part}")
+        self._open()
+        return f"the store was damaged, so a new one was started; the old one is kept at {kept}"

@@ -1,0 +1,107 @@
+"""The one door to the engine. Each part is loaded when first used, so that start-up pays only for the store."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from stocktui import config
+from stocktui.engine import sample
+from stocktui.engine.context import Context, Mode, Note, no_note
+from stocktui.engine.home import Home
+from stocktui.engine.market.quotes import Quotes
+from stocktui.engine.market.yahoo import Yahoo
+from stocktui.engine.store.database import DamagedStore, Database
+from stocktui.engine.upstream import Upstream
+from stocktui.engine.watchlists import Watchlists
+
+if TYPE_CHECKING:
+    from stocktui.engine.features.histories import Histories
+    from stocktui.engine.forecast.service import Forecasts
+    from stocktui.engine.market.imports import Imports
+    from stocktui.engine.market.prices import Prices
+    from stocktui.engine.market.reports import Reports
+    from stocktui.engine.news.archive import Archive
+    from stocktui.engine.news.polling import Poller
+    from stocktui.engine.training.service import Lab
+
+
+class Engine:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.upstream = Upstream(context)
+        self._yahoo = Yahoo(context, self.upstream)
+        self.quotes = Quotes(context, self._yahoo)
+        self.lists = Watchlists(context)
+
+    @classmethod
+    def open(cls, mode: Mode = "live", home: Home | None = None, note: Note = no_note) -> "Engine":
+        home = home or Home.find()
+        settings = read_settings(home)
+        if mode == "demo":
+            home = replace(home, data=home.data / "sample")
+        try:
+            db = Database(home.store)
+        except DamagedStore as damage:
+            note(str(damage))
+            db = Database(home.store)
+        context = Context(home, settings, mode, db)
+        if mode == "demo":
+            sample.enter(context)
+        return cls(context)
+
+    def close(self) -> None:
+        """Ends every wait and every child process."""
+        self.context.closing.set()
+
+    @cached_property
+    def prices(self) -> "Prices":
+        from stocktui.engine.market.prices import Prices
+
+        return Prices(self.context, self._yahoo)
+
+    @cached_property
+    def reports(self) -> "Reports":
+        from stocktui.engine.market.reports import Reports
+
+        return Reports(self.context, self._yahoo)
+
+    @cached_property
+    def imports(self) -> "Imports":
+        from stocktui.engine.market.imports import Imports
+
+        return Imports(self.context, self.prices)
+
+    @cached_property
+    def archive(self) -> "Archive":
+        from stocktui.engine.news.archive import Archive
+
+        return Archive(self.context)
+
+    @cached_property
+    def poller(self) -> "Poller":
+        from stocktui.engine.news.feeds import Feeds
+        from stocktui.engine.news.polling import Poller
+
+        return Poller(self.context, self.archive, Feeds(self.context, self.upstream, self._yahoo))
+
+    @cached_property
+    def histories(self) -> "Histories":
+        from stocktui.engine.features.histories import Histories
+
+        return Histories(self.context, self.quotes, self.prices, self.reports)
+
+    @cached_property
+    def forecasts(self) -> "Forecasts":
+        from stocktui.engine.forecast.service import Forecasts
+
+        return Forecasts(self.context, self.histories)
+
+    @cached_property
+    def lab(self) -> "Lab":
+        from stocktui.engine.training.service import Lab
+
+        return Lab(self.context, self.histories, self.forecasts)
+
+
+def read_settings(home: Home) -> config.Settings:
+    return config.load(home.config)

@@ -1,0 +1,111 @@
+"""Keeping a price file in the store, under a symbol."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from pathlib import Path
+
+import numpy as np
+
+from stocktui.engine.context import Context, Note, no_note
+from stocktui.engine.market import symbols
+from stocktui.engine.market.bars import Bars
+from stocktui.engine.market.prices import Prices
+from stocktui.engine.market.quote import Quote
+from stocktui.engine.store import quotes, series
+from stocktui.errors import StocktuiError, UsageError
+
+
+class Occupied(StocktuiError):
+    """The symbol has other bars, which only the user may decide to replace."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    symbol: str
+    kind: str  # "1d bars", "headlines"
+    count: int
+    first: date | None
+    last: date | None
+
+
+class Imports:
+    def __init__(self, context: Context, prices: Prices) -> None:
+        self._context = context
+        self._prices = prices
+
+    def add(
+        self,
+        path: Path,
+        *,
+        symbol: str | None = None,
+        currency: str | None = None,
+        overwrite: bool = False,
+        day_first: bool | None = None,
+        note: Note = no_note,
+    ) -> list[Imported]:
+        """Stores every series in the file, or none."""
+        found = self._prices.read_file(path, day_first, note)
+        if symbol and len(found) > 1:
+            raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
+        db, now = self._context.db, self._context.now()
+        done = []
+        with db.write():
+            imported = quotes.imported(db)
+            for bars in found:
+                bars = replace(bars, symbol=_symbol(symbol or bars.symbol))
+                before = quotes.read(db, [bars.symbol]).get(bars.symbol)
+                if not overwrite:
+                    bars = self._joined(bars, imported.get(bars.symbol))
+                series.forget(db, bars.symbol)
+                series.write(db, bars, now, imported=True)
+                quotes.write(db, [self._quote(bars, currency or (before.currency if before else None), now)])
+                done.append(
+                    Imported(bars.symbol, f"{bars.interval} bars", len(bars), bars.when(0), bars.when(-1))
+                )
+        return done
+
+    def remove(self, symbol: str) -> None:
+        """After this the symbol is fetched from Yahoo like any other."""
+        if symbol not in quotes.imported(self._context.db):
+            raise StocktuiError("no bars were imported under that symbol")
+        series.forget(self._context.db, symbol)
+
+    def _joined(self, bars: Bars, imported_interval: str | None) -> Bars:
+        """The file's bars with an earlier import's, if the two agree wherever they overlap."""
+        remedy = "import it under another name with --symbol, or pass --replace"
+        if not series.intervals(self._context.db, bars.symbol):
+            return bars
+        if imported_interval is None:
+            raise Occupied(f"{bars.symbol} already has bars from Yahoo: {remedy}")
+        old = series.read(self._context.db, bars.symbol, bars.interval)
+        if old:
+            old = old.finished()
+            _, in_old, in_new = np.intersect1d(old.time, bars.time, return_indices=True)
+            if len(in_old) and np.allclose(old.close[in_old], bars.close[in_new], rtol=1e-4):
+                rows = np.concatenate([np.delete(old.rows, in_old), bars.rows])
+                rows = rows[np.argsort(rows["time"], kind="stable")]
+                return replace(
+                    bars, rows=rows, unfinished=bars.unfinished and rows["time"][-1] == bars.time[-1]
+                )
+        raise Occupied(f"{bars.symbol} already has other imported bars: {remedy}")
+
+    def _quote(self, bars: Bars, currency: str | None, now: datetime) -> Quote:
+        earlier = bars.close[bars.days < bars.days[-1]]
+        last = bars.when(-1)
+        return Quote(
+            symbol=bars.symbol,
+            price=float(bars.close[-1]),
+            time=last if isinstance(last, datetime) else datetime.combine(last, time(0), UTC),
+            fetched=now,
+            previous_close=float(earlier[-1]) if len(earlier) else None,
+            currency=currency,
+            exchange="Imported",
+            stale=True,
+        )
+
+
+def _symbol(name: str) -> str:
+    try:
+        return symbols.parse(name)
+    except StocktuiError as error:
+        raise StocktuiError(f"{error}: name one with --symbol") from None

@@ -1,0 +1,120 @@
+"""A symbol's latest price."""
+
+import math
+from datetime import UTC, date, datetime
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from stocktui.engine.text import plain
+
+State = Literal["pre", "open", "post", "closed"]
+_STATES: dict[Any, State] = {"PRE": "pre", "REGULAR": "open", "POST": "post"}
+_EXCHANGES = {
+    "NasdaqGS": "NASDAQ",
+    "NasdaqGM": "NASDAQ",
+    "NasdaqCM": "NASDAQ",
+    "CCC": "Crypto",
+    "CCY": "Forex",
+}
+
+
+class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
+    symbol: str
+    price: float  # In the listing's own unit: pence for `GBp`.
+    time: datetime  # Of the trade.
+    fetched: datetime
+    previous_close: float | None = None
+    currency: str | None = None
+    name: str | None = None
+    kind: str | None = None  # Yahoo's: EQUITY, ETF, INDEX and so on.
+    exchange: str | None = None
+    timezone: str = "UTC"
+    state: State = "closed"
+    delay: int = 0  # Minutes by which the exchange holds back its prices.
+    extended: float | None = None  # The pre- or post-market price, if later than `price`.
+    volume: float | None = None
+    reports: tuple[tuple[datetime, bool], ...] = ()  # The last and next earnings, and whether estimated.
+    stale: bool = False  # The source has not confirmed it lately.
+
+    @property
+    def day(self) -> date:
+        return self.local(self.time).date()
+
+    @property
+    def change(self) -> float | None:
+        return None if self.previous_close is None else self.price - self.previous_close
+
+    @property
+    def change_pct(self) -> float | None:
+        return (
+            100 * (self.price - self.previous_close) / abs(self.previous_close)
+            if self.previous_close
+            else None
+        )
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(ZoneInfo(self.timezone))
+
+    def next_report(self, now: datetime) -> tuple[date, bool] | None:
+        """The day of the coming earnings report, and whether it is an estimate."""
+        days = ((self.local(time).date(), estimated) for time, estimated in self.reports)
+        return next((report for report in days if report[0] >= self.local(now).date()), None)
+
+
+def from_yahoo(row: dict[str, Any], now: datetime) -> Quote | None:
+    """None if the row has no sound price and time. Every field can be absent."""
+
+    def number(field: str) -> float | None:
+        value = row.get(field)
+        return float(value) if isinstance(value, int | float) and math.isfinite(value) and value else None
+
+    def moment(field: str) -> datetime | None:
+        return datetime.fromtimestamp(seconds, UTC) if (seconds := number(field)) else None
+
+    def text(field: str) -> str | None:
+        return plain(value) if isinstance(value := row.get(field), str) else None
+
+    price, time = number("regularMarketPrice"), moment("regularMarketTime")
+    if price is None or time is None:
+        return None
+    state = _STATES.get(row.get("marketState"), "closed")
+    extended = number("preMarketPrice" if state == "pre" else "postMarketPrice") if state != "open" else None
+    # `earningsTimestamp` can be the last report; the next one is then at `earningsTimestampStart`.
+    coming, known = moment("earningsTimestampStart"), moment("earningsTimestamp")
+    estimated = bool(row.get("isEarningsDateEstimate"))
+    reports = {known: estimated and known > now} if known else {}
+    if coming and (known is None or (coming - known).days > 35):
+        reports[coming] = estimated or moment("earningsTimestampEnd") not in (None, coming)
+    exchange = text("fullExchangeName")
+    return Quote(
+        symbol=row["symbol"],
+        price=price,
+        time=time,
+        fetched=now,
+        previous_close=_in_unit_of(price, number("regularMarketPreviousClose"), text("currency")),
+        currency=text("currency"),
+        name=text("longName") or text("shortName"),
+        kind=text("quoteType"),
+        exchange=_EXCHANGES.get(exchange or "", exchange),
+        timezone=ZoneInfo(text("exchangeTimezoneName") or "UTC").key,
+        state=state,
+        delay=int(number("exchangeDataDelayedBy") or 0),
+        extended=extended,
+        volume=number("regularMarketVolume"),
+        reports=tuple(reports.items()),
+    )
+
+
+HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "USX": "USD"}
+"""Units that are a hundredth of a currency."""
+
+
+def _in_unit_of(price: float, previous: float | None, currency: str | None) -> float | None:
+    """Yahoo at times gives one of the two in pence and the other in pounds."""
+    if previous and (currency in HUNDREDTHS or currency in ("GBP", "ZAR", "ILS")):
+        for factor in (100, 0.01):
+            if 0.75 < previous * factor / price < 1.33:
+                return previous * factor
+    return previous

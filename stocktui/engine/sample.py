@@ -1,0 +1,64 @@
+"""The bundled sample: real prices up to one day, in a store of its own, with the clock stopped on that day."""
+
+import tomllib
+from datetime import UTC, datetime
+from pathlib import Path
+
+from stocktui.engine.context import Context
+from stocktui.engine.market.quote import Quote
+from stocktui.engine.store import memos, quotes
+from stocktui.engine.watchlists import Watchlist, Watchlists
+
+CLOSE = datetime(2023, 9, 21, 20, tzinfo=UTC)
+_FILES = Path(__file__).parent.parent / "assets" / "sample"
+
+
+def enter(context: Context) -> None:
+    context.now = lambda: CLOSE
+    if not memos.get(context.db, "sample", bool):
+        with context.db.write():
+            _fill(context)
+            memos.put(context.db, "sample", True)
+
+
+def _fill(context: Context) -> None:
+    import numpy as np
+
+    from stocktui.engine.market.bars import PRICES, Bars
+    from stocktui.engine.news.archive import Archive
+    from stocktui.engine.news.headline import Item
+    from stocktui.engine.store import series
+
+    companies = tomllib.loads((_FILES / "companies.toml").read_text("utf-8"))
+    archive = Archive(context)
+    with np.load(_FILES / "prices.npz") as figures:
+        for symbol, company in companies.items():
+            # Day-to-day differences, of prices in ten-thousandths, pack smaller.
+            *prices, volume = figures[symbol].cumsum(axis=1)
+            columns = {name: values / 10_000 for name, values in zip(PRICES, prices, strict=True)}
+            bars = Bars.of(symbol, "1d", figures["days"], volume=volume, **columns)
+            series.write(context.db, bars, CLOSE)
+            reports = tuple((time, False) for time in company["earnings"])
+            quote = Quote(
+                symbol,
+                price=float(bars.close[-1]),
+                time=CLOSE,
+                fetched=CLOSE,
+                previous_close=float(bars.close[-2]),
+                currency="USD",
+                name=company["name"],
+                kind="EQUITY",
+                exchange="NASDAQ",
+                timezone="America/New_York",
+                volume=float(bars.volume[-1]),
+                reports=reports[-2:],
+            )
+            quotes.write(context.db, [quote])
+            quotes.add_earnings(context.db, symbol, reports)
+            items = [
+                Item(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
+            ]
+            archive.add(symbol, items)
+            archive.judge(symbol)
+    lists = Watchlists(context)
+    lists.change(lists.current().name, lambda _: Watchlist("Sample", tuple(companies)))

@@ -1,0 +1,90 @@
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from stocktui.cli import main
+from stocktui.engine.facade import Engine
+from tests.replay import Listing, Replay, walk
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("quick")
+
+NAMES = {
+    "AAPL": "Apple Inc.",
+    "GOOG": "Alphabet Inc.",
+    "MSFT": "Microsoft Corporation",
+    "AMZN": "Amazon.com, Inc.",
+    "NVDA": "NVIDIA Corporation",
+}
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Real prices, headlines and recorded answers, which are kept beside the project and not in it."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real data is not here")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def calendar_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("calendars")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, calendar_cache):
+    """Every test has a home of its own, and no request of its leaves the machine."""
+    folder = tmp_path / "home"
+    (folder / "cache").mkdir(parents=True)
+    (folder / "cache" / "calendars").symlink_to(calendar_cache)
+    (folder / "config.toml").write_text("[network]\npace = 0\n")
+    monkeypatch.setenv("STOCKTUI_HOME", str(folder))
+    monkeypatch.setenv("STOCKTUI_UPSTREAM", "http://127.0.0.1:9")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    for name in ("NO_COLOR", "SSH_CONNECTION", "SSH_TTY"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def yahoo(monkeypatch):
+    """A replay server that lists the default watchlist."""
+    server = Replay()
+    for seed, (symbol, name) in enumerate(NAMES.items()):
+        server.listings[symbol] = Listing(walk(seed=seed), name)
+    monkeypatch.setenv("STOCKTUI_UPSTREAM", server.url)
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def engine(yahoo):
+    opened = Engine.open()
+    yield opened
+    opened.close()
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def stocktui(capsys):
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        code = main.run([str(argument) for argument in arguments])
+        return Result(code, *capsys.readouterr())
+
+    return run
