@@ -1,0 +1,149 @@
+"""Gathering a History for a symbol or a price file."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from stocktui.engine.context import Context, Note, no_note
+from stocktui.engine.features.history import History
+from stocktui.engine.features.outside import daily_sentiment, latest_known
+from stocktui.engine.market import symbols
+from stocktui.engine.market.bars import Bars, Floats, Times
+from stocktui.engine.market.earnings import Earnings, Report
+from stocktui.engine.market.prices import Prices, is_file
+from stocktui.engine.market.quotes import Quotes
+from stocktui.engine.market.reports import Reports
+from stocktui.engine.news.headline import Item
+from stocktui.errors import SourceError, StocktuiError, UsageError
+
+_MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
+
+
+class Histories:
+    def __init__(self, context: Context, quotes: Quotes, prices: Prices, reports: Reports) -> None:
+        self._context = context
+        self._quotes = quotes
+        self._prices = prices
+        self._reports = reports
+        self._market_input = lru_cache(len(_MARKET_INPUTS))(self._load_market_input)
+
+    def stored(self, symbol: str, interval: str = "1d", outside: Collection[str] = ()) -> History | None:
+        """From the store alone."""
+        bars = self._prices.stored(symbol, interval)
+        return self._history(bars, outside=outside, fetch=False) if bars else None
+
+    def load(
+        self,
+        source: str,
+        *,
+        interval: str | None = None,
+        outside: Collection[str] = (),
+        earnings_file: Path | None = None,
+        headlines_file: Path | None = None,
+        day_first: bool | None = None,
+        note: Note = no_note,
+    ) -> list[History]:
+        """One for each series in a file, or a symbol's after asking for what is new.
+
+        `outside` names the wanted series of `History.outside`; one that cannot be had is left out.
+        """
+        from_file = is_file(source)
+        found = self._prices.load(source, interval, day_first=day_first, note=note)
+        if not from_file:
+            try:
+                self._quotes.refresh([found[0].symbol])
+                self._reports.refresh(found[0].symbol)
+            except SourceError as error:
+                note(f"{found[0].symbol}: earnings dates may be missing ({error})")
+        histories = []
+        for bars in found:
+            listed = (
+                _earnings(*_version(earnings_file), day_first).get(bars.symbol.upper())
+                if earnings_file
+                else None
+            )
+            items = _headlines_for(bars.symbol, headlines_file, day_first) if headlines_file else None
+            histories.append(self._history(bars, listed, from_file, outside, items, note=note))
+        return histories
+
+    def _history(
+        self,
+        bars: Bars,
+        earnings: Earnings = None,
+        from_file: bool = False,
+        outside: Collection[str] = (),
+        items: list[Item] | None = None,
+        fetch: bool = True,
+        note: Note = no_note,
+    ) -> History:
+        bars = bars.finished()
+        calendar = self._prices.calendars.of(bars)
+        if earnings is None and not from_file:
+            earnings = self._reports.stored(bars.symbol, calendar)
+        if earnings is None and symbols.kind(bars.symbol.upper()) != "security":
+            earnings = ()
+        series: dict[str, Floats] = {}
+        if outside and len(bars) and not bars.segment.any():
+            ends = calendar.ends(bars)
+            if "sentiment" in outside or "headlines" in outside:
+                series |= self._sentiment(bars.symbol, ends, items)
+            for name in _MARKET_INPUTS.keys() & set(outside):
+                symbol = _MARKET_INPUTS[name]
+                source = self._market_input(symbol, self._context.now().strftime("%F %R"), fetch)
+                if source is None:
+                    note(f"{symbol} cannot be had: fetch it while online, or import a file of it")
+                    continue
+                values = latest_known(source.close, self._prices.calendars.of(source).ends(source), ends)
+                if np.isfinite(values).any():
+                    series[name] = values
+        return History(bars, calendar, earnings, series)
+
+    def _sentiment(self, symbol: str, ends: Times, items: list[Item] | None) -> dict[str, Floats]:
+        from stocktui.engine.news.archive import Archive, distinct
+
+        archive = Archive(self._context)
+        if items is None:
+            known, scores = archive.scores(symbol.upper(), int(ends[0].astype(np.int64)))
+        else:
+            first, last = ends[[0, -1]].astype(np.int64)
+            items = distinct(item for item in items if first - 86_400 <= item.known < last)
+            sentiments = archive.scorer.score([item.title for item in items], archive.subject(symbol.upper()))
+            known, scores = [item.known for item in items], [sentiment.score for sentiment in sentiments]
+        sentiment, counts = daily_sentiment(known, scores, ends)
+        return {"sentiment": sentiment, "headlines": counts} if counts.any() else {}
+
+    def _load_market_input(self, symbol: str, _minute: str, fetch: bool) -> Bars | None:
+        if fetch:
+            with suppress(StocktuiError):
+                self._prices.refresh(symbol)
+        bars = self._prices.stored(symbol)
+        return bars.finished() if bars and len(bars) > 1 else None
+
+
+def _version(path: Path) -> tuple[Path, int]:
+    """A key under which a file is read once for many sources."""
+    if not path.is_file():
+        raise UsageError(f"{path}: no such file")
+    return path, path.stat().st_mtime_ns
+
+
+@lru_cache(1)
+def _earnings(path: Path, _changed: int, day_first: bool | None) -> dict[str, tuple[Report, ...]]:
+    from stocktui.engine.market.files import read_earnings
+
+    return {symbol.upper(): reports for symbol, reports in read_earnings(path, day_first).items()}
+
+
+@lru_cache(1)
+def _headlines(path: Path, _changed: int, day_first: bool | None) -> dict[str | None, list[Item]]:
+    from stocktui.engine.news.imports import by_symbol
+
+    return by_symbol(path, day_first)
+
+
+def _headlines_for(symbol: str, path: Path, day_first: bool | None) -> list[Item]:
+    found = _headlines(*_version(path), day_first)
+    return found.get(symbol.upper(), []) + found.get(None, [])

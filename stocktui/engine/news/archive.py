@@ -1,0 +1,94 @@
+"""Headlines kept for good: one copy of each story, judged for relevance and sentiment when first wanted."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from stocktui.engine.context import Context
+from stocktui.engine.news.copies import story_key
+from stocktui.engine.news.headline import Headline, Item
+from stocktui.engine.news.relevance import Subject, subject
+from stocktui.engine.news.sentiment import Scorer, scorer
+from stocktui.engine.store import headlines, quotes
+
+_SAME_STORY = 2 * 86_400  # Seconds within which two like titles are one story.
+_NEWEST = 400  # Of a symbol's headlines, those that are judged for a list of the latest.
+_BATCH = 5_000
+
+
+def distinct(items: Iterable[Item], known: Iterable[Item] = ()) -> list[Item]:
+    """The items that repeat no known story, each as the copy that was surely out first."""
+    seen: defaultdict[str, list[int]] = defaultdict(list)
+    for item in known:
+        seen[story_key(item.title)].append(item.published)
+    fresh = []
+    for item in sorted(items, key=lambda item: item.known):
+        times = seen[story_key(item.title) or item.title]
+        if all(abs(item.published - time) > _SAME_STORY for time in reversed(times)):
+            times.append(item.published)
+            fresh.append(item)
+    return fresh
+
+
+class Archive:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @property
+    def scorer(self) -> Scorer:
+        return scorer(self._context.settings.news.scorer)
+
+    def subject(self, symbol: str) -> Subject:
+        quote = quotes.read(self._context.db, [symbol]).get(symbol)
+        return subject(
+            symbol, quote.name if quote else None, self._context.settings.news.aliases.get(symbol, ())
+        )
+
+    def add(self, symbol: str, items: Sequence[Item], imported: bool = False) -> int:
+        """Keeps the new stories and says how many there were."""
+        if not items:
+            return 0
+        db, times = self._context.db, [item.published for item in items]
+        with db.write():
+            fresh = distinct(
+                items, headlines.between(db, symbol, min(times) - _SAME_STORY, max(times) + _SAME_STORY)
+            )
+            headlines.add(db, symbol, fresh, self._context.now(), imported)
+        return len(fresh)
+
+    def judge(self, symbol: str, since: int = 0, newest: int = _NEWEST) -> int:
+        """Scores what the present scorer has not. `newest` can be -1 for all."""
+        about, scoring = self.subject(symbol), self.scorer
+        judge = zlib.crc32(f"{scoring.version} {about!r}".encode())
+        waiting = headlines.unjudged(self._context.db, symbol, judge, since, newest)
+        for start in range(0, len(waiting), _BATCH):
+            batch = waiting[start : start + _BATCH]
+            sentiments = scoring.score([title for _, title, _ in batch], about)
+            verdicts = [
+                (bool(imported) or about.is_in(title), sentiment.label, sentiment.score, id)
+                for (id, title, imported), sentiment in zip(batch, sentiments, strict=True)
+            ]
+            headlines.record(self._context.db, judge, verdicts)
+        return len(waiting)
+
+    def latest(
+        self, symbols: Sequence[str], limit: int, relevant_only: bool = True, text: str = ""
+    ) -> list[Headline]:
+        for symbol in symbols:
+            # A search reaches back through everything; a long list needs only the top of each symbol.
+            self.judge(symbol, newest=-1 if text and len(symbols) == 1 else max(_NEWEST // len(symbols), 20))
+        return headlines.latest(self._context.db, symbols, limit, relevant_only, text)
+
+    def words(self, headline: Headline) -> list[tuple[str, float]]:
+        """What drove its score, strongest first."""
+        return self.scorer.words(headline.title, self.subject(headline.symbol))
+
+    def scores(self, symbol: str, since: int) -> tuple[list[int], list[float]]:
+        """For each relevant headline since then, when it was surely out, and its score."""
+        since -= int(timedelta(days=7).total_seconds())
+        self.judge(symbol, since, newest=-1)
+        rows = headlines.scores(self._context.db, symbol, since)
+        return [Item(published, bool(timed), "").known for published, timed, _ in rows], [
+            row[2] for row in rows
+        ]

@@ -1,0 +1,63 @@
+"""Headlines, and the mood that they add up to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from stocktui.engine.news.sentiment.result import Label
+
+
+class Item(NamedTuple):
+    """A headline as a feed or a file gives it."""
+
+    published: int  # Seconds since 1970.
+    timed: bool  # False if only the day is known.
+    title: str
+    publisher: str | None = None
+    url: str | None = None
+
+    @property
+    def known(self) -> int:
+        """When it is sure to have been out."""
+        return self.published if self.timed else self.published + 86_400
+
+
+@dataclass(frozen=True)
+class Headline:
+    id: int
+    symbol: str
+    published: datetime
+    timed: bool
+    first_seen: datetime
+    title: str
+    publisher: str | None
+    url: str | None
+    relevant: bool
+    label: Label
+    score: float
+
+
+@dataclass(frozen=True)
+class Mood:
+    """The relevant headlines of the last 24 hours. A symbol without any has no Mood."""
+
+    score: float
+    count: int
+
+
+@dataclass(frozen=True)
+class Post:
+    time: datetime
+    text: str
+    label: Label
+    tagged: bool  # The label is the poster's own.
+
+
+@dataclass(frozen=True)
+class Social:
+    """A symbol's latest StockTwits posts, newest first."""
+
+    posts: tuple[Post, ...]
+
+    def count(self, label: Label) -> int:
+        return sum(post.label == label for post in self.posts)

@@ -1,0 +1,80 @@
+"""What the feeds send, as headlines and posts."""
+
+import calendar
+import io
+import json
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from stocktui.engine.news.headline import Item, Post
+from stocktui.engine.news.sentiment.result import Label
+from stocktui.engine.text import link, plain
+from stocktui.errors import SourceError
+
+_TAGS: dict[Any, Label] = {"Bullish": "positive", "Bearish": "negative"}
+# Google stamps an item whose time it has lost with midnight in California, in summer or in winter.
+_PACIFIC_MIDNIGHTS = (7 * 3600, 8 * 3600)
+
+
+def yahoo(articles: list[dict[str, Any]], now: datetime) -> list[Item]:
+    items = []
+    for article in articles:
+        content = article["content"]
+        published = datetime.fromisoformat(content["pubDate"]) if content["pubDate"] else now
+        url = (content["canonicalUrl"] or content["clickThroughUrl"] or {}).get("url")
+        publisher = (content["provider"] or {}).get("displayName")
+        items.append(_item(int(published.timestamp()), content["title"], publisher, url, now))
+    return [item for item in items if item.title]
+
+
+def feed(body: bytes, now: datetime, publisher: str | None = None) -> list[Item]:
+    """RSS or Atom. An item that names no publisher gets `publisher`, or else the feed's title."""
+    import feedparser
+
+    parsed = feedparser.parse(io.BytesIO(body))
+    if not parsed.get("version") or (parsed.bozo and not parsed.entries):
+        raise SourceError("the answer was not a feed" if body.strip() else "the answer was empty")
+    items = []
+    for entry in parsed.entries:
+        stamp = entry.get("published_parsed") or ("updated_parsed" in entry and entry.updated_parsed)
+        published = calendar.timegm(stamp) if stamp else int(now.timestamp())
+        title = entry.get("title", "")
+        if title and "html" in entry.title_detail.type:
+            title = re.sub(r"</?[a-zA-Z][^<>]*>", "", title)
+        source = entry.get("source", {}).get("title") or publisher or parsed.feed.get("title")
+        item = _item(published, title, source, entry.get("link"), now)
+        if item.title:
+            # A feed that gives only the day has midnight for a time.
+            items.append(item._replace(timed=item.published % 86_400 != 0))
+    return items
+
+
+def google(body: bytes, now: datetime) -> list[Item]:
+    return [
+        item._replace(
+            title=item.title.removesuffix(f" - {item.publisher}"),
+            timed=item.published % 86_400 not in _PACIFIC_MIDNIGHTS,
+        )
+        for item in feed(body, now)
+    ]
+
+
+def stocktwits(body: bytes) -> list[Post]:
+    """A post that its writer did not tag comes as neutral."""
+    try:
+        messages = json.loads(body)["messages"]
+    except (ValueError, KeyError):
+        raise SourceError("unavailable") from None
+    posts = []
+    for message in messages:
+        tag = _TAGS.get(((message.get("entities") or {}).get("sentiment") or {}).get("basic"))
+        time = datetime.fromisoformat(message["created_at"]).astimezone(UTC)
+        posts.append(Post(time, plain(message["body"]), tag or "neutral", tag is not None))
+    return sorted(posts, key=lambda post: post.time, reverse=True)
+
+
+def _item(published: int, title: str | None, publisher: str | None, url: str | None, now: datetime) -> Item:
+    # A feed's clock can be wrong, and nothing is from the future.
+    published = max(min(published, int(now.timestamp())), 0)
+    return Item(published, True, plain(title or ""), plain(publisher or "") or None, link(url))

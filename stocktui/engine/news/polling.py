@@ -1,0 +1,85 @@
+"""Asking the feeds for news, a symbol at a time."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import datetime
+
+from stocktui.engine.context import Context, Note, no_note
+from stocktui.engine.news.archive import Archive
+from stocktui.engine.news.feeds import Feeds
+from stocktui.engine.news.headline import Post, Social
+from stocktui.engine.store import memos
+from stocktui.errors import SourceError
+
+_SLOWER = 5  # How much less often than the selected symbol the rest of a list is polled.
+_SPACING = 10.0  # Seconds between two of the rest, once `_BURST` have gone.
+_BURST = 20
+
+
+class Poller:
+    def __init__(self, context: Context, archive: Archive, feeds: Feeds) -> None:
+        self._context = context
+        self._archive = archive
+        self._feeds = feeds
+        self._asked: dict[str, datetime | None] = {}
+        self._turn = -float("inf")
+
+    def next(self, selected: str | None, others: Sequence[str]) -> str | None:
+        """The symbol to poll now, if any: the selected one first, then whichever has waited longest."""
+        if not self._context.live:
+            return None
+        period = self._context.settings.news.poll
+        if selected and self._waited(selected) >= period:
+            return selected
+        longest = max(others, key=self._waited, default=None)
+        now = time.monotonic()
+        if longest is None or self._waited(longest) < _SLOWER * period or self._turn > now:
+            return None
+        self._turn = max(self._turn, now - _BURST * _SPACING) + _SPACING
+        return longest
+
+    def forget(self, symbol: str) -> None:
+        """Makes it due at once."""
+        self._asked[symbol] = None
+
+    def poll(self, symbol: str, social: bool = True, note: Note = no_note) -> bool:
+        """Stores what is new from every feed, and says whether any answered. One that fails is only a note."""
+        if not self._context.live:
+            return False
+        self._asked[symbol] = self._context.now()
+        fetches = self._feeds.about(self._archive.subject(symbol), note)
+        answered = False
+        with ThreadPoolExecutor(len(fetches) + 1) as pool:
+            posts = pool.submit(self._feeds.posts, symbol) if social else None
+            # Stored in the order of the feeds, so that of two copies the one with the better link is kept.
+            for fetch in [pool.submit(fetch) for fetch in fetches]:
+                try:
+                    self._archive.add(symbol, fetch.result())
+                    self._archive.judge(symbol)
+                    answered = True
+                except SourceError as error:
+                    note(str(error))
+            try:
+                if posts and (found := posts.result()) is not None:
+                    self._keep_social(symbol, found)
+            except SourceError as error:
+                note(str(error))
+        if answered:
+            memos.put(self._context.db, f"polled:{symbol}", self._context.now())
+        return answered
+
+    def _keep_social(self, symbol: str, posts: list[Post]) -> None:
+        guesses = self._archive.scorer.score([post.text for post in posts], self._archive.subject(symbol))
+        labelled = tuple(
+            post if post.tagged else replace(post, label=guess.label)
+            for post, guess in zip(posts, guesses, strict=True)
+        )
+        memos.put(self._context.db, f"social:{symbol}", Social(labelled))
+
+    def _waited(self, symbol: str) -> float:
+        if symbol not in self._asked:
+            self._asked[symbol] = memos.get(self._context.db, f"polled:{symbol}", datetime)
+        asked = self._asked[symbol]
+        return (self._context.now() - asked).total_seconds() if asked else float("inf")
