@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+
+from stocktui.cli.common import Common, DayFirst, Row, running
+from stocktui.engine.market import intervals
+from stocktui.engine.market.bars import PRICES, Bars
+from stocktui.errors import StocktuiError, UsageError
+
+_COLUMNS = ("symbol", "date", *PRICES, "volume", "finished")
+_CHUNK = 50_000  # Bars turned into rows at once.
+
+
+def history(
+    *sources: str,
+    interval: str | None = None,
+    start: date | None = None,
+    end: date | None = None,
+    day_first: DayFirst = None,
+    common: Common = Common(),
+) -> None:
+    """Bars: clean, split-adjusted, oldest first.
+
+    Parameters
+    ----------
+    sources
+        Symbols, or price files.
+    interval
+        Such as 1m, 5m, 1h, 4h, 1d, 1wk or 1mo. By default 1d for a symbol, and a file's own.
+    start
+        The first day, as 2024-01-31.
+    end
+        The last day.
+    """
+    if interval:
+        intervals.seconds(interval)
+    if start and end and start > end:
+        raise UsageError("--start is after --end")
+    with running(common) as run:
+
+        def load(source: str) -> list[Bars]:
+            found = run.engine.prices.load(source, interval, start=start, day_first=day_first, note=run.note)
+            wanted = [bars.between(start, end) for bars in found]
+            if not any(wanted):
+                raise StocktuiError(
+                    f"no bars in those dates; it has {found[0].when(0)} to {found[0].when(-1)}"
+                )
+            return wanted
+
+        found = run.gather(sources, load)
+        run.print((row for bars in found for row in _rows(bars)), columns=_COLUMNS)
+
+
+def _rows(whole: Bars) -> Iterator[Row]:
+    for first in range(0, len(whole), _CHUNK):
+        bars = whole[first : first + _CHUNK]
+        times = np.datetime_as_string(bars.time, "s", "UTC") if bars.intraday else bars.days.astype(str)
+        volumes = [int(volume) if volume.is_integer() else volume for volume in bars.volume.tolist()]
+        finished = [True] * (len(bars) - 1) + [not bars.unfinished]
+        prices = (bars.rows[name].tolist() for name in PRICES)
+        for values in zip([bars.symbol] * len(bars), times.tolist(), *prices, volumes, finished, strict=True):
+            yield dict(zip(_COLUMNS, values, strict=True))

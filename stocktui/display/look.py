@@ -1,0 +1,68 @@
+"""Colours by what they mean, and the characters that a terminal can be trusted with."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rich.style import Style
+
+from stocktui.config import Glyphs
+
+SERIES = ("price", "ma10", "ma20", "up", "down", "ma50")
+"""Tones that tell several lines apart."""
+
+_DARK = {
+    "text": "#d5dae3", "muted": "#8691a3", "faint": "#3a4352", "up": "#5fc98f", "down": "#f07a7a",
+    "warn": "#e5b95c", "price": "#7ab8ff", "forecast": "#6fd3d8", "ma10": "#d9b36a", "ma20": "#c18fe0",
+    "ma50": "#8691a3", "band0": "#1a2c36", "band1": "#20444f", "background": "#12161c", "panel": "#1c222b",
+    "cursor": "#2a3646",
+}  # fmt: skip
+_LIGHT = {
+    "text": "#1f2630", "muted": "#5d6878", "faint": "#c3cad4", "up": "#13793f", "down": "#c02d2d",
+    "warn": "#8f5d00", "price": "#1560bd", "forecast": "#0a7480", "ma10": "#a86d00", "ma20": "#8a3fb8",
+    "ma50": "#6d7786", "band0": "#e3f1f3", "band1": "#c2e2e6", "background": "#fbfbfc", "panel": "#e9edf2",
+    "cursor": "#d5e2f4",
+}  # fmt: skip
+# The terminal's own sixteen colours, which suit whatever background it has.
+_TERMINAL = {
+    "text": "default", "muted": "dim", "faint": "dim", "up": "green", "down": "red", "warn": "yellow",
+    "price": "blue", "forecast": "cyan", "ma10": "yellow", "ma20": "magenta", "ma50": "dim",
+}  # fmt: skip
+PALETTES = {
+    "dark": _DARK,
+    "light": _LIGHT,
+    "colour-blind": _DARK | {"up": "#56b4e9", "down": "#f0a030", "price": "#e6e9ef", "warn": "#f0e442"},
+    "terminal": _TERMINAL,
+}
+_ASCII = str.maketrans(
+    "▲▼·─│┃║┤├●•▸▁▂▃▄▅▆▇█░▒┄┊┿…–σ✓×◆↑↓←→±━",
+    "^v.-|#H||o*>_..--=*#.:.:+~-s*xE^v<>~=",
+)
+
+
+@dataclass(frozen=True)
+class Look:
+    palette: str = "terminal"
+    glyphs: Glyphs = "braille"
+
+    @property
+    def tints(self) -> bool:
+        """Whether there are colours subtle enough to go behind text."""
+        return self.palette != "terminal"
+
+    def style(self, tone: str, behind: str | None = None, bold: bool = False) -> Style:
+        return _style(self.palette, tone, behind, bold)
+
+    def spell(self, text: str) -> str:
+        """`text` with its drawing characters replaced, where only ASCII will do."""
+        return text.translate(_ASCII) if self.glyphs == "ascii" else text
+
+
+def direction(change: float | None) -> str:
+    """The tone for a change."""
+    return "muted" if not change else "up" if change > 0 else "down"
+
+
+@lru_cache(1024)
+def _style(palette: str, tone: str, behind: str | None, bold: bool) -> Style:
+    colours = PALETTES[palette]
+    return Style.parse(colours[tone]) + Style(bgcolor=colours.get(behind or ""), bold=bold or None)

@@ -1,0 +1,64 @@
+"""How numbers and times are written. A missing one is a dash, never 0."""
+
+import math
+from datetime import date, datetime
+
+MISSING = "–"
+
+
+def decimals(value: float) -> int:
+    """The places that a price of this size is quoted to."""
+    size = abs(value)
+    if size >= 2 or size == 0:
+        return 2
+    return 4 if size >= 0.01 else min(3 - math.floor(math.log10(size)), 12)
+
+
+def number(value: float | None, spec: str) -> str:
+    return MISSING if value is None or not math.isfinite(value) else format(value, spec)
+
+
+def price(value: float | None, like: float | None = None, sign: str = "") -> str:
+    """With the places of `like`, so that the prices of one symbol line up."""
+    if value is None or not math.isfinite(value):
+        return MISSING
+    return f"{value:{sign},.{decimals(value if like is None else like)}f}"
+
+
+def rough_price(value: float, like: float) -> str:
+    """To four or five figures, which is all that a forecast can claim."""
+    places = 0 if abs(like) >= 1000 else 1 if abs(like) >= 100 else decimals(like)
+    return f"{value:,.{places}f}"
+
+
+def change(percent: float | None, places: int = 2) -> str:
+    return MISSING if percent is None or not math.isfinite(percent) else f"{percent:+z,.{places}f}%"
+
+
+def share(fraction: float | None, places: int = 0) -> str:
+    return number(fraction, f".{places}%")
+
+
+def volume(value: float | None) -> str:
+    if value is None or not math.isfinite(value):
+        return MISSING
+    for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K")):
+        if abs(value) >= size:
+            return f"{value / size:.{0 if abs(value) >= 100 * size else 1}f}".removesuffix(".0") + letter
+    return f"{value:.3g}"
+
+
+def age(then: datetime, now: datetime) -> str:
+    seconds = max((now - then).total_seconds(), 0)
+    for size, unit in ((365 * 86_400, "y"), (86_400, "d"), (3_600, "h"), (60, "m")):
+        if seconds >= size:
+            return f"{seconds // size:.0f}{unit}"
+    return f"{seconds:.0f}s"
+
+
+def day(value: date) -> str:
+    return f"{value:%b} {value.day}"
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

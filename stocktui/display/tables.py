@@ -1,0 +1,87 @@
+"""Aligned columns. Many times quicker than Rich's tables, and a cell is never read as markup."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console, ConsoleOptions
+from rich.segment import Segment
+from rich.style import Style
+
+from stocktui.display.look import Look
+
+Span = tuple[str, str]
+"""Text, and its tone."""
+Cell = str | Span | list[Span]
+GAP = 2
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    right: bool = True
+    elastic: bool = False  # It gives way, or takes up the slack, when the width is fixed.
+
+    @classmethod
+    def left(cls, title: str, elastic: bool = False) -> "Column":
+        return cls(title, False, elastic)
+
+
+def spans(cell: Cell) -> list[Span]:
+    return [(cell, "text")] if isinstance(cell, str) else [cell] if isinstance(cell, tuple) else cell
+
+
+def width_of(cell: Cell) -> int:
+    return cell_len(cell) if isinstance(cell, str) else sum(cell_len(text) for text, _ in spans(cell))
+
+
+def fit(cell: Cell, width: int, right: bool = False) -> list[Span]:
+    """Padded to `width`, or cut to it with an ellipsis."""
+    slack = width - width_of(cell)
+    if slack >= 0:
+        pad = (" " * slack, "text")
+        return [pad, *spans(cell)] if right else [*spans(cell), pad]
+    kept, room = [], width - 1
+    for text, tone in spans(cell):
+        kept.append((set_cell_size(text, max(min(cell_len(text), room), 0)), tone))
+        room -= cell_len(text)
+    return [*kept, ("…"[:width], "muted")]
+
+
+def row_spans(cells: Sequence[Cell], columns: Sequence[Column], widths: Sequence[int]) -> list[Span]:
+    line: list[Span] = []
+    for cell, column, width in zip(cells, columns, widths, strict=False):
+        line += [(" " * GAP, "text"), *fit(cell, width, column.right)]
+    return line[1:]
+
+
+def segments(line: Sequence[Span], look: Look, base: Style | None = None) -> list[Segment]:
+    return [
+        Segment(look.spell(text), base + look.style(tone) if base else look.style(tone))
+        for text, tone in line
+        if text
+    ]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Strings in `columns` are titles of right-aligned ones."""
+
+    columns: Sequence[Column | str]
+    rows: Sequence[Sequence[Cell]]
+    look: Look = field(default_factory=Look)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        if not self.rows:
+            return
+        columns = [Column(column) if isinstance(column, str) else column for column in self.columns]
+        rows: list[Sequence[Cell]] = [[(column.title, "muted") for column in columns], *self.rows]
+        widths = [max(map(width_of, cells)) for cells in zip(*rows, strict=True)]
+        for index, column in enumerate(columns):
+            excess = sum(widths) + GAP * (len(widths) - 1) - options.max_width
+            if column.elastic and excess > 0 and console.is_terminal:
+                widths[index] = max(widths[index] - excess, min(widths[index], 8))
+        for cells in rows:
+            line = row_spans(cells, columns, widths)
+            yield from segments(line[: -1 if line[-1][0].isspace() else None], self.look)
+            yield Segment.line()
