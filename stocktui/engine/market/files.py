@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import numpy as np
 
 from stocktui.engine.context import Note, no_note
 from stocktui.engine.market import stamps
-from stocktui.engine.market.bars import PRICES, Bars, Floats, Times
+from stocktui.engine.market.bars import PRICES, Bars, Floats
 from stocktui.engine.market.earnings import Report, When
-from stocktui.engine.market.splits import apply_splits, implied_splits
+from stocktui.engine.market.splits import Split, apply_splits, implied_splits
 from stocktui.engine.tables.columns import key
 from stocktui.engine.tables.dates import Dates
 from stocktui.engine.tables.shapes import Rows, groups, is_missing
@@ -20,26 +21,15 @@ from stocktui.engine.text import printable
 from stocktui.errors import StocktuiError
 
 _NEEDS = ("date|seconds", "close|adj_close")
-_OPTIONAL = (
-    "time",
-    "symbol",
-    "name",
-    "open",
-    "high",
-    "low",
-    "volume",
-    "dividend",
-    "split",
-    "segment",
-    "size",
-)
+_FIGURES = ("open", "high", "low", "volume", "dividend", "segment", "size")
 _EXTENSIONS = re.compile(r"(?<=.)(\.(csv|tsv|txt|tab|dat|prn|xlsx|xlsm|gz))+$", re.IGNORECASE)
-_FIRST_SEGMENT = np.datetime64("2000-01-03", "s")  # Any day would do: a trades file does not give one.
 _WHEN: dict[When, str] = {
-    "before_open": "beforeopen beforemarketopen beforemarket beforethebell before bmo premarket timepremarket pre am",
-    "after_close": "afterclose aftermarketclose aftermarket afterthebell after amc postmarket afterhours timeafterhours post pm",
+    "before_open": "beforeopen beforemarketopen beforemarket before bmo premarket timepremarket",
+    "after_close": "afterclose aftermarketclose aftermarket after amc postmarket afterhours timeafterhours",
     "unknown": "unknown timenotsupplied tns tas tbd tba dmh duringmarket duringmarkethours",
 }
+
+Figures = dict[str, Floats]
 
 
 def symbol_of(path: Path | str) -> str:
@@ -49,7 +39,7 @@ def symbol_of(path: Path | str) -> str:
 
 def read_prices(path: Path | str, day_first: bool | None = None, note: Note = no_note) -> list[Bars]:
     """The bars of each symbol in the file, with its own splits applied but not yet cleaned."""
-    table = read_table(path, _NEEDS, _OPTIONAL, note)
+    table = read_table(path, _NEEDS, ("time", "symbol", "name", "split", *_FIGURES), note)
     dates = table.dates(day_first) if "date" in table else None
     found = []
     for symbol, rows, figures in _series(table, symbol_of(path)):
@@ -64,8 +54,8 @@ def read_prices(path: Path | str, day_first: bool | None = None, note: Note = no
     return found
 
 
-def _series(table: Table, default: str) -> Iterator[tuple[str, Rows, dict[str, Floats]]]:
-    """Each symbol with its rows and their figures, whether symbols stand side by side or one below another."""
+def _series(table: Table, default: str) -> Iterator[tuple[str, Rows, Figures]]:
+    """Each symbol with its rows and their figures, whether symbols are side by side or one below another."""
     every_row = np.arange(len(table))
     if side_by_side := table.by_symbol():
         for symbol, own in side_by_side.items():
@@ -96,54 +86,48 @@ def _symbol_column(table: Table) -> str | None:
     return "name" if len(names) > 1 or re.fullmatch(r"[^a-z ]+", names.pop()) else None
 
 
-def _figures(table: Table) -> dict[str, Floats]:
-    names = (*PRICES, "adj_close", "volume", "dividend", "size", "segment", "seconds")
+def _figures(table: Table) -> Figures:
+    names = ("close", "adj_close", "seconds", *_FIGURES)
     figures = {name: table.numbers(name) for name in names if name in table}
     if "split" in table:
         figures["split"] = table.ratios("split")
-    if "close" not in figures:
-        # Any open, high and low beside it are on another scale.
-        figures = {name: values for name, values in figures.items() if name not in PRICES}
+    if "size" in figures:
+        figures["volume"] = figures.get("volume", figures["size"])
+    if "adj_close" in figures and ("close" not in figures or np.isnan(figures["close"]).all()):
         figures["close"] = figures.pop("adj_close")
-    if not any(table.header.headings) and "high" in figures:
-        others = np.array([figures[name] for name in PRICES])
-        if np.mean((figures["high"] < others.max(axis=0)) | (figures["low"] > others.min(axis=0))) > 0.4:
-            raise StocktuiError(
-                f"{table.label} has no header, and is not in the order open, high, low, close: add one"
-            )
+        if _share_outside_range(figures) > 0.05:  # The other prices are not adjusted.
+            figures = {
+                name: values for name, values in figures.items() if name not in ("open", "high", "low")
+            }
+    if not any(table.header.headings) and _share_outside_range(figures) > 0.4:
+        raise StocktuiError(f"{table.label} needs a header: its order is not open, high, low, close")
     return figures
 
 
-def _bars(
-    table: Table, symbol: str, rows: Rows, figures: dict[str, Floats], dates: Dates, note: Note
-) -> Bars:
+def _share_outside_range(figures: Figures) -> float:
+    close = figures["close"]
+    return float(np.mean((close > figures.get("high", close)) | (close < figures.get("low", close))))
+
+
+def _bars(table: Table, symbol: str, rows: Rows, figures: Figures, dates: Dates, note: Note) -> Bars:
     undated = np.isnat(dates.clock)
-    if undated.any():
-        if (priced := undated & ~np.isnan(figures["close"])).any():
-            raise table.error(rows[np.argmax(priced)], "date", "is missing")
-        rows, dates = rows[~undated], dates[~undated]
-        figures = {name: values[~undated] for name, values in figures.items()}
-    if "size" in figures and "open" not in figures and dates.timed.any():
-        return _by_second(
-            symbol, stamps.times_of(dates, "1s", symbol, note), figures["close"], figures["size"]
-        )
-    interval = stamps.interval_of(dates)
+    if (priced := undated & ~np.isnan(figures["close"])).any():
+        raise table.error(rows[np.argmax(priced)], "date", "is missing")
+    interval = stamps.interval_of(dates[~undated])
     columns = {name: figures[name] for name in (*PRICES, "volume") if name in figures}
-    bars = Bars.of(symbol, interval, stamps.times_of(dates, interval, symbol, note), **columns)
-    if "dividend" in figures:
-        bars.rows["dividend"] = np.nan_to_num(figures["dividend"])
-    order = np.argsort(bars.time, kind="stable")
-    bars = bars[order]
+    dividends = np.nan_to_num(figures.get("dividend", 0.0))
+    bars = Bars.of(symbol, interval, dates.clock, dividend=dividends, **columns)
+    bars.time[~undated] = stamps.times_of(dates[~undated], interval, symbol, note)
+    order = np.argsort(bars.time, kind="stable")[: np.count_nonzero(~undated)]
+    bars = replace(bars, rows=bars.rows.take(order))
+    if bars.intraday and "open" not in figures and ("size" in figures or interval == "1s"):
+        return _by_second(bars)
     # A few repeats are for `clean`. So many are several series, which it would mix into one.
-    clashes = np.flatnonzero(
-        (bars.time[1:] == bars.time[:-1]) & (np.abs(np.diff(bars.close)) > 0.02 * bars.close[1:])
-    )
-    if len(clashes) > max(len(bars) / 4, 2):
-        problem = (
-            "is one of many that repeat with other prices: if there are several symbols, add a symbol column"
-        )
-        raise table.error(rows[order[clashes[0] + 1]], "date", problem)
-    splits: list[tuple[date, float]] = []
+    clashes = (bars.time[1:] == bars.time[:-1]) & (np.abs(np.diff(bars.close)) > 0.02 * bars.close[1:])
+    if clashes.sum() > max(len(bars) / 4, 2):
+        problem = "is one of many that repeat with other prices: add a symbol or a time column"
+        raise table.error(rows[order[np.argmax(clashes) + 1]], "date", problem)
+    splits: list[Split] = []
     if "split" in figures:
         ratios = figures["split"][order]
         listed = (ratios > 0) & (ratios != 1)
@@ -153,24 +137,24 @@ def _bars(
     return apply_splits(bars, splits, note)
 
 
-def _trades(table: Table, symbol: str, rows: Rows, figures: dict[str, Floats]) -> Bars:
+def _trades(table: Table, symbol: str, rows: Rows, figures: Figures) -> Bars:
     """Each segment starts on an hour of its own, so that no longer bar made from these spans two."""
     segments, seconds = figures.get("segment", np.zeros(len(rows))), figures["seconds"]
     for name, values, most in (("segment", segments, 2**53), ("seconds", seconds, 86_400)):
         if (wrong := ~((values >= 0) & (values < most))).any():
             raise table.error(rows[np.argmax(wrong)], name, "is missing or out of range")
     hours = np.unique(segments, return_inverse=True)[1] * (seconds.max() // 3_600 + 1)
-    times = _FIRST_SEGMENT + (hours * 3_600 + seconds).astype("m8[s]")
-    sizes = figures.get("size", figures.get("volume", np.full(len(rows), np.nan)))
-    return _by_second(symbol, times, figures["close"], sizes, segments)
+    # Any first day would do: a trades file does not give one.
+    times = np.datetime64("2000-01-03") + (hours * 3_600 + seconds).astype("m8[s]")
+    sizes = figures.get("volume", np.nan)
+    trades = Bars.of(symbol, "1s", times, close=figures["close"], volume=sizes, segment=segments)
+    return _by_second(trades[np.argsort(times, kind="stable")])
 
 
-def _by_second(symbol: str, times: Times, prices: Floats, sizes: Floats, segments: Floats | int = 0) -> Bars:
-    trades = Bars.of(symbol, "1s", times, volume=sizes, segment=segments, **dict.fromkeys(PRICES, prices))
-    trades = trades[~np.isnan(prices)]
-    if trades.time[0] > trades.time[-1] and (np.diff(trades.time) <= np.timedelta64(0, "s")).all():
-        trades = trades[::-1]
-    trades = trades[np.argsort(trades.time, kind="stable")]
+def _by_second(trades: Bars) -> Bars:
+    """One bar for the trades of each second. They are oldest first."""
+    trades = replace(trades[~np.isnan(trades.close)], interval="1s")
+    trades.open[:] = trades.high[:] = trades.low[:] = trades.close
     return trades.merged(np.flatnonzero(np.append(True, trades.time[1:] != trades.time[:-1])))
 
 

@@ -18,7 +18,7 @@ _UNMISTAKABLE = math.log(1.9)
 
 
 def apply_splits(bars: Bars, splits: Iterable[Split], note: Note) -> Bars:
-    """Adjusts what comes before each split whose step still shows in the closes. The bars are oldest first."""
+    """Adjusts what comes before each split whose step still shows. The bars are oldest first."""
     applied = []
     for day, ratio in sorted(splits):
         first = _step(bars, day, ratio) if 0 < ratio < math.inf else None
@@ -30,9 +30,8 @@ def apply_splits(bars: Bars, splits: Iterable[Split], note: Note) -> Bars:
             bars = replace(bars, rows=rows)
             applied.append(f"{ratio:g}:1 on {day}" if ratio > 1 else f"1:{1 / ratio:.4g} on {day}")
     if applied:
-        note(
-            f"{bars.symbol}: adjusted earlier prices for {'a split' if len(applied) == 1 else 'splits'} of {', '.join(applied)}"
-        )
+        noun = "a split" if len(applied) == 1 else "splits"
+        note(f"{bars.symbol}: adjusted earlier prices for {noun} of {', '.join(applied)}")
     return bars
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,23 +46,22 @@ def read_headlines(path: Path | str, day_first: bool | None = None, note: Note =
         note(f"{table.label}: times with no zone were read as UTC")
     published = np.where(timed, dates.utc, dates.days).view(np.int64)
     titles = list(map(plain, table.text("title")))
-    publishers = table.text("publisher")
-    names = {cell: plain(cell) for cell in set(publishers)}
-    columns: tuple[list[Any], ...] = (
-        [symbol or None for symbol in table.symbols()],
-        titles,
-        [names[cell] for cell in publishers],
-        [
-            url if url.startswith(("http://", "https://")) and url.isprintable() else ""
-            for url in table.text("url")
-        ],
-    )
     titled = np.fromiter(map(bool, titles), bool, len(titles))
     if not titled.any():
         raise StocktuiError(f"{table.label} has no titles")
     if not titled.all():
-        note(
-            f"{table.label}: left out {np.count_nonzero(~titled):,} of {len(titled):,} rows for having no title"
-        )
-        columns = tuple(list(compress(column, titled)) for column in columns)
-    return HeadlineFile(columns[0], published[titled], timed[titled], *columns[1:])
+        note(f"{table.label}: left out {np.count_nonzero(~titled):,} of {len(titled):,} rows, with no title")
+    publishers = table.text("publisher")
+    names = {cell: plain(cell) for cell in set(publishers)}
+    return HeadlineFile(
+        [symbol or None for symbol in compress(table.symbols(), titles)],
+        published[titled],
+        timed[titled],
+        list(filter(None, titles)),
+        [names[cell] for cell in compress(publishers, titles)],
+        [url if _is_address(url) else "" for url in compress(table.text("url"), titles)],
+    )
+
+
+def _is_address(url: str) -> bool:
+    return url.startswith(("http://", "https://")) and url.isprintable()

@@ -100,7 +100,7 @@ def _general(sheet: bytes, header: Header, label: str) -> tuple[Body, NDArray[np
 
 
 def _without_margins(body: Body, header: Header) -> slice:
-    """A row at either end is data if it has a date or a figure, so that a damaged one is not passed over."""
+    """A row at either end is kept if it might be data, so that a damaged one is refused, not lost."""
     used = header.used
 
     def is_data(row: int) -> bool:
@@ -109,10 +109,13 @@ def _without_margins(body: Body, header: Header) -> slice:
             return True
         if any(_SUMMARY.fullmatch(cell) for _, cell in cells):
             return False
-        if "title" in header.positions and sum(bool(cell) for _, cell in cells) > 1:
-            return any(name == "title" and " " in cell for name, cell in cells)
-        named = any(cell for name, cell in cells if name not in NUMERIC) or row == 0
-        return named and any(name in NUMERIC and looks_like_number(cell) for name, cell in cells)
+        filled = {name: cell for name, cell in cells if cell}
+        alone = len(filled) == 1 and header.positions.get(next(iter(filled))) == 0  # As small print is.
+        if not alone and (filled.get("symbol", "").isupper() or " " in filled.get("title", "")):
+            return True
+        figures = any(name in NUMERIC and looks_like_number(cell) for name, cell in cells)
+        bare_sums = row > 0 and NUMERIC.issuperset(filled) and not NUMERIC.issuperset(used.values())
+        return figures and not bare_sums
 
     count = len(body.lines)
     start = next((row for row in range(min(count, _MARGIN)) if is_data(row)), 0)

@@ -26,7 +26,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _NAME, _ORDINAL, _YEAR = r"(?P<name>[^\W\d_]{3,10})\.?", r"(?:st|nd|rd|th)?", r"(?P<year>0000|00)"
 _CLOCK = (
     r"(?P<hour>00?)(?:[:.h]?(?P<minute>00)(?:[:.]?(?P<second>00)(?:[.,:]0+)?)?|(?= ?[ap]\.?m))"
-    r" ?(?:(?P<half>[ap])\.?m\.?)?"
+    r" ?(?:(?P<half>[ap])\.?m\b\.?)?"
 )
 _ZONE = r" ?(?P<zone>[a-z]{1,4}|[a-z]+/[a-z_/]+)? ?(?:(?P<sign>[-+])(?P<hours>00?)(?::?(?P<minutes>00))?)?"
 _DAYS = (
@@ -39,7 +39,7 @@ _DAYS = (
     r"(?P<year>0000)[-/](?P<month>00)$",
     rf"{_NAME}[- ](?P<year>0000)$",
 )
-_TIME = rf"(?:(?:[T_ ,;]+|,? at |(?<=^0{{8}})){_CLOCK}{_ZONE})?"
+_TIME = rf"(?:(?:[T_ ,;]+|,? at |(?<=^0{{8}})){_CLOCK}{_ZONE})?(?: ?\([^()0]*\))?"
 _COUNT = re.compile(r"-?0+(?:[.,]0+)?(?:[eE]\+?0+)?")
 
 
@@ -59,7 +59,7 @@ class Dates:
 
     @property
     def utc(self) -> Times:
-        return self.clock - self.offset.astype("m8[s]")
+        return (self.clock.view(np.int64) - self.offset).view("M8[s]")
 
     @property
     def seconds(self) -> Ints:
@@ -77,7 +77,7 @@ def read_dates(cells: Cells, day_first: bool | None = None) -> Dates:
     dates = Dates(np.full(size, "NaT", "M8[s]"), np.zeros(size, np.int64), *np.zeros((2, size), bool))
     found = shapes(cells)
     counted = sum(len(shape.rows) for shape in found if _COUNT.fullmatch(shape.text))
-    if counted > size / 2 and not _run_together(found):
+    if counted > sum(len(shape.rows) for shape in found) / 2 and not _run_together(found):
         _fill_counts(dates, read_numbers(cells, lambda mark: mark))
         return dates
     parsed = []
@@ -110,7 +110,7 @@ def _run_together(found: list[Shape]) -> bool:
     """Whether the digits are like 20240131 or 202401311600, and so no Unix times."""
     commonest = max(found, key=lambda shape: len(shape.rows))
     plain = re.fullmatch(r"0{8}|0{12}|0{14}", commonest.text)
-    return bool(plain) and 1800 <= np.median(commonest.integers(0, 4)) < 2100
+    return bool(plain and 1800 <= np.median(commonest.integers(0, 4)) < 2100)
 
 
 def _fill_counts(dates: Dates, counts: NDArray[np.float64]) -> None:
@@ -123,8 +123,11 @@ def _fill_counts(dates: Dates, counts: NDArray[np.float64]) -> None:
         sound = (counts > 0) & (counts < 100_000) & (typical > 10_000)
         dates.timed[rows] = (counts % 1).any()
     else:
-        seconds = np.floor(counts / 1000.0 ** np.searchsorted([1e10, 1e13, 1e16], typical))
-        sound = (np.abs(seconds) < 7e9) & (np.ptp(seconds) > 1e8 or typical > 1e8)
+        # A vendor may change its unit within a file. Only near 1970 does a cell's size not show the unit.
+        sizes = counts if counts.min() > 1e9 else typical
+        seconds = np.floor(counts / 1000.0 ** np.searchsorted([1e10, 1e13, 1e16], sizes))
+        early = np.abs(seconds) < 1e8  # Real in a history that reaches back to 1973, not as a stray.
+        sound = (np.abs(seconds) < 7e9) & (~early | (0.01 < early.mean() < 1 and early.sum() > 2))
         dates.timed[rows] = dates.zoned[rows] = True
     if not sound.all():
         raise BadCell(rows[np.argmin(sound)], "is not a date")
@@ -142,8 +145,9 @@ def _order(parsed: list[tuple[Shape, re.Match[str]]], day_first: bool | None) ->
         for part in ("first", "next", "year")
     )
     # In 24-01-30, 24-01-31, 24-02-01 the last part changes too often to be the year.
-    changes = [np.count_nonzero(np.diff(part[np.argsort(rows)])) for part in (first, second, last)]
-    if last.max() <= 31 and second.max() <= 12 and changes[2] > 2 * max(changes[0], changes[1], 1):
+    changes = [int(np.count_nonzero(np.diff(part[np.argsort(rows)]))) for part in (first, second, last)]
+    recent = first.min() > 12 and first.max() <= date.today().year % 100
+    if recent and second.max() <= 12 and last.max() <= 31 and changes[2] > 2 * max(*changes[:2], 1):
         return ("first", "next", "year")
     days_first, days_second = np.count_nonzero(first > 12), np.count_nonzero(second > 12)
     if days_first or days_second:

@@ -3,6 +3,7 @@
 import csv
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from stocktui.engine.tables import columns
 from stocktui.engine.tables.dates import looks_like_date
@@ -16,6 +17,8 @@ _JOINED = (  # AAPL.Close from R; Close_AAPL and ('Close', 'AAPL') from pandas.
     rf"(?P<heading>[A-Za-z][A-Za-z_ ]+)[._ ](?P<symbol>{_SYMBOL})",
     r"\('(?P<heading>[A-Za-z ]+)', '(?P<symbol>[^']*)'\)",
 )
+_CLOSES = ("close", "adj_close")
+_UNITS = {"USD", "EUR", "GBP", "GBX", "JPY", "CHF", "CAD", "AUD", "INR", "CNY", "HKD", "UTC", "OHLC"}
 _BARE = ("open", "high", "low", "close", "volume")
 
 
@@ -48,14 +51,13 @@ def find_header(top: list[str], needs: tuple[str, ...], wanted: tuple[str, ...])
             if separator not in line and index:
                 continue
             cells = _cells(line, separator)
-            if _is_data(cells):
-                if best and best_score[0]:
-                    break
-                continue
-            header = _header(top, index, separator, needs, wanted)
-            score = (not header.lacks(needs), len(header.used))
-            if score > best_score and any(map(columns.meanings, cells)) | score[0]:
-                best, best_score = header, score
+            if not _is_data(cells):
+                header = _header(top, index, separator, needs, wanted)
+                score = (not header.lacks(needs), len(header.used))
+                if score > best_score and (score[0] or any(map(columns.meanings, cells))):
+                    best, best_score = header, score
+            elif best_score[0] and any(map(looks_like_number, cells)):
+                break
     if best_score[0] or "close" not in wanted:
         return best
     return _headless(top) or best
@@ -76,41 +78,45 @@ def _is_data(cells: list[str]) -> bool:
 def _header(
     top: list[str], index: int, separator: str, needs: tuple[str, ...], wanted: tuple[str, ...]
 ) -> Header:
+    """The header that the line at `index` would make."""
+
     def row(at: int) -> list[str]:
         return _cells(top[at], separator) if 0 <= at < len(top) else []
 
-    headings, end = row(index), index + 1
-    owners: list[str] = []
-    if "close" in wanted:
-        # yfinance puts a row of symbols below or above the headings, then a row that names the index.
-        for near in (index + 1, index - 1):
-            if _names_symbols(row(near), headings):
-                owners, end = row(near), max(end, near + 1)
-                headings[0] = owners[0] = ""
-                if row(end) and not any(row(end)[1:]) and "date" in columns.meanings(row(end)[0]):
-                    headings[0], end = row(end)[0], end + 1
-                break
-    owned: dict[str, dict[int, str]] = {"": {}}
-    for position, heading in enumerate(headings):
-        owner = owners[position] if owners else ""
-        if "close" in wanted and not owner:
-            owner, heading = _split(heading)
-        owned.setdefault(owner, {})[position] = heading
-    positions = columns.match(owned.pop(""), wanted)
-    by_symbol = {symbol: columns.match(own, wanted) for symbol, own in owned.items()}
-    by_symbol = {symbol: own for symbol, own in by_symbol.items() if own.keys() & {"close", "adj_close"}}
-    if "close" in positions:
-        by_symbol = {}
-    if "date" not in positions and "seconds" not in positions and any("date" in need for need in needs):
+    headings, end, prices = row(index), index + 1, "close" in wanted
+    owned = list(map(_split, headings)) if prices else [("", heading) for heading in headings]
+    # yfinance puts a row of symbols below or above the headings, then a row that names the index.
+    for near in (index + 1, index - 1) if prices else ():
+        if _names_symbols(row(near), headings):
+            end = max(end, near + 1)
+            if len(row(end)) > 1 and not any(row(end)[1:]):
+                end += 1
+            first = headings[0] if "date" in columns.meanings(headings[0]) else ""
+            owned = [("", first), *zip(_unmerged(row(near)[1:]), _unmerged(headings[1:]), strict=True)]
+            break
+    by_owner: dict[str, dict[int, str]] = {"": {}}
+    for position, (owner, heading) in enumerate(owned):
+        by_owner.setdefault(owner, {})[position] = heading
+    positions = columns.match(by_owner.pop(""), wanted)
+    if positions.keys().isdisjoint({"date", "seconds"}) and any("date" in need for need in needs):
         # pandas and R leave the column of dates unnamed.
         for position, cell in enumerate(row(end)[: len(headings)]):
-            if position not in positions.values() and looks_like_date(cell) and not cell.isdigit():
-                positions["date"] = position
+            if looks_like_date(cell) and not cell.isdigit():
+                positions = {name: at for name, at in positions.items() if at != position} | {
+                    "date": position
+                }
                 break
-    if "close" in wanted and list(positions) == ["date"] and not by_symbol:
-        # Closes alone, each under its symbol.
+    if not prices or not positions.keys().isdisjoint(_CLOSES):
+        return Header(separator, end, headings, positions)
+    by_symbol = {symbol: columns.match(own, wanted) for symbol, own in by_owner.items()}
+    by_symbol = {symbol: own for symbol, own in by_symbol.items() if not own.keys().isdisjoint(_CLOSES)}
+    if not by_symbol and "date" in positions and "symbol" not in positions:
+        # Closes alone, each under its symbol. A few symbols, such as LOW, are also the names of columns.
         others = {heading: at for at, heading in enumerate(headings) if heading and at != positions["date"]}
-        if all(re.fullmatch(_SYMBOL, heading) for heading in others):
+        if all(re.fullmatch(_SYMBOL, heading) for heading in others) and 2 * (len(positions) - 1) <= len(
+            others
+        ):
+            positions = {"date": positions["date"]}
             by_symbol = {symbol: {"close": position} for symbol, position in others.items()}
     return Header(separator, end, headings, positions, by_symbol)
 
@@ -121,8 +127,14 @@ def _names_symbols(cells: list[str], headings: list[str]) -> bool:
     if "symbol" in columns.meanings(cells[0]):
         # "Symbol,AAPL" above "Date,Close" is a line of details, not a level of the header.
         return "date" not in columns.meanings(headings[0]) and not _is_data(headings)
-    unnamed = not cells[0] and not headings[0] and not _is_data(cells)
-    return unnamed and all(re.fullmatch(_SYMBOL, cell) for cell in cells[1:])
+    names = set(filter(None, cells))
+    symbols = all(re.fullmatch(_SYMBOL, name) and not looks_like_number(name) for name in names)
+    return not cells[0] and symbols and bool(names - _UNITS) and not _is_data(cells)
+
+
+def _unmerged(cells: list[str]) -> list[str]:
+    """A spreadsheet keeps the text of merged cells in the first of them."""
+    return list(accumulate(cells, lambda last, cell: cell or last))
 
 
 def _split(heading: str) -> tuple[str, str]:

@@ -14,7 +14,7 @@ _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₿]|[A-Z]{3}|GBp|ZAc|Rs\.?|F
 _NUMBER = re.compile(
     rf"""(?P<bracket>\()?(?P<sign>[-+−–])?\ ?{_CURRENCY}?\ ?(?P<late_sign>[-−])?
     (?P<body>0(?:[0.,'’\ ]*0)?[.,]?|[.,]0+)
-    (?:[eE](?P<exponent>[-+]?0{{1,3}})|\ ?(?P<scale>(?i:{"|".join(_POWERS)}))\.?)?
+    (?:[eE](?P<exponent>[-+]?0{{1,3}})|(?<=0)\ ?(?P<scale>(?i:{"|".join(_POWERS)}))\.?)?
     \ ?(?:{_CURRENCY}|[p%])?(?(bracket)\))""",
     re.VERBOSE,
 )
@@ -77,8 +77,8 @@ def _values(shape: Shape, match: re.Match[str], mark: str) -> NDArray[np.float64
         power += shape.integers(*match.span("exponent")) * (-1 if "-" in match["exponent"] else 1)
     if digits.shape[1] <= 15 and np.abs(power).max() <= 22:
         # Both operands are exact, so the result is the nearest float, as `float` would give.
-        whole = shape.integers(*match.span("body"))
-        values = np.where(power < 0, whole / 10.0 ** np.abs(power), whole * 10.0 ** np.abs(power))
+        whole, scale = shape.integers(*match.span("body")), 10.0 ** np.abs(power)
+        values: NDArray[np.float64] = np.where(power < 0, whole / scale, whole * scale)
     else:
         text = np.ascontiguousarray(digits).view(f"S{digits.shape[1]}")[:, 0]
         values = np.strings.add(np.strings.add(text, b"e"), power.astype("S5")).astype(np.float64)

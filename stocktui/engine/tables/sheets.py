@@ -29,7 +29,7 @@ def sheets(path: Path, label: str) -> dict[str, bytes]:
     data = buffer.getvalue()
     if data.startswith(_OLD_EXCEL):
         raise StocktuiError(f"{label} is an old or a locked Excel workbook: save it as .xlsx or CSV")
-    found = dict(_workbook(data, label)) if data.startswith(_ZIP) else {label: data}
+    found = (dict(_workbook(data, label)) or {label: b""}) if data.startswith(_ZIP) else {label: data}
     for sheet in found.values():
         if len(sheet) > limits.FILE_ROWS:
             _check_rows(sheet.count(b"\n") or sheet.count(b"\r"), label)

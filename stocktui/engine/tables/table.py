@@ -5,6 +5,7 @@ lots = zip(table.symbols(), table.numbers("quantity"), table.numbers("cost"), ta
 """
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from stocktui.engine import limits
 from stocktui.engine.context import Note, no_note
 from stocktui.engine.tables import columns
 from stocktui.engine.tables.body import Body, read_body
-from stocktui.engine.tables.dates import Dates, looks_like_date, read_dates
+from stocktui.engine.tables.dates import DAY, Dates, looks_like_date, read_dates
 from stocktui.engine.tables.header import TOP, Header, find_header
 from stocktui.engine.tables.numbers import decimal_mark, read_numbers
 from stocktui.engine.tables.shapes import BadCell, Cells, shapes
@@ -97,7 +98,8 @@ class Table:
         with self._naming("date"):
             dates = read_dates(self._cells("date"), day_first)
         if "time" in self and not dates.seconds[dates.timed].any():
-            dates = self._with_times(dates)
+            with self._naming("time"):
+                dates = self._with_times(dates, day_first)
         if "date" in self.needs:
             self.refuse(np.isnat(dates.clock), "date", "is missing")
         return dates
@@ -123,17 +125,18 @@ class Table:
         except BadCell as bad:
             raise self.error(bad.row, name, bad.problem) from None
 
-    def _with_times(self, dates: Dates) -> Dates:
+    def _with_times(self, dates: Dates, day_first: bool | None) -> Dates:
         times = np.strings.strip(self._cells("time").astype("T"))
         first = next(filter(None, times), "")
-        if looks_like_date(first) or (len(first) > 8 and first.isdigit()):  # The same moment, written in full.
-            with self._naming("time"):
-                return read_dates(times)
+        if looks_like_date(first) or re.fullmatch(r"\d{9,}(\.0)?", first):
+            # The same moment in full, perhaps in another zone: the date column still says which day it is.
+            moments = read_dates(times, day_first)
+            clock = np.clip(moments.clock, dates.days, dates.days + np.timedelta64(DAY - 1, "s"))
+            return replace(moments, clock=clock, offset=(clock - moments.utc).view(np.int64))
         if first.isdigit():  # 93000 or 930, from a spreadsheet that took 09:30 for a number.
             times = np.strings.zfill(times, 6 if np.strings.str_len(times).max() > 4 else 4)
-        with self._naming("time"):
-            days = np.where(np.isnat(dates.clock), "", dates.days.astype("S10").astype("T") + " " + times)
-            return read_dates(days)
+        written = dates.days.astype("S10").astype("T") + " " + times
+        return read_dates(np.where(np.isnat(dates.clock), "", written))
 
     def _usual_mark(self, doubtful: str, name: str) -> str | None:
         """The decimal mark, for a column whose cells are all like `1,234`, from the rest of the table."""
@@ -147,11 +150,12 @@ class Table:
                 return mark
         if name in ("volume", "size"):
             return "," if doubtful == "." else "."
-        if any(shape.text.startswith("0000") for cells in figures.values() for shape in shapes(cells)):
-            return doubtful  # This file does not mark its thousands.
         # Semicolons separate cells where the comma marks decimals.
         usual = "," if self.header.separator == ";" else "."
-        return usual if doubtful == usual or self.header.separator == "," else None
+        if doubtful == usual or self.header.separator == ",":
+            return usual
+        unmarked = any(shape.text.startswith("0000") for cells in figures.values() for shape in shapes(cells))
+        return "." if doubtful == "." and unmarked else None
 
 
 def read_table(
@@ -161,20 +165,7 @@ def read_table(
     label = printable(str(path))
     wanted = (*(name for need in needs for name in need.split("|")), *optional)
     try:
-        found = []
-        for name, sheet in sheets(Path(path), label).items():
-            top = list(islice(text_of(sheet), TOP))
-            found.append((name, sheet, top, find_header(top, needs, wanted)))
-        usable = [
-            (name, sheet, top, header)
-            for name, sheet, top, header in found
-            if header and not header.lacks(needs)
-        ]
-        if not usable:
-            raise _no_header(label, *(found[0][2:] if found else ([], None)), needs)
-        label, sheet, top, header = usable[0]
-        if len(usable) > 1:
-            note(f"{label}: only this sheet was read, of {len(usable)} with such a table")
+        label, sheet, top, header = _first_table(sheets(Path(path), label), needs, wanted, note)
         _check_repeats(header, label)
         body = read_body(sheet, header, needs, label, note)
     except UnicodeDecodeError as error:
@@ -182,6 +173,24 @@ def read_table(
     if not len(body.lines):
         raise StocktuiError(f"{label} has no rows below its header")
     return Table(label, header, body, needs, top[header.lines :])
+
+
+def _first_table(
+    found: dict[str, bytes], needs: tuple[str, ...], wanted: tuple[str, ...], note: Note
+) -> tuple[str, bytes, list[str], Header]:
+    tables, faults = [], []
+    for label, sheet in found.items():
+        top = list(islice(text_of(sheet), TOP))
+        header = find_header(top, needs, wanted)
+        if header and not header.lacks(needs):
+            tables.append((label, sheet, top, header))
+        else:
+            faults.append(_no_header(label, top, header, needs))
+    if not tables:
+        raise faults[0]
+    if len(tables) > 1:
+        note(f"{tables[0][0]}: only this sheet was read, of {len(tables)} with such a table")
+    return tables[0]
 
 
 def _no_header(label: str, top: list[str], header: Header | None, needs: tuple[str, ...]) -> StocktuiError:
@@ -196,9 +205,9 @@ def _no_header(label: str, top: list[str], header: Header | None, needs: tuple[s
 
 
 def _check_repeats(header: Header, label: str) -> None:
-    keys = [heading.casefold() for heading in header.headings]
+    meanings = [columns.meanings(heading) for heading in header.headings]
     for name, position in header.positions.items():
-        if name != "date" and keys[position] and keys.count(keys[position]) > 1:
+        if name != "date" and meanings[position] and meanings.count(meanings[position]) > 1:
             raise StocktuiError(f"{label}, line {header.lines}: there are two {name} columns; keep one")
 
 
