@@ -3,7 +3,9 @@
 from functools import cache
 from typing import Literal
 
+from stocktui.engine.news.sentiment.finance import FinanceScorer
 from stocktui.engine.news.sentiment.result import Label, Scorer, Sentiment
+from stocktui.engine.news.sentiment.vader import VaderScorer
 
 __all__ = ["Label", "Scorer", "Sentiment", "scorer"]
 
@@ -11,6 +13,4 @@ __all__ = ["Label", "Scorer", "Sentiment", "scorer"]
 @cache
 def scorer(name: Literal["finance", "vader"]) -> Scorer:
     """Loaded on first use, then shared."""
-    from stocktui.engine.news.sentiment.vader import VaderScorer
-
-    return VaderScorer()
+    return FinanceScorer() if name == "finance" else VaderScorer()

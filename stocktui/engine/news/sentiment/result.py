@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 from stocktui.engine.news.relevance import Subject
 
 Label = Literal["negative", "neutral", "positive"]
-LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
+NEUTRAL = 0.05  # A score nearer to 0 than this is neutral.
 DRIVERS = 5  # The most words that are shown for a score.
 
 
 @dataclass(frozen=True, slots=True)
 class Sentiment:
     label: Label
-    score: float  # From -1 to 1. Below 0 if negative, above 0 if positive, near 0 if neutral.
+    score: float  # From -1 to 1.
+
+    @classmethod
+    def of(cls, score: float) -> Self:
+        return cls("positive" if score >= NEUTRAL else "negative" if score <= -NEUTRAL else "neutral", score)
 
 
 class Scorer(Protocol):

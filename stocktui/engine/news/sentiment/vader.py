@@ -7,9 +7,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from stocktui.engine import limits
 from stocktui.engine.news.relevance import Subject
-from stocktui.engine.news.sentiment.result import DRIVERS, Label, Sentiment
-
-THRESHOLD = 0.05
+from stocktui.engine.news.sentiment.result import DRIVERS, Sentiment
 
 
 class VaderScorer:
@@ -19,7 +17,7 @@ class VaderScorer:
         self._analyzer = SentimentIntensityAnalyzer()
 
     def score(self, texts: Sequence[str], subject: Subject | None = None) -> list[Sentiment]:
-        return [Sentiment(_label(compound), compound) for compound in map(self._compound, texts)]
+        return [Sentiment.of(self._compound(text)) for text in texts]
 
     def words(self, text: str, subject: Subject | None = None) -> list[tuple[str, float]]:
         """Each word weighs what it would score alone."""
@@ -29,7 +27,3 @@ class VaderScorer:
 
     def _compound(self, text: str) -> float:
         return float(self._analyzer.polarity_scores(text[: limits.TEXT_LENGTH])["compound"])
-
-
-def _label(compound: float) -> Label:
-    return "positive" if compound >= THRESHOLD else "negative" if compound <= -THRESHOLD else "neutral"

@@ -1,0 +1,136 @@
+"""The examples here are made up and model-labelled. None was fitted on."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from stocktui.engine.news.relevance import subject
+from stocktui.engine.news.sentiment import Sentiment, finance, scorer
+
+OPPOSITES = [
+    ("Acme loss narrows", "Acme loss widens"),
+    ("Costs fall at Acme", "Costs rise at Acme"),
+    ("Acme misses estimates but raises guidance", "Acme beats but cuts outlook"),
+    ("Acme beats estimates", "Acme fails to beat estimates"),
+    ("Acme expects sales to grow", "Acme does not expect sales to grow"),
+    ("Acme shares rise despite earnings miss", "Acme shares fall despite record profit"),
+    ("Acme reports smaller-than-expected loss", "Acme reports wider-than-expected loss"),
+    ("Acme swings to profit", "Acme swings to a loss"),
+    ("Acme hits record high", "Acme hits record low"),
+    ("Stocks pare losses", "Stocks erase gains"),
+    ("Unemployment falls to lowest in a decade", "Jobless claims jump"),
+    ("Regulator drops probe into Acme", "SEC opens investigation into Acme"),
+    ("Acme sales fall less than expected", "Acme sales rise less than expected"),
+    ("Acme Q3 EPS $1.10 vs. 90 cents", "Acme Q3 EPS 90 cents vs. $1.10"),
+    ("Acme +12% on results", "Acme -12% on results"),
+]
+PIECES = (
+    "loss costs not but as from to vs consensus 5 -3% $1,2.3.4 million cuts rises beats hits Apple , ; ( 📉"
+)
+TEXTS = st.text() | st.lists(st.sampled_from(PIECES.split()), max_size=12).map(" ".join)
+
+
+def label(text, symbol=None):
+    return scorer("finance").score([text], symbol and subject(symbol, None))[0].label
+
+
+@pytest.mark.parametrize(("good", "bad"), OPPOSITES)
+def test_the_sign_follows_the_meaning(good, bad):
+    assert (label(good), label(bad)) == ("positive", "negative")
+
+
+@pytest.mark.parametrize(
+    "text", ["Acme to report earnings on Thursday", "Acme names new CFO", "", "決算発表", "🙂"]
+)
+def test_no_news_is_neutral(text):
+    assert label(text) == "neutral"
+
+
+@pytest.mark.parametrize("text", ["Acme will not cut its dividend", "Acme says no layoffs are planned"])
+def test_denied_bad_news_is_not_bad(text):
+    assert label(text) != "negative"
+
+
+@pytest.mark.parametrize(
+    ("text", "winner", "loser"),
+    [
+        ("Apple gains as Intel slumps", "AAPL", "INTC"),
+        ("Intel Slumps While AMD Soars (AMD, INTC)", "AMD", "INTC"),
+        ("Nvidia rallies, Tesla tumbles", "NVDA", "TSLA"),
+        ("Apple and Microsoft fall as Nvidia soars", "NVDA", "AAPL"),
+        ("AMD overtakes Intel in servers", "AMD", "INTC"),
+        ("Goldman upgrades Apple, downgrades Intel", "AAPL", "INTC"),
+    ],
+)
+def test_a_headline_is_scored_for_the_symbol_in_hand(text, winner, loser):
+    assert (label(text, winner), label(text, loser)) == ("positive", "negative")
+
+
+def test_the_subjects_name_carries_no_bias():
+    boeing, nvidia = (
+        scorer("finance").score([f"{name} raises outlook"], subject(symbol, None))
+        for symbol, name in [("BA", "Boeing"), ("NVDA", "Nvidia")]
+    )
+    assert boeing == nvidia
+
+
+def test_the_words_are_quoted_as_phrases():
+    (phrase, pull), *_ = scorer("finance").words("Acme’s Loss Narrows in March")
+    assert phrase == "Loss Narrows" and pull > 0
+
+
+def test_the_words_leave_out_other_companies_news():
+    words = scorer("finance").words("Apple gains as Intel slumps", subject("INTC", None))
+    assert [phrase for phrase, _ in words] == ["slumps"]
+
+
+def test_vader_is_plain_vader():
+    text = "Great results, but a TERRIBLE outlook!"
+    compound = SentimentIntensityAnalyzer().polarity_scores(text)["compound"]
+    assert scorer("vader").score([text]) == [Sentiment("negative", compound)]
+    assert {word for word, _ in scorer("vader").words(text)} == {"Great", "TERRIBLE"}
+
+
+@pytest.mark.parametrize("name", ["finance", "vader"])
+@given(text=TEXTS)
+def test_any_text_gives_a_sane_result(name, text):
+    apple = subject("AAPL", None)
+    (result,) = scorer(name).score([text], apple)
+    assert -1 <= result.score <= 1
+    assert result == Sentiment.of(result.score)
+    words = scorer(name).words(text, apple)
+    assert all(phrase in text for phrase, _ in words)
+    assert words == sorted(words, key=lambda pair: -abs(pair[1]))
+
+
+@pytest.mark.parametrize("name", ["finance", "vader"])
+def test_a_huge_text_is_judged_by_its_start(name):
+    assert scorer(name).score(["Shares crash in fraud scandal. " * 100_000])[0].label == "negative"
+
+
+def test_threads_share_a_scorer():
+    texts = [text for pair in OPPOSITES for text in pair]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(scorer("finance").score, [texts] * 8)) == [scorer("finance").score(texts)] * 8
+
+
+def test_the_version_follows_the_weights(tmp_path, monkeypatch):
+    shipped = scorer("finance").version
+    weights = tmp_path / "weights.json"
+    weights.write_text('{"features": [], "negative": [], "positive": []}')
+    monkeypatch.setattr(finance, "WEIGHTS", weights)
+    assert finance.FinanceScorer().version != shipped
+
+
+def test_scoring_loads_no_heavy_library():
+    code = (
+        "import sys; from stocktui.engine.news.sentiment import scorer;"
+        "scorer('finance').score(['Sales rise']);"
+        "print(sorted({'numpy', 'pandas', 'scipy', 'sklearn'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
