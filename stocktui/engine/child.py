@@ -29,6 +29,8 @@ _POLL = 0.05  # Seconds between looks at `Stop`.
 _NICENESS = 10
 # The arrays are small, so one thread to a process and one process to a core is quickest.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# glibc would return each step's tensors to the kernel and fault them in again, for up to a fifth of a fit.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 
 
 def never() -> bool:
@@ -129,7 +131,7 @@ class _Child:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=os.environ | _ONE_THREAD,
+                env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
                 process_group=0,  # Ctrl+C is for the parent to act on.
             )
         except OSError as error:

@@ -30,7 +30,7 @@ class Encoding(msgspec.Struct, frozen=True, kw_only=True):
     input_scaling: Scaling
     target_scaling: Scaling
     trained_range: tuple[float, float]  # The lowest and highest close.
-    # For each horizon, how far each of LEVELS lies from the network's point. None if it gives quantiles itself.
+    # By horizon, how far each of LEVELS lies from the network's point. None if it gives quantiles itself.
     errors: tuple[tuple[float, ...], ...] | None = None
 
     def rows(self, history: History) -> Floats:

@@ -50,6 +50,11 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
         moment = datetime.fromisoformat(self.last_bar)
         return moment if moment.tzinfo else moment.date()
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The recipe's, less any that could not be had."""
+        return tuple(self.details.get("inputs", self.recipe.get("inputs", ())))
+
     def is_old(self, now: datetime) -> bool:
         return self.trained is not None and (now.date() - self.trained.date()).days > _OLD_AFTER
 

@@ -12,7 +12,7 @@ from stocktui.engine.training.recipes import Recipe
 
 
 def build(recipe: Recipe, columns: int) -> keras.Model:
-    """Its first output is the forecast, shaped (level, horizon). An autoencoder's second is its input again."""
+    """Its first output is the forecast, shaped (level, horizon). An autoencoder's second is its input."""
     window = keras.Input((recipe.window, columns))
     hidden = layers.Flatten()(window) if recipe.network in ("mlp", "autoencoder") else window
     for depth, (units, dropout) in enumerate(zip_longest(recipe.units, recipe.dropout[: len(recipe.units)])):

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from stocktui.engine.market.bars import Ints
 
+STARTUP = "stocktui.engine.training.startup"  # What a child imports before its first fit.
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:

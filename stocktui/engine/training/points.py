@@ -1,4 +1,4 @@
-"""Plans the fit of a point model, and reads what comes back. Nothing is learned from a bar after the split."""
+"""Plans the fit of a point model, and reads what comes back. Only training bars shape the encoding."""
 
 import msgspec
 import numpy as np

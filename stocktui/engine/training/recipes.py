@@ -118,7 +118,9 @@ _PUBLISHED: dict[str, dict[str, Any]] = {
         "window": 30, "scaler": "robust", "horizons": (1, 2, 3), "units": (60, 60), "dropout": (0.25, 0.25),
         "batch": 16, "epochs": 10, "patience": 0,
     },
-    "directional-lstm": _CLOSE_ONLY | {"units": (128, 64), "dense": (25,), "epochs": 64, "patience": 0},
+    "directional-lstm": _CLOSE_ONLY | {
+        "window": 30, "units": (128, 64), "dense": (25,), "epochs": 64, "patience": 0,
+    },
     "returns-mlp": _RETURNS | {"network": "mlp", "units": (64, 64, 64, 64)},
     "returns-rnn": _RETURNS | {"network": "rnn", "units": (64, 64)},
     "returns-lstm": _RETURNS | {"network": "lstm", "units": (64, 64, 64, 64)},
@@ -145,3 +147,9 @@ def load(tables: Mapping[str, Mapping[str, Any]], path: Path) -> dict[str, Recip
         except UsageError as error:
             raise UsageError(f"{path}: [recipes.{name}]: {error}") from None
     return recipes
+
+
+def pick(recipes: Mapping[str, Recipe], name: str) -> Recipe:
+    if name not in recipes:
+        raise UsageError(f"no recipe is called {name!r}: there are {', '.join(recipes)}")
+    return recipes[name]

@@ -1,5 +1,6 @@
 """Imports TensorFlow for a child process: on one thread, and without the extras that no fit uses."""
 
+import gc
 import os
 import sys
 
@@ -11,9 +12,12 @@ def _import_tensorflow() -> None:
     os.environ |= {"KERAS_BACKEND": "tensorflow", "CUDA_VISIBLE_DEVICES": "-1", "TF_CPP_MIN_LOG_LEVEL": "3"}
     hidden = [name for name in _EXTRAS if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    gc.disable()  # The import makes very many objects, and no garbage worth looking for.
     try:
         import tensorflow as tf
     finally:
+        gc.freeze()
+        gc.enable()
         for name in hidden:
             del sys.modules[name]
     tf.config.threading.set_intra_op_parallelism_threads(1)

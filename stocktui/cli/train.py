@@ -1,0 +1,147 @@
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from cyclopts import Parameter
+
+from stocktui.cli.common import Common, Row, Run, running
+from stocktui.cli.lab import ALL_BARS, UNTUNED, Data, Tuning, status_line
+from stocktui.engine.forecast.scores import Score
+from stocktui.engine.store import models
+from stocktui.engine.training import form
+from stocktui.engine.training.results import Result
+from stocktui.errors import UsageError
+
+_MOST_CHARTED = 4  # Symbols. With more, the table form leaves out the charts.
+
+
+def train(
+    *sources: str,
+    recipe: str | None = None,
+    loss: Annotated[str | None, Parameter(group="Settings")] = None,
+    window: Annotated[str | None, Parameter(group="Settings")] = None,
+    inputs: Annotated[str | None, Parameter(group="Settings")] = None,
+    seed: Annotated[str | None, Parameter(group="Settings")] = None,
+    name: str | None = None,
+    use: bool = False,
+    output: Path | None = None,
+    show: Literal["scores", "losses", "predictions"] = "scores",
+    data: Data = ALL_BARS,
+    tuning: Tuning = UNTUNED,
+    common: Common = Common(),
+) -> None:
+    """Train a model, save it, and score it beside the baselines on bars that it never saw.
+
+    Parameters
+    ----------
+    sources
+        Symbols, or price files. quantile-lstm fits one model to all; other recipes fit one to each.
+    recipe
+        One of `stocktui models recipes`.
+    loss
+        mse, mae, mape, dmae or pinball.
+    window
+        Bars that it looks back.
+    inputs
+        Any of close, sentiment, ma10, ma20, ma50, rsi, bollinger, vix and yield, with commas between.
+    seed
+        The same seed gives the same model.
+    name
+        What to save it as.
+    use
+        Forecast each symbol with its new model from now on.
+    output
+        Also write the model to this file.
+    show
+        The rows to print: scores, the loss in each epoch, or each test bar's actual and predicted close.
+    """
+    wanted = data.of(sources)
+    with running(common) as run:
+        lab = run.engine.lab
+        chosen = form.edited(
+            lab.recipe(recipe), tuning.texts(loss=loss, window=window, inputs=inputs, seed=seed)
+        )
+        if output and len(sources) > 1 and not chosen.pooled:
+            raise UsageError("--output takes one model, and this recipe fits one to each source")
+        with status_line(run) as progress:
+            training = lab.train(wanted, chosen, name=name, progress=progress, note=run.note)
+        for failure in training.failures:
+            run.fail(failure.subject, failure.message)
+        _print(run, training.results, show)
+        if output and training.results:
+            models.write(output, lab.models.load(training.results[0].model))
+        for result in training.results if use else ():
+            lab.models.use(result.symbol, result.model)
+
+
+def _print(run: Run, results: tuple[Result, ...], show: str) -> None:
+    if run.format != "table" or show != "scores":
+        for result in results:
+            for note in filter(None, (*result.notes, result.refusal)):
+                run.note(
+                    note
+                    if note.startswith(f"{result.symbol}:") or len(result.card.symbols) > 1
+                    else f"{result.symbol}: {note}"
+                )
+    if show != "scores":
+        run.print(
+            row for result in results for row in (_losses if show == "losses" else _predictions)(result)
+        )
+        return
+
+    def table() -> Any:
+        from rich.console import Group
+
+        from stocktui.display.training import report
+
+        return Group(*(report(result, run.look, charts=len(results) <= _MOST_CHARTED) for result in results))
+
+    run.print((row for result in results for row in _scores(result)), table, [f.name for f in fields(Score)])
+
+
+def _scores(result: Result) -> Iterator[Row]:
+    for score in result.scores:
+        first = score is result.scores[0]
+        about = {
+            "recipe": result.card.recipe["name"] if score.epochs else None,
+            "verdict": result.verdict if first else None,
+            "refit": result.refit.verdict if first and result.refit else None,
+            "left_out": " ".join(result.left_out) if score.epochs else None,
+            "news_share": result.news_share if score.epochs else None,
+        }
+        yield asdict(score) | about
+
+
+def _losses(result: Result) -> Iterator[Row]:
+    curves = result.curves
+    for index, loss in enumerate(curves.train):
+        validation = curves.validation[index] if curves.validation else None
+        yield {
+            "symbol": result.symbol,
+            "model": result.model,
+            "epoch": index + 1,
+            "train": loss,
+            "validation": validation,
+        }
+
+
+def _predictions(result: Result) -> Iterator[Row]:
+    if track := result.track:
+        intraday = "T" in result.card.last_bar
+        times = (
+            np.datetime_as_string(track.times, "s", "UTC")
+            if intraday
+            else track.times.astype("M8[D]").astype(str)
+        )
+        columns = {
+            "date": times,
+            "actual": track.actual,
+            "predicted": track.predicted,
+            "q10": track.low,
+            "q90": track.high,
+        }
+        for values in zip(*(column.tolist() for column in columns.values()), strict=True):
+            own = {"symbol": result.symbol, "model": result.model, "horizon": track.horizon}
+            yield own | dict(zip(columns, values, strict=True))

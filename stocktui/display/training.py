@@ -1,0 +1,202 @@
+"""The results of training and of comparisons, for the commands and the Train screen alike."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from stocktui.display import numbers
+from stocktui.display.chart import Chart
+from stocktui.display.layers import Band, Layer, Line, Points, Rule
+from stocktui.display.look import SERIES, Look
+from stocktui.display.tables import Cell, Column, Span, Table
+from stocktui.engine.forecast.scores import Score
+from stocktui.engine.text import printable
+from stocktui.engine.training.leaderboard import Spread, Standing
+from stocktui.engine.training.plan import Curves
+from stocktui.engine.training.results import Progress, Result, Track
+
+_STAGES = {"loading": "loading", "starting": "starting TensorFlow", "scoring": "scoring", "done": "done"}
+_MEASURES = {
+    "mape": ("MAPE %", ".3f"), "mae": ("MAE", ".4g"), "rmse": ("RMSE", ".4g"),
+    "rmse_return": ("RMSE ret", ".3g"), "accuracy": ("Accuracy", ".3f"), "f1": ("F1", ".3f"),
+    "pinball": ("Pinball", ".3g"), "coverage80": ("80% held", ".2f"), "fit_seconds": ("Seconds", ".1f"),
+}  # fmt: skip
+_SHORT = {"sentiment": "news", "bollinger": "boll"}
+
+
+def progress_line(progress: Progress) -> str:
+    parts = [f"{progress.done} of {progress.total} done"] if progress.total > 1 else []
+    doing = _STAGES.get(progress.stage, f"epoch {progress.epoch}/{progress.epochs}")
+    parts.append(f"{printable(progress.subject)}: {doing}")
+    if progress.stage == "fitting":
+        parts.append(f"loss {progress.curves.train[-1]:.3g}")
+    if progress.seconds_left:
+        minutes, seconds = divmod(round(progress.seconds_left), 60)
+        parts.append(f"{minutes}:{seconds:02} left")
+    return " · ".join(parts)
+
+
+def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
+    parts: list[RenderableType] = [summary(result, look)]
+    if result.scores:
+        parts += [error_table(result.scores, look), direction_table(result.scores, look)]
+    if result.scores and charts:
+        parts.append(confusion_table(result.scores[0], look))
+    if charts:
+        parts.append(loss_chart(result.curves, look, height=9))
+    if charts and result.track:
+        parts.append(track_chart(result.track, look, height=13))
+    return Group(*(each for part in parts for each in (part, "")))
+
+
+def summary(result: Result, look: Look) -> Text:
+    """The verdict, and all that qualifies it."""
+    curves = result.curves
+    effort = f"{numbers.count(len(curves.train), 'epoch')} in {curves.seconds:.1f} s"
+    if curves.kept < len(curves.train):
+        effort += f", keeping epoch {curves.kept}"
+    lines = [(f"{result.symbol}: {result.verdict}", verdict_tone(result.verdict))]
+    if result.refit:
+        lines.append((result.refit.verdict, verdict_tone(result.refit.verdict)))
+    lines.append((f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted"))
+    if result.news_share:
+        lines.append((f"{result.news_share:.0%} of the bars had a headline", "muted"))
+    lines += [(note, "warn") for note in (*result.notes, result.refusal) if note]
+    return Text("\n").join(Text(look.spell(printable(text)), look.style(tone)) for text, tone in lines)
+
+
+def verdict_tone(verdict: str) -> str:
+    return {"better": "up", "worse": "down"}.get(verdict.partition(" ")[0], "text")
+
+
+def error_table(scores: Sequence[Score], look: Look) -> Table:
+    rows = [
+        [
+            *_who(row),
+            *(f"{error:.4g}" for error in (row.mae, row.mse, row.rmse)),
+            f"{row.mape:.3g}%",
+            f"{row.pinball:.3g}",
+            numbers.share(row.coverage80),
+        ]
+        for row in scores
+    ]
+    return Table(
+        [Column.left("Model", True), "Ahead", "MAE", "MSE", "RMSE", "MAPE", "Pinball", "80% held"], rows, look
+    )
+
+
+def direction_table(scores: Sequence[Score], look: Look) -> Table:
+    """Without the baselines that never call a rise."""
+    rows = [
+        [
+            *_who(row),
+            *(
+                numbers.share(rate, 1)
+                for rate in (row.accuracy, row.precision, row.recall, row.f1, row.always_up)
+            ),
+        ]
+        for row in scores
+        if row.epochs is not None or row.precision is not None
+    ]
+    return Table(
+        [Column.left("Direction", True), "Ahead", "Accuracy", "Precision", "Recall", "F1", "Always up"],
+        rows,
+        look,
+    )
+
+
+def confusion_table(score: Score, look: Look) -> Table:
+    rows: list[list[Cell]] = [
+        ["called up", (f"{score.true_up:,}", "up"), f"{score.false_up:,}"],
+        ["called down", f"{score.false_down:,}", (f"{score.true_down:,}", "up")],
+    ]
+    return Table([Column.left(""), "rose", "did not"], rows, look)
+
+
+def loss_chart(curves: Curves, look: Look, height: int | None = None) -> Chart:
+    epochs = np.arange(1, len(curves.train) + 1)
+    layers: list[Layer] = [Line(curves.train, "price", epochs, "train")]
+    if curves.validation:
+        layers.append(Line(curves.validation, "ma10", epochs, "validation"))
+    span = (1, max(len(epochs), 2))
+    return Chart(layers, "Loss by epoch", height, look, x_range=span, x_format=_whole, log=True)
+
+
+def track_chart(track: Track, look: Look, height: int | None = None) -> Chart:
+    layers: list[Layer] = [
+        Line(track.actual, "price", label="actual"),
+        Line(track.predicted, "ma10", label="predicted"),
+    ]
+    if look.tints:  # Drawn in characters, the band would hide the lines.
+        layers.append(Band(track.low, track.high, label="80%"))
+    return Chart(layers, f"Test bars, {track.horizon} ahead", height, look, times=track.times)
+
+
+def leaderboard_table(
+    standings: Sequence[Standing], look: Look, measures: Sequence[str] = ("mape", "accuracy")
+) -> Table:
+    """A column that is the same in every row is left out. ± is the deviation over seeds."""
+    fitted = [row for row in standings if row.loss]
+    described = {
+        Column.left("Symbol"): lambda row: printable(row.symbol),
+        Column("Bars"): lambda row: row.interval,
+        Column("Ahead"): lambda row: str(row.horizon),
+        Column.left("Loss"): lambda row: row.loss or "",
+        Column("Window"): lambda row: str(row.window or ""),
+        Column.left("Inputs", True): lambda row: _inputs(row.inputs),
+    }
+    shown = {column: write for column, write in described.items() if len({*map(write, fitted)}) > 1}
+    rows: list[list[Cell]] = [
+        [
+            (row.model, "text" if row.loss else "muted"),
+            *(write(row) for write in shown.values()),
+            *(_spread(row.measures.get(name), _MEASURES[name][1]) for name in measures),
+            (row.verdict.partition(":")[0], verdict_tone(row.verdict)),
+        ]
+        for row in standings
+    ]
+    titles = (_MEASURES[name][0] for name in measures)
+    return Table([Column.left("Model"), *shown, *titles, Column.left("Verdict", True)], rows, look)
+
+
+def window_chart(standings: Sequence[Standing], look: Look, height: int | None = None) -> Chart | None:
+    """MAPE against window for the first symbol and horizon in `standings`. None unless the window varies."""
+    place = [(row.symbol, row.interval, row.horizon) for row in standings]
+    rows = [row for row, own in zip(standings, place, strict=True) if own == place[0]]
+    lines: dict[tuple[str, ...], dict[int, float]] = defaultdict(dict)
+    for row in rows:
+        if row.window and row.loss:
+            lines[row.model, row.loss, _inputs(row.inputs)][row.window] = row.measures["mape"].mean
+    if not any(len(errors) > 1 for errors in lines.values()):
+        return None
+    differs = [len(set(part)) > 1 for part in zip(*lines, strict=True)]
+    layers: list[Layer] = [Rule(row.measures["mape"].mean) for row in rows if row.model == "no-change"]
+    for (key, errors), tone in zip(sorted(lines.items()), cycle(SERIES)):
+        windows, mapes = zip(*sorted(errors.items()), strict=True)
+        label = " ".join(part for part, varies in zip(key, differs, strict=True) if varies)
+        layers += [Line(mapes, tone, windows, label), Points(mapes, tone, windows, mark="●")]
+    title = f"{printable(rows[0].symbol)} MAPE % by window (dotted: no change)"
+    return Chart(layers, title, height, look, x_format=_whole)
+
+
+def _who(score: Score) -> list[Cell]:
+    return [(score.model, "muted" if score.epochs is None else "text"), str(score.horizon)]
+
+
+def _spread(spread: Spread | None, spec: str) -> list[Span]:
+    if spread is None:
+        return [(numbers.MISSING, "muted")]
+    scatter = "" if spread.deviation is None else f" ±{spread.deviation:{spec if 'f' in spec else '.2g'}}"
+    return [(format(spread.mean, spec), "text"), (scatter, "muted")]
+
+
+def _inputs(inputs: Sequence[str]) -> str:
+    return "+".join(_SHORT.get(name, name) for name in inputs)
+
+
+def _whole(value: float) -> str:
+    return f"{value:.0f}" if value == round(value) else ""

@@ -1,0 +1,141 @@
+"""One run of `compare`: fit whatever of a grid is not yet stored, then score all on the same bars."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import msgspec
+import numpy as np
+
+from stocktui import __version__
+from stocktui.engine.child import Stop
+from stocktui.engine.features import windows
+from stocktui.engine.features.history import History
+from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.store import fits
+from stocktui.engine.store.database import Database
+from stocktui.engine.training import verdicts
+from stocktui.engine.training.leaderboard import Comparison, Entry
+from stocktui.engine.training.pipeline import Pipeline, at_once, score
+from stocktui.engine.training.plan import Curves, Plan
+from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import Failure, Progress, Stage, Watcher
+from stocktui.errors import Cancelled, StocktuiError, UsageError
+
+
+@dataclass(frozen=True, eq=False)
+class _Cell:
+    history: History
+    recipe: Recipe
+    key: str
+    inputs: tuple[str, ...]
+    tests: Ints
+
+
+@dataclass
+class Comparer:
+    pipeline: Pipeline
+    db: Database
+    progress: Watcher
+    _failures: list[Failure] = field(default_factory=list)
+    _done: int = 0
+    _total: int = 0
+    _seconds_left: float | None = None
+
+    def run(self, wanted: Sequence[tuple[History, Recipe]], workers: int, cancelled: Stop) -> Comparison:
+        cells = self._cells(wanted, cancelled)
+        found = {cell: fit for cell in cells if (fit := fits.get(self.db, cell.key))}
+        reused = self._done = len(found)
+        self._total, started, stopped = len(cells), time.monotonic(), False
+        try:
+            for cell, outcome in at_once(self._fit, [c for c in cells if c not in found], workers, cancelled):
+                if isinstance(outcome, StocktuiError):
+                    self._failures.append(Failure(_subject(cell.history, cell.recipe), str(outcome)))
+                else:
+                    found[cell] = outcome
+                self._done += 1
+                self._seconds_left = (
+                    (time.monotonic() - started) / (self._done - reused) * (len(cells) - self._done)
+                )
+                self._tell("done", cell, Curves())
+        except Cancelled:
+            stopped = True
+        return Comparison(tuple(self._entries(cells, found)), tuple(self._failures), reused, stopped)
+
+    def _cells(self, wanted: Sequence[tuple[History, Recipe]], cancelled: Stop) -> list[_Cell]:
+        cells: dict[tuple[str, str], _Cell] = {}
+        for history, recipe in wanted:
+            if cancelled():
+                raise Cancelled
+            try:
+                plan = self.pipeline.plan([history], recipe, keep=False)
+            except UsageError:
+                raise
+            except StocktuiError as error:
+                self._failures.append(Failure(_subject(history, recipe), str(error)))
+                continue
+            inputs = plan.card.inputs
+            if inputs != recipe.inputs:
+                self.pipeline.note(f"{history.bars.symbol}: {plan.notes[0]}")
+            # Cells that differ only in an input that was left out are one fit.
+            key = _key(history, msgspec.structs.replace(recipe, inputs=inputs), plan)
+            cells.setdefault((key, history.bars.symbol), _Cell(history, recipe, key, inputs, plan.tests[0]))
+        return list(cells.values())
+
+    def _fit(self, cell: _Cell, cancelled: Stop) -> fits.Fit:
+        self._tell("starting", cell, Curves())
+        # Planned again, so that a large grid never holds the data of every fit at once.
+        plan = self.pipeline.plan([cell.history], cell.recipe, keep=False)
+        trained = self.pipeline.fit(
+            plan, [cell.history], cell.recipe, lambda curves: self._tell("fitting", cell, curves), cancelled
+        )
+        fit = fits.Fit(trained.curves.train, trained.curves.seconds, trained.forecasts[0].tobytes())
+        fits.put(self.db, cell.key, fit)
+        return fit
+
+    def _entries(self, cells: list[_Cell], found: dict[_Cell, fits.Fit]) -> list[Entry]:
+        # A longer window leaves fewer examples, and so a shorter test. Only what all share is fair.
+        shared: dict[History, Ints] = {}
+        for cell in cells:
+            shared[cell.history] = np.intersect1d(shared.get(cell.history, cell.tests), cell.tests)
+
+        @cache
+        def baselines(history: History, horizons: tuple[int, ...]) -> dict[str, Floats]:
+            self.progress(Progress("scoring", history.bars.symbol, self._done, self._total))
+            return self.pipeline.baselines(history, shared[history], horizons)
+
+        entries = []
+        for cell in filter(found.__contains__, cells):
+            history, recipe, fit, origins = cell.history, cell.recipe, found[cell], shared[cell.history]
+            ours = np.frombuffer(fit.forecasts).reshape(len(cell.tests), len(recipe.horizons), len(LEVELS))
+            forecasts = {recipe.name: ours[np.isin(cell.tests, origins)]} | baselines(
+                history, recipe.horizons
+            )
+            if scores := score(
+                history, origins, recipe.horizons, forecasts, Curves(fit.train, seconds=fit.seconds)
+            ):
+                verdict = verdicts.verdict(scores, of_ranges=recipe.loss == "pinball")
+                entries.append(Entry(recipe, cell.inputs, history.bars.interval, scores, verdict))
+            else:
+                self._failures.append(Failure(_subject(history, recipe), "the grid's fits share no test bar"))
+        return entries
+
+    def _tell(self, stage: Stage, cell: _Cell, curves: Curves) -> None:
+        subject, epochs = _subject(cell.history, cell.recipe), cell.recipe.epochs
+        self.progress(Progress(stage, subject, self._done, self._total, epochs, curves, self._seconds_left))
+
+
+def _subject(history: History, recipe: Recipe) -> str:
+    return f"{history.bars.symbol} {recipe.name} {recipe.loss} window {recipe.window} seed {recipe.seed}"
+
+
+def _key(history: History, recipe: Recipe, plan: Plan) -> str:
+    """Changes with anything that could change the fit."""
+    digest = hashlib.sha256(msgspec.json.encode([__version__, recipe, plan.card.details, history.earnings]))
+    digest.update(history.bars.rows.tobytes())
+    for name in windows.outside(recipe.inputs):
+        digest.update(history.outside[name].tobytes())
+    return digest.hexdigest()

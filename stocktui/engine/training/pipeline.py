@@ -1,0 +1,121 @@
+"""The one path that every recipe takes: plan, fit in a child, forecast the test bars, score."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from stocktui.engine.child import Stop
+from stocktui.engine.context import Note
+from stocktui.engine.features.history import History
+from stocktui.engine.forecast import baselines, scores
+from stocktui.engine.forecast.catalogue import Catalogue, open_saved
+from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.store.models import Saved
+from stocktui.engine.training import points, ranges
+from stocktui.engine.training.plan import Curves, Fitted, Plan
+from stocktui.engine.training.recipes import Recipe
+from stocktui.errors import StocktuiError, UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Runner(Protocol):
+    """Child processes here, or a cluster."""
+
+    def call(self, target: str, *args: Any, report: Callable[[Any], None], cancelled: Stop) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    saved: Saved
+    curves: Curves
+    forecasts: list[Floats]  # For each history, quantiles on its test bars.
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    catalogue: Catalogue
+    runner: Runner
+    note: Note
+
+    def plan(self, histories: list[History], recipe: Recipe, keep: bool = True) -> Plan:
+        """Only a pooled recipe takes several histories. Without `keep`, a network need not be exported."""
+        if recipe.pooled:
+            return ranges.plan(histories, recipe, self.catalogue.shipped if recipe.warm_start else None)
+        (history,) = histories
+        return points.plan(history, recipe, export=keep)
+
+    def fit(
+        self,
+        plan: Plan,
+        histories: list[History],
+        recipe: Recipe,
+        report: Callable[[Curves], None],
+        cancelled: Stop,
+    ) -> Trained:
+        fitted: Fitted = self.runner.call(plan.fit, plan.data, recipe, report=report, cancelled=cancelled)
+        if not recipe.pooled:
+            card, quantiles = points.finish(plan, fitted, histories[0])
+            return Trained(Saved(card, fitted.network), fitted.curves, [quantiles])
+        saved = Saved.of(plan.card, fitted.network, fitted.weights)
+        model, forecasts = open_saved(saved), []
+        for history, origins in zip(histories, plan.tests, strict=True):
+            forecasts.append(np.full((len(origins), len(recipe.horizons), len(LEVELS)), np.nan))
+            try:
+                if len(origins):
+                    forecasts[-1] = model.quantiles(history, origins, recipe.horizons)
+            except StocktuiError as error:
+                self.note(str(error))
+        return Trained(saved, fitted.curves, forecasts)
+
+    def baselines(self, history: History, origins: Ints, horizons: Sequence[int]) -> dict[str, Floats]:
+        """One that has no answer is named to `note`, and left out."""
+        answers = {}
+        for name in baselines.NAMES if len(origins) else ():
+            try:
+                answers[name] = self.catalogue.model(name).quantiles(history, origins, horizons)
+            except StocktuiError as error:
+                self.note(str(error))
+        return answers
+
+
+def score(
+    history: History, origins: Ints, horizons: Sequence[int], forecasts: Mapping[str, Floats], curves: Curves
+) -> tuple[scores.Score, ...]:
+    """`forecasts` begins with the trained model. No rows if none of its forecasts has an outcome."""
+    try:
+        rows = scores.score(history, origins, horizons, forecasts)
+    except StocktuiError:
+        return ()
+    effort = {"epochs": len(curves.train), "fit_seconds": round(curves.seconds, 3)}
+    return tuple(replace(row, **effort) if row.model == rows[0].model else row for row in rows)  # type: ignore[arg-type]
+
+
+def at_once(
+    work: Callable[[T, Stop], R], jobs: Sequence[T], workers: int, cancelled: Stop
+) -> Iterator[tuple[T, R | StocktuiError]]:
+    """Each job with its result or its failure, as it ends. Leaving early stops the rest."""
+    abandoned = threading.Event()
+
+    def attempt(job: T) -> R | StocktuiError:
+        try:
+            return work(job, lambda: abandoned.is_set() or cancelled())
+        except UsageError:
+            raise
+        except StocktuiError as error:
+            return error
+
+    threads = ThreadPoolExecutor(workers, "fit")
+    try:
+        running = {threads.submit(attempt, job): job for job in jobs}
+        for future in as_completed(running):
+            yield running[future], future.result()
+    finally:
+        abandoned.set()
+        threads.shutdown(cancel_futures=True)

@@ -1,0 +1,90 @@
+"""What training tells a front end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from stocktui.engine.forecast.scores import Score
+from stocktui.engine.market.bars import Floats, Times
+from stocktui.engine.store.models import Card
+from stocktui.engine.training.plan import Curves
+
+Stage = Literal["loading", "starting", "fitting", "scoring", "done"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Stage
+    subject: str  # The source being loaded, or the fit that this is about.
+    done: int = 0  # Fits that have ended, of `total`.
+    total: int = 0
+    epochs: int = 0  # Early stopping may end a fit sooner.
+    curves: Curves = field(default_factory=Curves)
+    seconds_left: float | None = None  # For `train`, of this fit; for `compare`, of the whole grid.
+
+    @property
+    def epoch(self) -> int:
+        return len(self.curves.train)
+
+
+Watcher = Callable[[Progress], None]
+"""Called from several threads, and often."""
+
+
+def unwatched(_progress: Progress) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Failure:
+    subject: str
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The test bars at the shortest horizon, dated by the bar that was forecast. All are prices."""
+
+    horizon: int
+    times: Times
+    actual: Floats
+    predicted: Floats
+    low: Floats  # Of the 80% range.
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Refit:
+    """The new model against the one in use, on the bars after both cut-offs."""
+
+    against: str
+    winner: str | None  # None if the difference is noise, or there was nothing to compare.
+    verdict: str
+    scores: tuple[Score, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A saved model on one symbol's test bars."""
+
+    symbol: str
+    card: Card
+    curves: Curves
+    scores: tuple[Score, ...]  # At each horizon, the model and then its baselines. Empty with no test bars.
+    verdict: str
+    track: Track | None
+    left_out: tuple[str, ...]  # Inputs that could not be had.
+    news_share: float | None  # Of bars with any headline; None for a recipe that reads none.
+    notes: tuple[str, ...]
+    refusal: str | None  # Why it gives no forecast from the last bar, if it does not.
+    refit: Refit | None  # Only for `quantile-lstm`.
+
+    @property
+    def model(self) -> str:
+        return self.card.name
+
+
+@dataclass(frozen=True)
+class Training:
+    results: tuple[Result, ...]
+    failures: tuple[Failure, ...]

@@ -1,0 +1,122 @@
+"""Training, comparing and keeping models. TensorFlow loads only in child processes."""
+
+import os
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stocktui.engine.child import Children, Stop, never
+from stocktui.engine.context import Context, Note, no_note
+from stocktui.engine.features import windows
+from stocktui.engine.store.models import SavedModels, check_name
+from stocktui.engine.training import recipes
+from stocktui.engine.training.compare import Comparer
+from stocktui.engine.training.grid import Grid
+from stocktui.engine.training.leaderboard import Comparison
+from stocktui.engine.training.pipeline import Pipeline, Runner
+from stocktui.engine.training.plan import STARTUP
+from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import Training, Watcher, unwatched
+from stocktui.engine.training.sources import Loader, Sources
+from stocktui.engine.training.train import Trainer
+from stocktui.errors import UsageError
+
+if TYPE_CHECKING:
+    from stocktui.engine.features.histories import Histories
+    from stocktui.engine.forecast.service import Forecasts
+
+
+class Lab:
+    def __init__(self, context: Context, histories: "Histories", forecasts: "Forecasts") -> None:
+        self._context = context
+        self._histories = histories
+        self._catalogue = forecasts.models
+        self._children = Children(context.closing, STARTUP)
+        self.models = SavedModels(context.home.models, context.db)
+
+    def recipes(self) -> dict[str, Recipe]:
+        return recipes.load(self._context.settings.recipes, self._context.home.config)
+
+    def recipe(self, name: str | None = None) -> Recipe:
+        """By default, the one that the settings start with."""
+        return recipes.pick(self.recipes(), name or self._context.settings.training.recipe)
+
+    def warm(self, fits: int = 1) -> None:
+        """Have TensorFlow load in the background, ready for this many fits at once."""
+        self._children.warm(min(fits, self._workers()))
+
+    def rest(self) -> None:
+        """Give back the memory of TensorFlow, unless it is at work."""
+        self._children.rest()
+
+    def train(
+        self,
+        sources: Sources,
+        recipe: Recipe,
+        *,
+        name: str | None = None,
+        progress: Watcher = unwatched,
+        cancelled: Stop = never,
+        note: Note = no_note,
+    ) -> Training:
+        """Fits, scores and saves. One source's failure leaves the others; a cancel raises `Cancelled`."""
+        if name is not None:
+            check_name(name)
+            if not self.models.is_free(name):
+                raise UsageError(f"there is already a model called {name}")
+        self.warm(1 if recipe.pooled else len(sources.names))
+        outside = self._outside_in_use() if recipe.pooled else windows.outside(recipe.inputs)
+        try:
+            histories, failures = Loader(self._histories, progress, cancelled, note).load(
+                sources, recipe.interval, outside
+            )
+            pipeline = Pipeline(self._catalogue, self._children, note)
+            trainer = Trainer(pipeline, self.models, recipe, name, self._context.now(), progress)
+            training = trainer.run(histories, self._workers(), cancelled)
+        finally:
+            self._children.rest(keep=1)
+        return replace(training, failures=(*failures, *training.failures))
+
+    def compare(
+        self,
+        sources: Sources,
+        grid: Grid,
+        *,
+        scheduler: str | None = None,
+        progress: Watcher = unwatched,
+        cancelled: Stop = never,
+        note: Note = no_note,
+    ) -> Comparison:
+        """Saves no model. Cancelled during the fits, it returns those that had finished."""
+        cells, wanted, failures = grid.cells(len(sources.names)), [], []
+        loader = Loader(self._histories, progress, cancelled, note)
+        for interval in dict.fromkeys(cell.interval for cell in cells):
+            alike = [cell for cell in cells if cell.interval == interval]
+            histories, failed = loader.load(
+                sources, interval, {*windows.outside(i for c in alike for i in c.inputs)}
+            )
+            wanted += [(history, cell) for history in histories for cell in alike]
+            failures += failed
+        with ExitStack() as stack:
+            stack.callback(self._children.rest, keep=1)
+            runner: Runner = self._children
+            workers = self._workers()
+            if scheduler:
+                from stocktui.engine.training.cluster import Cluster
+
+                cluster = stack.enter_context(
+                    closing(Cluster(scheduler, self._context.settings.network.timeout))
+                )
+                runner, workers = cluster, cluster.slots
+            comparer = Comparer(Pipeline(self._catalogue, runner, note), self._context.db, progress)
+            comparison = comparer.run(wanted, workers, lambda: cancelled() or self._context.closing.is_set())
+        return replace(comparison, failures=(*failures, *comparison.failures))
+
+    def _workers(self) -> int:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self._context.settings.training.jobs or cores or 1
+
+    def _outside_in_use(self) -> set[str]:
+        """A refit is compared with the models in use, which must have all that they read."""
+        in_use = {self._context.settings.forecast.model, *self.models.chosen().values()}
+        return {series for name in in_use for series in self._catalogue.outside(name)}

@@ -1,0 +1,73 @@
+"""What to train on."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from stocktui.engine import limits
+from stocktui.engine.child import Stop
+from stocktui.engine.context import Note
+from stocktui.engine.features.histories import Histories
+from stocktui.engine.features.history import History
+from stocktui.engine.training.results import Failure, Progress, Watcher
+from stocktui.errors import Cancelled, StocktuiError, UsageError
+
+
+@dataclass(frozen=True)
+class Sources:
+    names: tuple[str, ...]  # Symbols, or paths of price files.
+    start: date | None = None
+    end: date | None = None
+    headlines: Path | None = None
+    earnings: Path | None = None
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.names) <= limits.SYMBOLS:
+            raise UsageError(f"name from 1 to {limits.SYMBOLS:,} symbols or files")
+        if self.start and self.end and self.start > self.end:
+            raise UsageError("the start is after the end")
+
+
+@dataclass(frozen=True)
+class Loader:
+    histories: Histories
+    progress: Watcher
+    cancelled: Stop
+    note: Note
+
+    def load(
+        self, sources: Sources, interval: str, outside: Collection[str]
+    ) -> tuple[list[History], list[Failure]]:
+        loaded, failures = [], []
+        for source in dict.fromkeys(sources.names):
+            if self.cancelled():
+                raise Cancelled
+            self.progress(Progress("loading", source))
+            try:
+                found = self.histories.load(
+                    source,
+                    interval=None if interval == "auto" else interval,
+                    outside=outside,
+                    earnings_file=sources.earnings,
+                    headlines_file=sources.headlines,
+                    day_first=sources.day_first,
+                    note=self.note,
+                )
+            except UsageError:
+                raise
+            except StocktuiError as error:
+                failures.append(Failure(source, str(error)))
+                continue
+            for history in found:
+                if wanted := _between(history, sources.start, sources.end):
+                    loaded.append(wanted)
+                else:
+                    failures.append(Failure(history.bars.symbol, "it has no finished bar in those dates"))
+        return loaded, failures
+
+
+def _between(history: History, start: date | None, end: date | None) -> History:
+    first = len(history) - len(history.bars.between(start))
+    return history[first : len(history.bars.between(end=end))]
