@@ -18,8 +18,7 @@ _SHARE_CLASS = re.compile(r"(?:class|series) $", re.IGNORECASE)
 _KINDS_OF_STOCK = frozenset(
     {"A", "I", "AI", "ALL", "ANY", "BIG", "EU", "EV", "IT", "ON", "ONE", "TECH", "UK", "US"}
 )
-_TICKER = r"[A-Z\d][A-Z\d.]{0,7}"
-_LATER_TAG = re.compile(rf"\((?:{_TICKER}, )+$")
+_WIRE_TAGS = re.compile(r"\((?:[A-Z\d.]+, )+[A-Z\d.]+\)\s*$")
 _LISTED_BEFORE, _LISTED_AFTER = re.compile(r"\b[A-Z]{3,5}, $"), re.compile(r", [A-Z]{3,5}\b")
 
 
@@ -57,8 +56,8 @@ class Ticker:
             exchange["us"] or before[: exchange.start()].endswith("(")
         ):
             return bool(exchange["us"]) != bool(self.suffix) or exchange[0].startswith("CRYPTO")
-        if _LATER_TAG.search(before):
-            return False  # Wires tag every company that the story mentions; its subject comes first.
+        if (tags := _WIRE_TAGS.search(match.string)) and match.start() > tags.start():
+            return False  # Wires tag every company that the story mentions, however briefly.
         if not self.is_ambiguous:
             return True
         if before.endswith("(") and after.startswith((")", ", ")):
