@@ -19,7 +19,7 @@ def past(bars: Bars) -> Floats:
     return returns
 
 
-def ahead(bars: Bars, origins: Ints, horizons: Sequence[int]) -> Floats:
+def ahead(bars: Bars, origins: Ints, horizons: Sequence[int] | Ints) -> Floats:
     """What followed the close of each origin, shaped (origin, horizon). NaN where it has yet to happen."""
     start = origins[:, None]
     wanted = start + np.asarray(horizons)

@@ -3,20 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from statistics import NormalDist
 
 import numpy as np
 
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.estimates import Estimator, estimate
+from stocktui.engine.forecast.model import refusal
+from stocktui.engine.forecast.odds import NORMAL
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.errors import StocktuiError
 
 NAMES = ("no-change", "ewma", "garch", "arima")
 
-_NORMAL = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
 _YEAR = 250
 _DECAY = 0.94  # RiskMetrics' figure.
 _SAMPLE = 2_500  # Returns that a fit sees.
@@ -35,12 +34,10 @@ class Baseline:
         past = returns.past(history.bars)
         valid = np.isfinite(past)
         series, seen = past[valid], np.cumsum(valid)[origins]
-        ready = (seen >= _FEWEST[self.name]) & (history.bars.close[origins] > 0)
+        moved = np.cumsum(abs(past) > 0)[origins] > 0
+        ready = (seen >= _FEWEST[self.name]) & moved & (history.bars.close[origins] > 0)
         if not ready.any():
-            raise StocktuiError(
-                f"{history.bars.symbol}: {self.name} needs a close above 0 "
-                f"and {_FEWEST[self.name] + 1} bars up to it"
-            )
+            raise refusal(self.name, history.bars[: origins[-1] + 1], _FEWEST[self.name])
         answer = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
         answer[ready] = self._forecast(series, seen[ready], np.asarray(horizons))
         return answer
@@ -49,7 +46,7 @@ class Baseline:
         """`seen` holds how many of the returns in `series` each forecast knows."""
         if self.name in ("no-change", "ewma"):
             variance = (_year_variance if self.name == "no-change" else _ewma_variance)(series, seen)
-            return np.sqrt(variance[:, None] * horizons)[..., None] * _NORMAL
+            return np.sqrt(variance[:, None] * horizons)[..., None] * NORMAL
         return self._refitted(_garch if self.name == "garch" else _arima, series, seen, horizons)
 
     def _refitted(self, run: Callable[..., Floats], series: Floats, seen: Ints, horizons: Ints) -> Floats:
@@ -96,7 +93,7 @@ def _arima(parameters: Sequence[float], series: Floats, seen: Ints, horizons: In
     spread = np.sqrt(variance * np.cumsum(impact**2))
     quantiles: Floats = (tomorrow[:, None] * carried)[:, horizons - 1, None] + spread[
         horizons - 1, None
-    ] * _NORMAL
+    ] * NORMAL
     return quantiles
 
 

@@ -1,11 +1,14 @@
 """What a network and a baseline have in common."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import Protocol
 
+import numpy as np
+
 from stocktui.engine.features.history import History
-from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.market.bars import Bars, Floats, Ints
+from stocktui.errors import StocktuiError
 
 
 class Model(Protocol):
@@ -22,3 +25,21 @@ class Model(Protocol):
         A row depends on nothing after its origin but earnings dates, and is NaN where the model has no
         answer. Where it has none for any origin it raises StocktuiError with the reason.
         """
+
+
+def first_unseen(model: Model, bars: Bars) -> int:
+    """The place of the first bar after the model's cut-off."""
+    if isinstance(model.cutoff, datetime):
+        return int(bars.time.searchsorted(np.datetime64(int(model.cutoff.timestamp()), "s"), "right"))
+    return len(bars.between(end=model.cutoff)) if model.cutoff else 0
+
+
+def refusal(name: str, bars: Bars, fewest: int) -> StocktuiError:
+    """Why a model of returns, which needs `fewest` of them, has no range for the last of `bars`."""
+    if bars.close[-1] <= 0:
+        reason = f"a range is a share of the close, which was {bars.close[-1]:g} on {bars.when(-1)}"
+    elif (count := np.count_nonzero(bars.close > 0)) <= fewest:
+        reason = f"{name} needs {fewest + 1} bars, and there are {count} up to {bars.when(-1)}"
+    else:
+        reason = f"the price has moved too seldom up to {bars.when(-1)} for {name} to give a range"
+    return StocktuiError(f"{bars.symbol}: {reason}")

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
+from stocktui.engine.market.earnings import Report
+
+DEFAULT = "quantile-lstm"
+HEADLINE_HORIZONS = (1, 5, 20)
 LEVELS = (0.025, 0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 0.975)
 LEVEL_NAMES = ("q025", "q05", "q10", "q25", "q50", "q75", "q90", "q95", "q975")
 MEDIAN = LEVELS.index(0.5)
@@ -18,6 +22,7 @@ class Step:
     prices: tuple[float, ...]  # One for each of LEVELS.
     p_up: float
     earnings: bool | None  # Whether a report falls inside the horizon; None if the dates are not known.
+    model: str = ""  # Another than the forecast's own where that one lacks this horizon.
 
     @property
     def median(self) -> float:
@@ -39,3 +44,33 @@ class Forecast:
     in_sample: bool  # The model was trained on this bar or later ones.
     edge: bool = False  # The model's record on direction beats the base rate by more than noise.
     notes: tuple[str, ...] = ()
+    report: Report | None = None  # The first inside any of the horizons.
+
+    @property
+    def lean(self) -> str:
+        """For the next bar. Without an edge, the chance of a rise is only a base rate."""
+        return _lean(self.edge, self.steps[0])
+
+
+@dataclass(frozen=True)
+class Glance:
+    """As much of a symbol's latest forecast as a watchlist shows."""
+
+    symbol: str
+    as_of: date
+    close: float
+    next: Step
+    last: Step | None  # The range for `as_of` itself, as forecast from the bar before.
+    edge: bool
+
+    @property
+    def lean(self) -> str:
+        return _lean(self.edge, self.next)
+
+    def on(self, day: date) -> Step | None:
+        """The next-day range that was forecast for a session, to place that session's move in."""
+        return next((step for step in (self.next, self.last) if step and step.target == day), None)
+
+
+def _lean(edge: bool, step: Step) -> str:
+    return "no edge" if not edge else "bullish" if step.p_up > 0.5 else "bearish"

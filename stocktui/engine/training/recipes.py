@@ -104,15 +104,17 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         )
 
 
-_POINT_ONLY = ("network", "inputs", "target", "interval", "dense", "scaler", "cap", "loss", "wrong_way")
+_POINT_ONLY = (
+    "network", "inputs", "target", "interval", "window", "dense", "scaler", "cap", "loss", "wrong_way",
+)  # fmt: skip
 _CLOSE_ONLY: dict[str, Any] = {"inputs": ("close",), "dropout": (), "cap": 0.0}
 _RETURNS = _CLOSE_ONLY | {"target": "return", "scaler": "standard", "window": 20, "epochs": 20, "patience": 3}
 _PUBLISHED: dict[str, dict[str, Any]] = {
     "sentiment-lstm": {},
     "quantile-lstm": {
         "network": "quantile", "inputs": ("close",), "target": "return", "interval": "1d", "loss": "pinball",
-        "horizons": (1, 5, 20), "window": 160, "units": (32, 16), "dropout": (), "epochs": 20, "patience": 5,
-        "schedule": "cosine", "weight_decay": 0.1,
+        "horizons": (1, 5, 20), "units": (24, 32, 16), "dropout": (), "epochs": 8, "patience": 3,
+        "schedule": "cosine", "learning_rate": 0.003, "weight_decay": 1.0,
     },
     "multistep-lstm": _CLOSE_ONLY | {
         "window": 30, "scaler": "robust", "horizons": (1, 2, 3), "units": (60, 60), "dropout": (0.25, 0.25),

@@ -1,0 +1,193 @@
+"""A forecast as a fan, a table by horizon and a few lines of words."""
+
+from collections.abc import Sequence
+from datetime import date, datetime
+
+import numpy as np
+from rich.console import Group
+from rich.text import Text
+
+from stocktui.display import numbers
+from stocktui.display.chart import Chart
+from stocktui.display.layers import Band, Label, Layer, Line, Rule
+from stocktui.display.look import Look
+from stocktui.display.tables import Cell, Column, Span, Table
+from stocktui.engine.features.history import History
+from stocktui.engine.forecast.drivers import Drivers
+from stocktui.engine.forecast.odds import odds
+from stocktui.engine.forecast.result import Forecast, Step
+from stocktui.engine.market.bars import Bars
+from stocktui.engine.text import printable
+
+EARNINGS = "◆"
+_HOURS = {"before_open": "before the open", "after_close": "after the close", "unknown": "hour not known"}
+
+
+def fan(forecast: Forecast, x: float) -> list[Layer]:
+    """For a chart on which the forecast's last close is at `x`."""
+    steps = forecast.steps
+    xs = [x, *(x + step.horizon for step in steps)]
+    layers: list[Layer] = []
+    for percent in (95, 80):
+        low, high = zip((forecast.close,) * 2, *(step.range(percent) for step in steps), strict=True)
+        layers.append(Band(low, high, xs, f"{percent}%", inner=percent == 80))
+    if report := next((step for step in steps if step.earnings), None):
+        layers.append(Label(x + report.horizon, None, f"{EARNINGS} earnings", "warn"))
+    return layers
+
+
+def chart(
+    bars: Bars,
+    forecast: Forecast,
+    look: Look,
+    past: int = 60,
+    price: float | None = None,
+    height: int | None = None,
+) -> Chart:
+    """The last closes and the fan. `price` draws a stop or a target."""
+    bars = bars.between(end=forecast.as_of)[-past:]
+    coming = np.array([step.target.isoformat()[:19] for step in forecast.steps], "M8[s]")
+    rule = [] if price is None else [Rule(price, "warn")]
+    return Chart(
+        [*fan(forecast, len(bars) - 1), Line(bars.close), *rule],
+        height=height,
+        look=look,
+        times=np.concatenate([bars.time, coming]),
+        tags=[(forecast.close, numbers.price(forecast.close), "price")],
+    )
+
+
+def table(forecast: Forecast, price: float | None, look: Look) -> Table:
+    """A row for each step. Given a price, its chances take the place of the 95% range."""
+    columns = ["Ahead", Column.left("Target"), *_titles(price), Column.left("")]
+    rows = [
+        [str(step.horizon), _day(step.target), *_cells(forecast, step, price), _remark(forecast, step)]
+        for step in forecast.steps
+    ]
+    return Table(columns, rows, look)
+
+
+def listing(forecasts: Sequence[Forecast], price: float | None, look: Look) -> Table:
+    """Many forecasts, with a row for each step."""
+    columns = [
+        Column.left("Symbol"),
+        Column.left("As of"),
+        "Close",
+        "Ahead",
+        *_titles(price),
+        Column.left(""),
+    ]
+    rows = [
+        [
+            printable(forecast.symbol),
+            forecast.as_of.isoformat()[:16],
+            numbers.price(forecast.close),
+            str(step.horizon),
+            *_cells(forecast, step, price),
+            [*_remark(forecast, step), (" in sample" * forecast.in_sample, "warn")],
+        ]
+        for forecast in forecasts
+        for step in forecast.steps
+    ]
+    return Table(columns, rows, look)
+
+
+def report(
+    history: History,
+    forecast: Forecast,
+    whole: Forecast,
+    drivers: Drivers | None,
+    price: float | None,
+    look: Look,
+) -> Group:
+    """One symbol in full. `whole` is the same forecast at every horizon, for the fan."""
+    lines = [direction_line(forecast), earnings_line(whole), *(driver_lines(drivers) if drivers else [])]
+    return Group(
+        text(heading(forecast), look),
+        chart(history.bars, whole, look, price=price, height=12),
+        table(forecast, price, look),
+        *(text(line, look) for line in lines if line),
+    )
+
+
+def heading(forecast: Forecast) -> list[Span]:
+    return [
+        (f"{printable(forecast.symbol)}  {numbers.price(forecast.close)}", "text"),
+        (f"  close of {forecast.as_of.isoformat()[:16].replace('T', ' ')} · {forecast.model}", "muted"),
+        (" · in sample: the model has seen what followed" * forecast.in_sample, "warn"),
+    ]
+
+
+def direction_line(forecast: Forecast) -> list[Span]:
+    step = forecast.steps[0]
+    chance = (f"Chance of a rise by {_day(step.target)}: {numbers.share(step.p_up)}", "text")
+    if forecast.edge and step.horizon == 1:
+        return [chance, (f", {forecast.lean}", "up" if forecast.lean == "bullish" else "down")]
+    return [chance, (", the base rate: no edge", "muted")]
+
+
+def earnings_line(forecast: Forecast) -> list[Span]:
+    """Empty where it is known that no report is near."""
+    if report := forecast.report:
+        detail = "estimated" if report.estimated else _HOURS[report.when]
+        return [(f"{EARNINGS} Earnings on {numbers.day(report.day)}, {detail}", "warn")]
+    if any(step.earnings is None for step in forecast.steps):
+        return [("Earnings dates are not known: the range would be too narrow for a report", "warn")]
+    return []
+
+
+def driver_lines(drivers: Drivers) -> list[list[Span]]:
+    change = drivers.width - 1
+    state = (
+        f"{abs(change):.0%} {'wider' if change > 0 else 'narrower'} than"
+        if abs(change) >= 0.03
+        else "as wide as"
+    )
+    span = "next-day" if drivers.horizon == 1 else f"{drivers.horizon}-day"
+    return [
+        [(f"The {span} range is {state} usual", "text")],
+        *([(f"{driver.effect:+7.0%}  ", "forecast"), (driver.words, "muted")] for driver in drivers.drivers),
+    ]
+
+
+def text(line: Sequence[Span], look: Look) -> Text:
+    return Text.assemble(*((look.spell(words), look.style(tone)) for words, tone in line))
+
+
+def _titles(price: float | None) -> list[str]:
+    if price is None:
+        return ["80% range", "95% range", "Median", "Up"]
+    return ["80% range", f"Touch {numbers.price(price)}", "Close beyond"]
+
+
+def _cells(forecast: Forecast, step: Step, price: float | None) -> list[Cell]:
+    def between(percent: int) -> str:
+        return " to ".join(numbers.rough_price(end, forecast.close) for end in step.range(percent))
+
+    if price is None:
+        median = numbers.rough_price(step.median, forecast.close)
+        return [(between(80), "forecast"), between(95), median, (numbers.share(step.p_up), "muted")]
+    chances = odds(step, forecast.close, price)
+    return [
+        (between(80), "forecast"),
+        *(_chance(each, chances.capped) for each in (chances.touch, chances.beyond)),
+    ]
+
+
+def _chance(chance: float, capped: bool) -> str:
+    if capped:
+        return f"under {100 * chance:.2g}%"
+    return "over 95%" if chance > 0.95 else numbers.share(chance)
+
+
+def _remark(forecast: Forecast, step: Step) -> list[Span]:
+    earnings = {True: (f"{EARNINGS} earnings", "warn"), False: ("", "text"), None: ("earnings?", "muted")}
+    return [earnings[step.earnings], (f" {step.model}" * (step.model != forecast.model), "muted")]
+
+
+def _day(moment: date) -> str:
+    return (
+        f"{numbers.day(moment)} {moment:%H:%M} UTC"
+        if isinstance(moment, datetime)
+        else f"{moment:%a} {numbers.day(moment)}"
+    )

@@ -1,0 +1,116 @@
+"""A model's record: its past ranges against what happened, and its scores beside the baselines."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rich.console import Group, RenderableType
+
+from stocktui.display import numbers
+from stocktui.display.chart import Chart
+from stocktui.display.forecast import text
+from stocktui.display.layers import Band, Line, Points
+from stocktui.display.look import Look, direction
+from stocktui.display.tables import Cell, Column, Span, Table
+from stocktui.engine.forecast.live import LiveScore
+from stocktui.engine.forecast.record import Past, Record
+from stocktui.engine.forecast.result import BOUNDS
+from stocktui.engine.forecast.scores import NOISE, Score
+from stocktui.engine.text import printable
+
+
+def chart(past: Past, look: Look, last: int = 60, height: int | None = None) -> Chart:
+    """The latest 80% ranges, each drawn on the day that it was for, with the closes that fell outside marked."""
+    low, high = past.prices[-last:, BOUNDS[80]].T
+    closes = past.closes[-last:]
+    missed = np.where((closes < low) | (closes > high), closes, np.nan)
+    layers = (
+        Band(low, high, label=f"80% range, {numbers.count(past.horizon, 'bar')} ahead", inner=True),
+        Line(closes, label="close"),
+        Points(missed, "warn", label="outside", mark="×"),
+    )
+    return Chart(layers, height=height, look=look, times=past.targets[-last:])
+
+
+def held_table(record: Record, look: Look) -> Table:
+    """How often each range held, and the calls of direction beside "always up"."""
+    columns = ["Ahead", "Bars", *(f"{percent}% held" for percent in (50, 80, 95)), "Direction", "Always up"]
+    rows: list[list[Cell]] = [
+        [
+            str(past.horizon),
+            f"{len(past):,}",
+            *(numbers.share(past.held[percent]) for percent in (50, 80, 95)),
+            numbers.share(past.hit_rate),
+            numbers.share(past.always_up),
+            ("an edge", "up") if past.edge else ("no edge", "muted"),
+        ]
+        for past in record.past.values()
+    ]
+    return Table([*columns, Column.left("")], rows, look)
+
+
+def score_table(scores: Sequence[Score], look: Look) -> Table:
+    """On a baseline's row, the gain is the model's over that baseline."""
+    columns = ["Ahead", Column.left("Model", elastic=True), "MAPE", "Pinball", "80% held", "Model's gain"]
+    rows: list[list[Cell]] = [
+        [
+            str(score.horizon) if score.gain is None else "",
+            (score.model, "text" if score.gain is None else "muted"),
+            f"{score.mape:.2f}%",
+            f"{score.pinball:.3g}",
+            numbers.share(score.coverage80),
+            *_gain(score),
+        ]
+        for score in scores
+    ]
+    return Table([*columns, Column.left("")], rows, look)
+
+
+def live_table(scores: Sequence[LiveScore], look: Look) -> Table:
+    columns = [Column.left("Symbol"), Column.left("Model", elastic=True), "Ahead", "Issued", "Due"]
+    rows = [
+        [
+            printable(score.symbol),
+            score.model,
+            *(f"{count:,}" for count in (score.horizon, score.issued, score.n_test)),
+            *map(numbers.share, (score.coverage80, score.coverage95)),
+        ]
+        for score in scores
+    ]
+    return Table([*columns, "80% held", "95% held"], rows, look)
+
+
+def remarks(record: Record) -> list[list[Span]]:
+    """How it did on earnings, and any reason to train again."""
+    past, lines = next(iter(record.past.values())), []
+    if past.held_on_reports is not None:
+        held, count = numbers.share(past.held_on_reports), numbers.count(past.reports, "time")
+        lines.append([(f"With earnings inside it ({count}), the 80% range held {held}", "text")])
+    if record.drift:
+        lines.append([(f"{record.model} has drifted: {record.drift}", "warn")])
+    if record.old:
+        lines.append([(f"{record.model} was trained over six months ago", "warn")])
+    return lines
+
+
+def report(records: Sequence[Record], look: Look) -> Group:
+    return Group(*[part for record in records for part in _parts(record, look, len(records) == 1)][:-1])
+
+
+def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableType]:
+    past = next(iter(record.past.values()))
+    first, last = past.targets[[0, -1]].astype("M8[D]")
+    yield text([(printable(record.symbol), "text"), (f"  {record.model} · {first} to {last}", "muted")], look)
+    if with_chart:
+        yield chart(past, look, height=12)
+    yield from (held_table(record, look), "", score_table(record.scores, look))
+    yield from (text(line, look) for line in remarks(record))
+    yield ""
+
+
+def _gain(score: Score) -> list[Cell]:
+    if score.gain is None:
+        return ["", ""]
+    change = numbers.change(100 * score.gain, 1)
+    if score.p_pinball is None or score.p_pinball > NOISE:
+        return [change, ("too few bars" if score.p_pinball is None else "within noise", "muted")]
+    return [(change, direction(score.gain)), ("beyond noise", "muted")]

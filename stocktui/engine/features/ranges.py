@@ -1,0 +1,150 @@
+"""The inputs of `quantile-lstm`: what each bar tells of the past, and what is known of the days ahead of it."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stocktui.engine.features import returns
+from stocktui.engine.features.history import History
+from stocktui.engine.features.reactions import Reactions, echoes
+from stocktui.engine.features.swings import Swings, Trailing
+from stocktui.engine.market import symbols
+from stocktui.engine.market.bars import Floats, Ints
+
+Inputs = NDArray[np.float32]
+
+MEMORY = 1_300  # No input reads further back than so many bars.
+FEWEST = 20  # Returns, before which there is no forecast.
+# The network reads WARM_UP bars, then forecasts from each of up to BLOCK more.
+WARM_UP, BLOCK = 24, 64
+_SPEEDS = (1, 2, 5, 10, 21, 63, 126, 250, 750)
+
+
+class RangeInputs:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.swings = Swings.of(history.bars)
+        self.reactions = Reactions.of(history.earnings)
+        self._days = history.bars.days.astype(np.int64)
+        self._moves = Trailing(self.swings.move)
+        self._traded = Trailing(self.swings.volume).count(21) > 0
+
+    @cached_property
+    def ready(self) -> NDArray[np.bool_]:
+        """The bars that can be forecast from."""
+        moving = Trailing(abs(self.swings.move)).mean(250) > 0
+        return np.asarray((self._moves.count(250) >= FEWEST) & moving & (self.history.bars.close > 0))
+
+    @cached_property
+    def equity(self) -> NDArray[np.bool_]:
+        """Shares tend to rise, and to fall faster than they rise. Nothing else is assumed to.
+
+        A file's name may say nothing, so it also takes volume and a five-day week. That leaves out
+        currencies, yields and the VIX.
+        """
+        named = symbols.kind(self.history.bars.symbol) in ("security", "index")
+        return self._traded & (named and self.history.calendar.name != "24/7")
+
+    def past(self) -> dict[str, Floats]:
+        """One value a bar under each name. Sizes are in units of the usual swing. `jump` and `equity` are last."""
+        swings, usual = self.swings, self.swings.usual
+        reaction = self.reactions.chance(np.append(self._days[0], self._days[:-1]), self._days)
+        surge = swings.surge / (1 + swings.surge)
+        sizes, moves = (
+            Trailing(swings.size, 1 - 0.95 * reaction),
+            Trailing(abs(swings.move), 1 - 0.95 * reaction),
+        )
+        calm = Trailing(swings.size, 1 - np.maximum(surge, reaction))
+        shock = (abs(swings.move) + 1.5 * swings.size) / 2.2
+        reported = Trailing(shock, reaction)
+        surge_size = Trailing(shock, surge).mean(750, 2.5 * sizes.mean(250, usual), 0.5)
+        jump = reported.mean(1000, 0.8 * surge_size, 2)
+        gaps, spans = Trailing(abs(swings.gap), 1 - reaction), Trailing(swings.span)
+        close = returns.log(self.history.bars.close)
+        closes, volumes, surges = Trailing(close), Trailing(swings.volume), Trailing(surge)
+        trends = {bars: np.arcsinh((close - closes.mean(bars)) / usual / bars**0.5) for bars in (10, 50, 200)}
+        # Falls stir up shares more than rises do. For anything else, its own past says which way round it is.
+        stir = np.append(np.nan, trends[10][:-1] * np.log(swings.size[1:] / usual[:-1] + 0.1))
+        lean = np.where(self.equity, 1, np.clip(-Trailing(stir).mean(750, trust=100) / 0.04, -1, 1))
+        long_move = moves.mean(750, usual, 20)
+
+        def ratio(size: Floats, unit: Floats = usual) -> Floats:
+            return np.log(size / unit + 0.1)
+
+        return {
+            **{f"size{bars}": ratio(sizes.mean(bars, usual, 0.1)) for bars in _SPEEDS},
+            **{f"calm{bars}": ratio(calm.mean(bars, usual, 0.1)) for bars in (10, 42, 250)},
+            **{f"move{bars}": ratio(moves.mean(bars, usual, 0.1)) for bars in (1, 21, 63)},
+            "span": ratio(swings.span, spans.mean(63, usual)),
+            "gap": ratio(abs(swings.gap)) / 2,
+            "gaps": ratio(gaps.mean(21, usual), gaps.mean(250, usual) + 0.01 * usual),
+            "return": lean * np.arcsinh(swings.move / usual) / 2,
+            "return_open": lean * np.arcsinh((swings.move - swings.gap) / usual) / 2,
+            **{f"trend{bars}": lean * trend for bars, trend in trends.items()},
+            "volume": swings.volume,
+            "volume5": volumes.mean(5),
+            "surge_day": surge,
+            "surge_count": 42 * surges.mean(42) / 2,
+            "jump_of_surges": ratio(surge_size) - 1,
+            "reaction_day": reaction,
+            "reaction_size": ratio(reported.mean(380, jump, 1), jump),
+            "reactions": np.minimum(reported.count(750), 6) / 6,
+            # The symbol's own habits: whether its moves build up over a week, and how often it stands still.
+            "carry": 3 * ratio(Trailing(abs(self._moves.mean(5)) * 5**0.5).mean(750, usual, 20), long_move),
+            "peaked": 3 * ratio(Trailing(np.sqrt(abs(swings.move) / usual)).mean(500, 0.85, 20), np.ones(1)),
+            "youth": 1 - self._moves.count(500) / 500,
+            "has_volume": self._traded * 1.0,
+            "has_span": spans.count(5) / 5,
+            "jump": ratio(jump),
+            "equity": self.equity * 1.0,
+        }
+
+    def ahead(self, origins: Ints, horizons: Ints) -> dict[str, Floats]:
+        """Values shaped (origin, horizon), `horizon` and `report` first.
+
+        `horizons` is one row for all origins, or a row for each.
+        """
+        start = self._days[origins, None]
+        end = sessions_after(self.history, start, horizons)
+        known = self.reactions.known(start, end)
+        signs = echoes(self._days, self.swings.surge, start, end)
+        length = np.broadcast_to(horizons, end.shape)
+        # Calendar days beyond the usual seven for five bars: a weekend or a holiday lies in between.
+        closed = (end - start - 1.4 * length) / length * (self.history.calendar.name != "24/7")
+        return {
+            "horizon": np.log(length),
+            "report": self.reactions.chance(start, end),
+            "report_near": self.reactions.chance(start - 1, end + 2),
+            "known": known * 1.0,
+            **{f"echo{number}": 2 * sign * ~known for number, sign in enumerate(signs)},
+            "closed": np.minimum(closed, 3) / 2,
+            "year_end": np.minimum((_year_end(end) - _year_end(start)) / (end - start), 1),
+        }
+
+
+def packed(columns: dict[str, Floats]) -> Inputs:
+    """The columns along a last axis, with 0 for what is missing."""
+    values = np.stack(list(columns.values()), axis=-1, dtype=np.float32)
+    values[np.isnan(values)] = 0
+    return values.clip(-5, 5, out=values)
+
+
+def sessions_after(history: History, days: Ints, counts: Ints) -> Ints:
+    """The trading day that comes so many after each of `days`, by the calendar and never by later bars."""
+    sessions = history.calendar.days.view(np.int64)
+    following = sessions.searchsorted(days, "right")
+    wanted = following + counts - 1
+    found: Ints = sessions[np.minimum(wanted, len(sessions) - 1)]
+    if (unlisted := (following == 0) | (wanted >= len(sessions))).any():
+        weekdays = np.busday_offset(days.astype("M8[D]"), counts, roll="backward")
+        return np.where(unlisted, weekdays.astype(np.int64), found)
+    return found
+
+
+def _year_end(days: Ints) -> Ints:
+    """A running count of the quiet days from 22 to 31 December."""
+    year = (days + 1).astype("M8[D]").astype("M8[Y]")
+    left = (year + 1).astype("M8[D]").astype(np.int64) - days - 1
+    count: Ints = 10 * year.astype(np.int64) + np.maximum(10 - left, 0)
+    return count

@@ -1,0 +1,112 @@
+"""From models' quantiles to Forecasts. Where one model has no answer, the next in line stands in."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stocktui.engine.features.history import History
+from stocktui.engine.features.reactions import Reactions
+from stocktui.engine.forecast.model import Model, first_unseen
+from stocktui.engine.forecast.odds import chance_above
+from stocktui.engine.forecast.result import LEVELS, Forecast, Step
+from stocktui.engine.forecast.targets import as_dates, targets
+from stocktui.engine.market import intervals
+from stocktui.engine.market.bars import Floats, Ints, Times
+from stocktui.errors import StocktuiError, UsageError
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    history: History
+    origins: Ints
+    horizons: Sequence[int]
+    returns: Floats  # Shaped (origin, horizon, LEVELS).
+    models: list[Model]
+    answered_by: Ints  # Shaped (origin, horizon): a place in `models`, or -1 for none.
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        names: Sequence[str],
+        model_of: Callable[[str], Model],
+        history: History,
+        origins: Ints,
+        horizons: Sequence[int],
+    ) -> "Answers":
+        """Raises the first model's reason if none has any answer."""
+        returns = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
+        answered_by = np.full(returns.shape[:2], -1)
+        models: list[Model] = []
+        reasons, notes = [], []
+        for name in names:
+            rows = np.flatnonzero((answered_by < 0).any(axis=1))
+            if not len(rows):
+                break
+            try:
+                model = model_of(name)
+                found = model.quantiles(history, origins[rows], horizons)
+            except StocktuiError as error:
+                if isinstance(error, UsageError):
+                    raise
+                reasons.append(str(error))
+                continue
+            filled = (answered_by[rows] < 0) & np.isfinite(found).all(axis=-1)
+            returns[rows] = np.where(filled[..., None], found, returns[rows])
+            answered_by[rows] = np.where(filled, len(models), answered_by[rows])
+            models.append(model)
+            if reasons and filled.any():
+                notes.append(f"{reasons[0]}; {name} stands in")
+            reasons.append(f"{history.bars.symbol}: {name} has no answer for some bars or horizons")
+        if (answered_by < 0).all():
+            raise StocktuiError(reasons[0])
+        return cls(history, origins, horizons, returns, models, answered_by, tuple(notes))
+
+    def forecasts(self) -> Iterator[Forecast]:
+        """One for each origin that has any answer."""
+        bars = self.history.bars
+        ends = targets(self.history, self.origins, np.asarray(self.horizons))
+        days = as_dates(ends.ravel(), bars.intraday)
+        closes = bars.close[self.origins]
+        prices = (closes[:, None, None] * np.exp(self.returns)).tolist()
+        rises, reports = chance_above(self.returns, 0.0).tolist(), self._reports(ends)
+        unseen = [first_unseen(model, bars) for model in self.models]
+        for row, (origin, places) in enumerate(
+            zip(self.origins.tolist(), self.answered_by.tolist(), strict=True)
+        ):
+            steps = tuple(
+                Step(
+                    horizon,
+                    days[row * len(places) + column],
+                    tuple(prices[row][column]),
+                    rises[row][column],
+                    reports[row][column],
+                    self.models[place].name,
+                )
+                for column, (horizon, place) in enumerate(zip(self.horizons, places, strict=True))
+                if place >= 0
+            )
+            if steps:
+                in_sample = any(origin < unseen[place] for place in places if place >= 0)
+                yield Forecast(
+                    bars.symbol,
+                    steps[0].model,
+                    bars.when(origin),
+                    float(closes[row]),
+                    steps,
+                    in_sample,
+                    notes=self.notes,
+                )
+
+    def _reports(self, ends: Times) -> list[list[bool | None]]:
+        """Whether a report falls inside each horizon."""
+        bars, reactions = self.history.bars, Reactions.of(self.history.earnings)
+        # A weekly or monthly bar is stamped with its first day, and closes on its last.
+        rest = max(intervals.seconds(bars.interval) // intervals.DAY - 1, 0)
+        start, end = (
+            times.astype("M8[D]").astype(np.int64) + rest for times in (bars.time[self.origins, None], ends)
+        )
+        return list(
+            np.where(reactions.known(start, end), reactions.inside(start, end), np.array(None)).tolist()
+        )

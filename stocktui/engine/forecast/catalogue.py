@@ -1,0 +1,79 @@
+"""Every model by its name: the shipped one, the baselines and the user's own."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from stocktui.engine.context import Context
+from stocktui.engine.forecast import baselines
+from stocktui.engine.forecast.model import Model
+from stocktui.engine.forecast.point import PointModel
+from stocktui.engine.forecast.ranges import RangeModel
+from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS
+from stocktui.engine.forecast.stored_estimates import StoredEstimates
+from stocktui.engine.store import models
+from stocktui.engine.store.models import Saved, SavedModels
+from stocktui.errors import StocktuiError, UsageError
+
+SHIPPED = Path(__file__).parents[2] / "assets" / f"{DEFAULT}{models.SUFFIX}"
+_OPEN_AT_ONCE = 16
+
+
+class Catalogue:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._saved = SavedModels(context.home.models, context.db)
+        self._estimates = StoredEstimates(context)
+        self._opened = lru_cache(_OPEN_AT_ONCE)(self._open)
+
+    def name_for(self, symbol: str) -> str:
+        """The model chosen for the symbol, else the one in the settings."""
+        return self._saved.chosen().get(symbol.upper(), self._context.settings.forecast.model)
+
+    def horizons(self, name: str | None) -> tuple[int, ...]:
+        """Those to show by default. This is also where a mistyped name is caught."""
+        if name is None or name in models.BUILT_IN:
+            return HEADLINE_HORIZONS
+        if not self._saved.path(name).exists():
+            known = ", ".join([*models.BUILT_IN, *self._saved.names()[:20]])
+            raise UsageError(f"no model is called {name}: try {known}")
+        return point.encoding.horizons if (point := self._point(name)) else HEADLINE_HORIZONS
+
+    def interval(self, name: str) -> str | None:
+        """Of the bars to make for the model. None if a source's own will do, or else be refused."""
+        return point.interval if (point := self._point(name)) and point.interval != "1d" else None
+
+    def model(self, name: str) -> Model:
+        if name in baselines.NAMES:
+            return baselines.Baseline(name, self._estimates)
+        return self._opened(name, self.version(name))
+
+    def version(self, name: str) -> int:
+        """Changes with the model's file, since the name of a deleted model can come back. 0 without a file."""
+        try:
+            return (SHIPPED if name == DEFAULT else self._saved.path(name)).stat().st_mtime_ns
+        except (OSError, StocktuiError):
+            return 0
+
+    def outside(self, name: str) -> tuple[str, ...]:
+        """The series of `History.outside` that the model reads."""
+        return tuple(point.outside) if (point := self._point(name)) else ()
+
+    def is_old(self, name: str) -> bool:
+        return name not in models.BUILT_IN and self._saved.load(name).card.is_old(self._context.now())
+
+    def shipped(self) -> Saved:
+        return models.read(SHIPPED)
+
+    @staticmethod
+    def open(saved: Saved) -> Model:
+        return PointModel(saved) if saved.card.kind == "point" else RangeModel(saved)
+
+    def _point(self, name: str) -> PointModel | None:
+        try:
+            model = self.model(name)
+        except StocktuiError:
+            return None  # Forecasting with it says why.
+        return model if isinstance(model, PointModel) else None
+
+    def _open(self, name: str, _version: int) -> Model:
+        return self.open(self.shipped() if name == DEFAULT else self._saved.load(name))

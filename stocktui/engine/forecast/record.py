@@ -1,0 +1,114 @@
+"""A model's record on one symbol: its past ranges against what happened."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from stocktui.engine.features import returns
+from stocktui.engine.features.history import History
+from stocktui.engine.features.reactions import Reactions
+from stocktui.engine.forecast import scores
+from stocktui.engine.forecast.result import BOUNDS, MEDIAN
+from stocktui.engine.forecast.scores import Score
+from stocktui.engine.market.bars import Floats, Ints, Times
+
+# Stricter than `scores.NOISE`, because a watchlist of hundreds asks both questions of every symbol.
+_SURE = 0.005
+_FEWEST = 100  # Forecasts, for either.
+_LATELY = 125
+
+
+@dataclass(frozen=True, eq=False)
+class Past:
+    """The forecasts of one horizon whose day has come, oldest first."""
+
+    horizon: int
+    targets: Times
+    prices: Floats  # Shaped (forecast, LEVELS).
+    closes: Floats  # On the targets.
+    held: dict[int, float]  # How often each central range did: 50, 80, 90 and 95.
+    reports: int  # Forecasts with an earnings reaction inside their horizon,
+    held_on_reports: float | None  # and how often their 80% range held.
+    hit_rate: float  # Of the call of up or down.
+    always_up: float
+    edge: bool  # The calls beat both "always up" and "always down" by more than noise.
+
+    def __len__(self) -> int:
+        return len(self.closes)
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    symbol: str
+    model: str
+    past: dict[int, Past]  # By horizon.
+    scores: tuple[Score, ...]  # At each horizon the model's row, then each baseline's.
+    drift: str | None  # How its latest ranges have gone wrong, if they have.
+    old: bool = False  # A model of the user's, trained long ago.
+
+
+def record(
+    history: History, origins: Ints, horizons: Sequence[int], forecasts: Mapping[str, Floats]
+) -> Record:
+    """`forecasts` is as for `scores.score`."""
+    rows = scores.score(history, origins, horizons, forecasts)
+    name, quantiles = next(iter(forecasts.items()))
+    happened = returns.ahead(history.bars, origins, horizons)
+    scored = np.isfinite([happened, *(each[..., MEDIAN] for each in forecasts.values())]).all(axis=0)
+    past = {
+        horizon: _past(history, origins[due], horizon, quantiles[due, column], happened[due, column])
+        for column, (horizon, due) in enumerate(zip(horizons, scored.T, strict=True))
+        if due.any()
+    }
+    due = scored[:, 0]
+    drift = _drift({key: each[due, 0] for key, each in forecasts.items()}, happened[due, 0], horizons[0])
+    return Record(history.bars.symbol, name, past, tuple(rows), drift)
+
+
+def has_edge(medians: Floats, happened: Floats, horizon: int) -> bool:
+    rose = happened > 0
+    if len(rose) < _FEWEST:
+        return False
+    lead = ((medians > 0) == rose) * 1.0 - (rose if rose.mean() > 0.5 else ~rose)
+    return _surely_positive(lead, horizon)
+
+
+def _past(history: History, origins: Ints, horizon: int, quantiles: Floats, happened: Floats) -> Past:
+    bars, ends = history.bars, origins + horizon
+    days = bars.days.astype(np.int64)
+    reported = Reactions.of(history.earnings).inside(days[origins], days[ends])
+    return Past(
+        horizon,
+        bars.time[ends],
+        bars.close[origins, None] * np.exp(quantiles),
+        bars.close[ends],
+        {percent: scores.held(quantiles, happened, percent) for percent in BOUNDS},
+        int(reported.sum()),
+        scores.held(quantiles[reported], happened[reported], 80) if reported.any() else None,
+        float(np.mean((quantiles[:, MEDIAN] > 0) == (happened > 0))),
+        float(np.mean(happened > 0)),
+        has_edge(quantiles[:, MEDIAN], happened, horizon),
+    )
+
+
+def _drift(forecasts: Mapping[str, Floats], happened: Floats, horizon: int) -> str | None:
+    if len(happened) < _FEWEST:
+        return None
+    happened = happened[-_LATELY:]
+    (_, ours), *baselines = ((name, quantiles[-_LATELY:]) for name, quantiles in forecasts.items())
+    low, high = ours[:, BOUNDS[80]].T
+    inside = (low <= happened) & (happened <= high)
+    if abs(inside.mean() - 0.8) > 0.1 and _surely_positive(
+        (inside - 0.8) * np.sign(inside.mean() - 0.8), horizon
+    ):
+        return f"its 80% range held {inside.mean():.0%} of the last {len(inside)} times"
+    for name, theirs in baselines:
+        if _surely_positive(scores.pinball(ours, happened) - scores.pinball(theirs, happened), horizon):
+            return f"{name} did better over the last {len(inside)} forecasts"
+    return None
+
+
+def _surely_positive(values: Floats, horizon: int) -> bool:
+    p_value = scores.p_value(values, horizon)
+    return bool(values.mean() > 0 and p_value is not None and p_value < _SURE)

@@ -1,0 +1,231 @@
+"""Forecasts, their records and their reasons, for every front end."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from stocktui import __version__
+from stocktui.engine import limits
+from stocktui.engine.context import Context, Note, no_note
+from stocktui.engine.features import returns
+from stocktui.engine.features.history import History
+from stocktui.engine.forecast import baselines, live, record
+from stocktui.engine.forecast.answers import Answers
+from stocktui.engine.forecast.catalogue import Catalogue
+from stocktui.engine.forecast.drivers import Drivers, explain
+from stocktui.engine.forecast.model import Model, first_unseen
+from stocktui.engine.forecast.point import PointModel
+from stocktui.engine.forecast.ranges import RangeModel
+from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, Glance
+from stocktui.engine.market.bars import Bars, Ints
+from stocktui.engine.store import forecasts as store
+from stocktui.engine.store.database import StoreError
+from stocktui.errors import Cancelled, StocktuiError
+
+if TYPE_CHECKING:
+    from stocktui.engine.features.histories import Histories
+
+EVERY_HORIZON = tuple(range(1, limits.HORIZON + 1))
+_RECORD = 750  # Bars that a model with no cut-off is judged on by default, and any model's edge.
+_AT_ONCE = 25  # Symbols to a write.
+
+
+class Forecasts(Catalogue):
+    def __init__(self, context: Context, histories: "Histories") -> None:
+        super().__init__(context)
+        self._histories = histories
+
+    def history(self, symbol: str) -> History:
+        """From the store, with whatever the symbol's model reads."""
+        history = self._histories.stored(symbol, outside=self.outside(self.name_for(symbol)))
+        if not history:
+            raise StocktuiError(f"{symbol}: no finished daily bars are stored yet")
+        return history
+
+    def latest(self, symbol: str) -> Forecast:
+        """At every horizon, from the stored bars. It is made again only when they, the dates or the model change."""
+        forecast, keep = self._latest(symbol)
+        keep()
+        return forecast
+
+    def refresh(self, symbols: Sequence[str]) -> dict[str, str]:
+        """Brings the stored forecasts up to date. Returns the reason for each symbol that has none."""
+        reasons = {}
+        for first in range(0, len(symbols), _AT_ONCE):
+            if self._context.closing.is_set():
+                raise Cancelled
+            writes = []
+            for symbol in symbols[first : first + _AT_ONCE]:
+                try:
+                    writes.append(self._latest(symbol)[1])
+                except StocktuiError as error:
+                    reasons[symbol] = str(error)
+            with self._context.db.write():
+                for write in writes:
+                    write()
+        return reasons
+
+    def now(
+        self, history: History, model: str | None, horizons: Sequence[int], from_file: bool = False
+    ) -> Forecast:
+        """From the last bar. It goes on the live record, at every horizon."""
+        whole = self.as_of(history, None, model)
+        steps = tuple(step for step in whole.steps if step.horizon in horizons)
+        plain = len(steps) == len(horizons) and not whole.notes  # Notes may be of horizons that are left out.
+        forecast = replace(whole, steps=steps) if plain else self.as_of(history, None, model, horizons)
+        try:
+            self._issue(whole, history, from_file)
+        except StoreError as error:
+            return replace(forecast, notes=(*forecast.notes, f"not on the live record: {error}"))
+        return forecast
+
+    def as_of(
+        self,
+        history: History,
+        day: date | None,
+        model: str | None = None,
+        horizons: Sequence[int] = EVERY_HORIZON,
+    ) -> Forecast:
+        """From the close of `day`, or the last one before it."""
+        origin = _origins(history.bars, None, day)[-1:]
+        return self._with_reasons(self._answers(history, origin, model, horizons))[-1]
+
+    def since(
+        self,
+        history: History,
+        first: date,
+        last: date | None,
+        horizons: Sequence[int],
+        model: str | None = None,
+    ) -> Iterator[Forecast]:
+        """From each bar of those days that has one."""
+        return self._answers(history, _origins(history.bars, first, last), model, horizons).forecasts()
+
+    def record(
+        self,
+        history: History,
+        model: str | None = None,
+        since: date | None = None,
+        horizons: Sequence[int] = HEADLINE_HORIZONS,
+        note: Note = no_note,
+    ) -> record.Record:
+        """Walks forward over the bars after the model's cut-off, beside each baseline."""
+        bars = history.bars
+        judged = self.model(model or self.name_for(bars.symbol))
+        origins, unseen = _origins(bars, since, None), first_unseen(judged, bars)
+        if unseen >= len(bars):
+            raise StocktuiError(f"{bars.symbol}: no bars after {judged.name}'s cut-off, {judged.cutoff}")
+        if since and origins[0] < unseen:
+            note(f"only bars after {judged.name}'s cut-off, {judged.cutoff}, count")
+        origins = origins[origins >= unseen] if since or judged.cutoff else origins[-_RECORD:]
+        found = {judged.name: judged.quantiles(history, origins, horizons)}
+        for name in baselines.NAMES:
+            if name not in found:
+                try:
+                    found[name] = self.model(name).quantiles(history, origins, horizons)
+                except StocktuiError as error:
+                    note(str(error))
+        return replace(record.record(history, origins, horizons, found), old=self.is_old(judged.name))
+
+    def live_record(
+        self, history: History, horizons: Sequence[int] = HEADLINE_HORIZONS, from_file: bool = False
+    ) -> list[live.LiveScore]:
+        return live.score(history, store.issued(self._context.db, _source(history, from_file)), horizons)
+
+    def drivers(self, history: History, forecast: Forecast, horizon: int = 1) -> Drivers | None:
+        """None unless the forecast is from `quantile-lstm` or a refit of it."""
+        model = self.model(next((s.model for s in forecast.steps if s.horizon == horizon), forecast.model))
+        if not isinstance(model, RangeModel):
+            return None
+        return explain(model, history, len(history.bars.between(end=forecast.as_of)) - 1, horizon)
+
+    def _answers(
+        self, history: History, origins: Ints, model: str | None, horizons: Sequence[int] = EVERY_HORIZON
+    ) -> Answers:
+        # Whoever asks for a built-in model by name wants its answer or its reason, and no other's.
+        alone = model in (DEFAULT, *baselines.NAMES)
+        names = [model or self.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
+        return Answers.of(list(dict.fromkeys(names)), self.model, history, origins, horizons)
+
+    def _with_reasons(self, answers: Answers) -> list[Forecast]:
+        """The last gains its edge and its report, which would be too slow to find for every bar."""
+        *earlier, last = answers.forecasts()
+        history = answers.history[: answers.origins[-1] + 1]
+        today = history.bars.time[-1].item().date()
+        reports = [
+            report
+            for report in history.earnings or ()
+            if report.day > today or (report.day == today and report.when != "before_open")
+        ]
+        report = reports[0] if reports and last.steps[-1].earnings else None
+        return [*earlier, replace(last, edge=_has_edge(self.model(last.model), history), report=report)]
+
+    def _latest(self, symbol: str) -> tuple[Forecast, Callable[[], None]]:
+        """With the write that keeps it, so that many can share a transaction."""
+        db, history, name = self._context.db, self.history(symbol), self.name_for(symbol)
+        stamp = f"{__version__} {name} {self.version(name)} {self.version(DEFAULT)} {_digest(history)}"
+        if stored := store.latest(db, symbol, stamp):
+            return stored, lambda: None
+        try:
+            answers = self._answers(history, np.arange(len(history))[-2:], None)
+            if answers.notes or answers.answered_by[-1, 0] < 0:
+                # The notes and the reasons are to be of the last bar alone.
+                forecast, before = self.as_of(history, None), next(answers.forecasts())
+            else:
+                before, forecast = (self._with_reasons(answers) * 2)[-2:]
+        except StocktuiError:
+            store.drop_latest(db, symbol)
+            raise
+        last = before.steps[0] if before.as_of < forecast.as_of else None
+        glance = Glance(symbol, forecast.as_of, forecast.close, forecast.steps[0], last, forecast.edge)
+
+        def keep() -> None:
+            with suppress(StoreError), db.write():  # A full disk need not hide the forecast.
+                store.keep_latest(db, stamp, glance, forecast)
+                self._issue(forecast, history, from_file=False)
+
+        return forecast, keep
+
+    def _issue(self, forecast: Forecast, history: History, from_file: bool) -> None:
+        now = self._context.now()
+        if history.bars.interval == "1d" and not forecast.in_sample:
+            for issued in live.still_open(forecast, history.calendar, now):
+                store.issue(self._context.db, _source(history, from_file), issued, now)
+
+
+def _origins(bars: Bars, first: date | None, last: date | None) -> Ints:
+    origins = np.arange(len(bars) - len(bars.between(first)), len(bars.between(end=last)))
+    if not len(origins):
+        has = f"it has {bars.when(0)} to {bars.when(-1)}" if len(bars) else "it has none"
+        raise StocktuiError(f"{bars.symbol}: no finished bars in those dates; {has}")
+    return origins
+
+
+def _has_edge(model: Model, history: History) -> bool:
+    if not isinstance(model, PointModel) and model.name != "arima":
+        return False  # The others call the same way every day.
+    origins = np.arange(first_unseen(model, history.bars), len(history) - 1)[-_RECORD:]
+    with suppress(StocktuiError):
+        if len(origins):
+            medians = model.quantiles(history, origins, [1])[:, 0, MEDIAN]
+            happened = returns.ahead(history.bars, origins, [1])[:, 0]
+            known = np.isfinite(medians + happened)
+            return record.has_edge(medians[known], happened[known], 1)
+    return False
+
+
+def _source(history: History, from_file: bool) -> str:
+    """A file may hold anything, whatever its name, so it has a live record of its own."""
+    return f"{history.bars.symbol} file" if from_file else history.bars.symbol
+
+
+def _digest(history: History) -> int:
+    digest = zlib.crc32(history.bars.rows.tobytes(), zlib.crc32(repr(history.earnings).encode()))
+    for name in sorted(history.outside):
+        digest = zlib.crc32(history.outside[name].tobytes(), digest)
+    return digest

@@ -1,0 +1,43 @@
+"""An Estimator that fits in a child process, and only what the store does not hold yet."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from stocktui.engine.child import Children
+from stocktui.engine.context import Context
+from stocktui.engine.market.bars import Floats
+from stocktui.engine.store import forecasts
+from stocktui.engine.store.database import StoreError
+
+_LINGER = 30  # Seconds that the child waits for another fit before it gives its memory back.
+
+
+class StoredEstimates:
+    def __init__(self, context: Context) -> None:
+        self._db = context.db
+        self._children = Children(context.closing)
+        self._dismissal: threading.Timer | None = None
+
+    def __call__(self, kind: str, samples: Sequence[Floats]) -> list[list[float]]:
+        keys = [f"{kind} {hashlib.sha256(sample.astype(np.float32)).hexdigest()[:32]}" for sample in samples]
+        known = {key: found for key in keys if (found := forecasts.estimate(self._db, key))}
+        if missing := {key: sample for key, sample in zip(keys, samples, strict=True) if key not in known}:
+            fitted = dict(zip(missing, self._fit(kind, list(missing.values())), strict=True))
+            with suppress(StoreError):  # On a full disk they are only fitted again.
+                forecasts.keep_estimates(self._db, fitted)
+            known |= fitted
+        return [known[key] for key in keys]
+
+    def _fit(self, kind: str, samples: list[Floats]) -> list[list[float]]:
+        if self._dismissal:
+            self._dismissal.cancel()
+        try:
+            return list(self._children.call("stocktui.engine.forecast.estimates:estimate", kind, samples))
+        finally:
+            self._dismissal = dismissal = threading.Timer(_LINGER, self._children.rest)
+            dismissal.daemon = True
+            dismissal.start()

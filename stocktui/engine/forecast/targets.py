@@ -1,0 +1,45 @@
+"""When the bars that a forecast is for will come."""
+
+from datetime import UTC, date
+
+import numpy as np
+
+from stocktui.engine.features.history import History
+from stocktui.engine.features.ranges import sessions_after
+from stocktui.engine.market import intervals
+from stocktui.engine.market.bars import Ints, Times
+
+
+def targets(history: History, origins: Ints, horizons: Ints) -> Times:
+    """Shaped (origin, horizon), and stamped as `Bars.time` is. They follow the exchange's calendar."""
+    bars = history.bars
+    start, length = bars.time[origins, None], intervals.seconds(bars.interval)
+    found: Times = start + (horizons * length).astype("m8[s]")
+    if bars.interval.endswith("mo"):
+        found = start.astype("M8[M]") + horizons * int(bars.interval.removesuffix("mo"))
+    elif bars.interval.endswith("d"):
+        days = start.astype("M8[D]").astype(np.int64)
+        found = sessions_after(history, days, horizons * (length // intervals.DAY)).astype("M8[D]")
+    elif bars.intraday and not bars.segment.any():
+        found = _within_sessions(history, start, horizons, np.timedelta64(length, "s"), found)
+    return found.astype("M8[s]")
+
+
+def as_dates(times: Times, intraday: bool) -> list[date]:
+    """As `Bars.when` gives them."""
+    if intraday:
+        return [moment.replace(tzinfo=UTC) for moment in times.tolist()]
+    return list(times.astype("M8[D]").tolist())
+
+
+def _within_sessions(
+    history: History, start: Times, horizons: Ints, length: np.timedelta64, plain: Times
+) -> Times:
+    """After a session's last bar comes the next session's first. A bar outside the hours keeps `plain`."""
+    opens, closes = history.calendar.opens, history.calendar.closes
+    before = np.append(0, np.cumsum(-((opens - closes) // length)))  # Bars in all earlier sessions.
+    session = np.maximum(opens.searchsorted(start, "right") - 1, 0)
+    wanted = before[session] + (start - opens[session]) // length + horizons
+    later = np.clip(before.searchsorted(wanted, "right") - 1, 0, len(opens) - 1)
+    in_hours = (opens[session] <= start) & (start < closes[session])
+    return np.where(in_hours & (later > session), opens[later] + (wanted - before[later]) * length, plain)
