@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +12,18 @@ from msgspec import Meta
 from stocktui.errors import UsageError
 
 Column = Literal[
-    "last", "day", "change", "extended", "trend", "range", "unusual", "up", "earnings", "news", "volume", "name"
+    "last",
+    "day",
+    "change",
+    "extended",
+    "trend",
+    "range",
+    "unusual",
+    "up",
+    "earnings",
+    "news",
+    "volume",
+    "name",
 ]
 Range = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
 Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
@@ -108,6 +120,15 @@ def load(path: Path) -> Settings:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def write_template(path: Path) -> None:
+    """Gives a new user a file to edit, with every setting commented out so that it follows the defaults."""
+    if not path.exists():
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as file:
+                file.write(re.sub(r"(?m)^(?=\w)", "# ", default_text()))
 
 
 def explain(error: msgspec.ValidationError) -> str:

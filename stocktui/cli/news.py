@@ -2,11 +2,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from rich.console import Group, RenderableType
-from rich.segment import Segment, Segments
 
 from stocktui.cli.common import Common, Run, running
 from stocktui.display import headlines as cells
-from stocktui.display.tables import Column, Span, Table, segments
+from stocktui.display.tables import Column, Prose, Span, Table
 from stocktui.engine.market.symbols import hint, parse
 from stocktui.engine.news.headline import Headline
 from stocktui.errors import SourceError, StocktuiError
@@ -81,4 +80,4 @@ def _section(run: Run, symbol: str, found: list[Headline], now: datetime) -> Ren
         ],
         run.look,
     )
-    return Group(Segments([*segments(head, run.look), Segment.line()]), table, "")
+    return Group(Prose([head], run.look), table, "")

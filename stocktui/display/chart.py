@@ -29,6 +29,7 @@ class Chart:
     look: Look = field(default_factory=Look)
     times: Times | None = None  # Of x = 0, 1, 2..., for an axis of dates. Without it the axis is of numbers.
     x_axis: bool = True
+    y_ticks: bool = True
     x_range: tuple[float, float] | None = None
     y_range: tuple[float, float] | None = None
     x_format: Callable[[float], str] | None = None
@@ -56,7 +57,7 @@ class Chart:
             if y.log
             else ticks.numbers(y.low, y.high, most, self.y_format)
         )
-        labels = [*((value, text, "muted") for value, text in marks), *self.tags]
+        labels = [*((value, text, "muted") for value, text in marks if self.y_ticks), *self.tags]
         gutter = self.gutter or min(max((len(text) for _, text, _ in labels), default=0) + 2, width // 2)
         canvas = Canvas(width - gutter, rows, x, y, self.look)
         if self.cursor is not None:

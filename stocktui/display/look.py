@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rich.color import Color, blend_rgb
 from rich.style import Style
 
 from stocktui.config import Glyphs
@@ -51,6 +52,11 @@ class Look:
 
     def style(self, tone: str, behind: str | None = None, bold: bool = False) -> Style:
         return _style(self.palette, tone, behind, bold)
+
+    def tint(self, tone: str, strength: float) -> Style:
+        """A background, `strength` of the way from the usual one to the tone."""
+        ends = (Color.parse(PALETTES[self.palette][name]).get_truecolor() for name in ("background", tone))
+        return Style(bgcolor=Color.from_triplet(blend_rgb(*ends, cross_fade=strength)))  # type: ignore[misc]
 
     def spell(self, text: str) -> str:
         """`text` with its drawing characters replaced, where only ASCII will do."""

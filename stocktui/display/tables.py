@@ -1,6 +1,7 @@
 """Aligned columns. Many times quicker than Rich's tables, and a cell is never read as markup."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rich.cells import cell_len, set_cell_size
@@ -48,6 +49,30 @@ def fit(cell: Cell, width: int, right: bool = False) -> list[Span]:
     return [*kept, ("…"[:width], "muted")]
 
 
+def wrap(cell: Cell, width: int) -> list[list[Span]]:
+    """Broken between words. A word longer than a line, such as a path, is broken where it must be."""
+    lines: list[list[Span]] = [[]]
+    room = width
+    for text, tone in spans(cell):
+        for word in re.findall(rf"\S{{1,{max(width, 1)}}} *| +", text):
+            if cell_len(word.rstrip()) > room and lines[-1]:
+                lines.append([])
+                room = width
+            lines[-1].append((word if cell_len(word) <= room else word.rstrip(), tone))
+            room -= cell_len(word)
+    return lines
+
+
+def apart(left: Cell, right: Cell, width: int) -> list[Span]:
+    """One at each end of a line. Where there is no room for both, `right` goes."""
+    room = width - width_of(right)
+    return [*fit(left, room), *spans(right)] if width_of(left) < room else fit(left, width)
+
+
+def choices(names: Iterable[str], chosen: str) -> list[Span]:
+    return [(f"[{name}]", "forecast") if name == chosen else (f" {name} ", "muted") for name in names]
+
+
 def row_spans(cells: Sequence[Cell], columns: Sequence[Column], widths: Sequence[int]) -> list[Span]:
     line: list[Span] = []
     for cell, column, width in zip(cells, columns, widths, strict=False):
@@ -61,6 +86,20 @@ def segments(line: Sequence[Span], look: Look, base: Style | None = None) -> lis
         for text, tone in line
         if text
     ]
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Lines of text, wrapped to the width."""
+
+    lines: Sequence[Cell]
+    look: Look = field(default_factory=Look)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Segment]:
+        for cell in self.lines:
+            for line in wrap(cell, options.max_width):
+                yield from segments(line, self.look)
+                yield Segment.line()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The one door to the engine. Each part is loaded when first used, so that start-up pays only for the store."""
+"""The one door to the engine. Parts are loaded when first used, so start-up pays only for the store."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -15,9 +15,12 @@ from stocktui.engine.upstream import Upstream
 from stocktui.engine.watchlists import Watchlists
 
 if TYPE_CHECKING:
+    from stocktui.engine.alerts.service import Alerts
+    from stocktui.engine.board import Board
     from stocktui.engine.features.histories import Histories
     from stocktui.engine.forecast.service import Forecasts
-    from stocktui.engine.market.imports import Imports
+    from stocktui.engine.holdings import Holdings
+    from stocktui.engine.imports import Imports
     from stocktui.engine.market.prices import Prices
     from stocktui.engine.market.reports import Reports
     from stocktui.engine.news.archive import Archive
@@ -49,9 +52,34 @@ class Engine:
             sample.enter(context)
         return cls(context)
 
+    @classmethod
+    def reach(cls) -> "Engine":
+        """A live engine, once Yahoo has answered it."""
+        engine = cls.open()
+        engine.quotes.refresh(engine.lists.current().symbols)
+        return engine
+
     def close(self) -> None:
         """Ends every wait and every child process."""
         self.context.closing.set()
+
+    @cached_property
+    def board(self) -> "Board":
+        from stocktui.engine.board import Board
+
+        return Board(self.context, self.quotes)
+
+    @cached_property
+    def alerts(self) -> "Alerts":
+        from stocktui.engine.alerts.service import Alerts
+
+        return Alerts(self.context, self.board)
+
+    @cached_property
+    def holdings(self) -> "Holdings":
+        from stocktui.engine.holdings import Holdings
+
+        return Holdings(self.context, self.board)
 
     @cached_property
     def prices(self) -> "Prices":
@@ -67,9 +95,9 @@ class Engine:
 
     @cached_property
     def imports(self) -> "Imports":
-        from stocktui.engine.market.imports import Imports
+        from stocktui.engine.imports import Imports
 
-        return Imports(self.context, self.prices)
+        return Imports(self.context, self.prices, self.archive)
 
     @cached_property
     def archive(self) -> "Archive":
@@ -104,4 +132,9 @@ class Engine:
 
 
 def read_settings(home: Home) -> config.Settings:
-    return config.load(home.config)
+    settings = config.load(home.config)
+    if settings.recipes:
+        from stocktui.engine.training import recipes
+
+        recipes.load(settings.recipes, home.config)
+    return settings

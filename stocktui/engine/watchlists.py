@@ -54,11 +54,14 @@ class Watchlists:
         with self._db.write():
             watchlist = Watchlist(self._free(name), tuple(symbols))
             self._save([*self.all(), watchlist])
+            self.choose(watchlist.name)
         return watchlist
 
     def rename(self, name: str, new_name: str) -> Watchlist:
         with self._db.write():
-            return self.change(name, lambda old: replace(old, name=self._free(new_name)))
+            renamed = self.change(name, lambda old: replace(old, name=self._free(new_name)))
+            self.choose(renamed.name)
+        return renamed
 
     def delete(self, name: str) -> None:
         with self._db.write():
@@ -82,10 +85,13 @@ class Watchlists:
             name, lambda old: replace(old, symbols=tuple(s for s in old.symbols if s != symbol))
         )
 
-    def move(self, name: str, symbol: str, position: int) -> Watchlist:
+    def move(self, name: str, symbol: str, by: int) -> Watchlist:
         with self._db.write():
+            old = self.named(name)
+            if symbol not in old.symbols:
+                return old
             self.remove(name, symbol)
-            return self.add(name, [symbol], max(position, 0))
+            return self.add(name, [symbol], max(old.symbols.index(symbol) + by, 0))
 
     def change(self, name: str, edit: Callable[[Watchlist], Watchlist]) -> Watchlist:
         with self._db.write():

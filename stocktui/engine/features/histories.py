@@ -16,7 +16,7 @@ from stocktui.engine.market.earnings import Earnings, Report
 from stocktui.engine.market.prices import Prices, is_file
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.reports import Reports
-from stocktui.engine.news.headline import Item
+from stocktui.engine.news.headline import Item, by_symbol
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
 _MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
@@ -30,10 +30,10 @@ class Histories:
         self._reports = reports
         self._market_input = lru_cache(len(_MARKET_INPUTS))(self._load_market_input)
 
-    def stored(self, symbol: str, interval: str = "1d", outside: Collection[str] = ()) -> History | None:
-        """From the store alone."""
-        bars = self._prices.stored(symbol, interval)
-        return self._history(bars, outside=outside, fetch=False) if bars else None
+    def stored(self, symbol: str, outside: Collection[str] = (), last: int | None = None) -> History | None:
+        """Daily, from the store alone: all of its bars, or the `last` so many."""
+        bars = self._prices.stored(symbol)
+        return self._history(bars[-(last or 0) :], outside=outside, fetch=False) if bars else None
 
     def load(
         self,
@@ -139,9 +139,9 @@ def _earnings(path: Path, _changed: int, day_first: bool | None) -> dict[str, tu
 
 @lru_cache(1)
 def _headlines(path: Path, _changed: int, day_first: bool | None) -> dict[str | None, list[Item]]:
-    from stocktui.engine.news.imports import by_symbol
+    from stocktui.engine.news.files import read_headlines
 
-    return by_symbol(path, day_first)
+    return by_symbol(read_headlines(path, day_first))
 
 
 def _headlines_for(symbol: str, path: Path, day_first: bool | None) -> list[Item]:

@@ -38,15 +38,29 @@ class Quotes:
         """Those whose turn has come: soon while their market trades, seldom while it is closed."""
         if not self._context.live or self._yahoo.prices.paused:
             return []
-        # Turns fall on round times, so that one request serves many and an opening bell is not missed.
-        now = self._context.now().timestamp() - 2
+        now = _clock(self._context.now())
 
         def is_due(symbol: str) -> bool:
             period = self._period(known.get(symbol))
             answered = self._answered.get(symbol)
-            return answered is None or now // period > (answered.timestamp() - 2) // period
+            return answered is None or now // period > _clock(answered) // period
 
         return [symbol for symbol in symbols if is_due(symbol)]
+
+    def until_due(self, known: dict[str, Quote]) -> float:
+        """Seconds until the next turn of any of them."""
+        now = _clock(self._context.now())
+        return min(
+            period - now % period for period in {self._period(None), *map(self._period, known.values())}
+        )
+
+    @property
+    def failing(self) -> bool:
+        return not self._unconfirmed <= self._answered.keys()
+
+    def forget(self) -> None:
+        """Makes every quote due."""
+        self._answered.clear()
 
     def refresh(self, symbols: Sequence[str]) -> None:
         """Fetches and stores. After a SourceError, those that were not fetched are stale."""
@@ -122,3 +136,8 @@ class Quotes:
     def _is_stale(self, quote: Quote, now: datetime) -> bool:
         overdue = (now - quote.fetched).total_seconds() > 2 * self._period(quote) + 60
         return overdue or not self._context.live or quote.symbol in self._unconfirmed
+
+
+def _clock(moment: datetime) -> float:
+    """Turns fall just after round times, so that one request serves many and an opening bell is not missed."""
+    return moment.timestamp() - 2

@@ -1,5 +1,6 @@
 """Earnings dates for a symbol: the next from its quote, and past ones from Yahoo's calendar page."""
 
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 import numpy as np
@@ -29,16 +30,16 @@ class Reports:
             return None
         return tuple(_report(quote, moment, estimated, calendar) for moment, estimated in times)
 
-    def due(self, symbol: str) -> bool:
-        db = self._context.db
-        quote = quotes.read(db, [symbol]).get(symbol)
-        if not self._context.live or quote is None or quote.kind != "EQUITY":
-            return False
-        asked = memos.get(db, f"reports:{symbol}", datetime)
-        return asked is None or self._context.now() - asked > _ASK_EVERY
+    def due(self, wanted: Sequence[str]) -> list[str]:
+        """The companies whose past reports have not been asked for lately."""
+        db, since = self._context.db, self._context.now() - _ASK_EVERY
+        known = quotes.read(db, wanted) if self._context.live else {}
+        asked = memos.under(db, "reports:", datetime)
+        companies = (symbol for symbol in wanted if symbol in known and known[symbol].kind == "EQUITY")
+        return [symbol for symbol in companies if asked.get(symbol, since) <= since]
 
     def refresh(self, symbol: str) -> None:
-        if not self.due(symbol):
+        if not self.due([symbol]):
             return
         db = self._context.db
         times = self._yahoo.report_times(symbol)

@@ -3,8 +3,8 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
+from stocktui import __version__
 from stocktui.engine.context import Context
 from stocktui.engine.news.copies import story_key
 from stocktui.engine.news.headline import Headline, Item
@@ -39,11 +39,13 @@ class Archive:
     def scorer(self) -> Scorer:
         return scorer(self._context.settings.news.scorer)
 
-    def subject(self, symbol: str) -> Subject:
+    def names(self, symbol: str) -> tuple[str | None, tuple[str, ...]]:
+        """The company's name, and the user's own for it."""
         quote = quotes.read(self._context.db, [symbol]).get(symbol)
-        return subject(
-            symbol, quote.name if quote else None, self._context.settings.news.aliases.get(symbol, ())
-        )
+        return quote.name if quote else None, self._context.settings.news.aliases.get(symbol, ())
+
+    def subject(self, symbol: str) -> Subject:
+        return subject(symbol, *self.names(symbol))
 
     def add(self, symbol: str, items: Sequence[Item], imported: bool = False) -> int:
         """Keeps the new stories and says how many there were."""
@@ -59,11 +61,11 @@ class Archive:
 
     def judge(self, symbol: str, since: int = 0, newest: int = _NEWEST) -> int:
         """Scores what the present scorer has not. `newest` can be -1 for all."""
-        about, scoring = self.subject(symbol), self.scorer
-        judge = zlib.crc32(f"{scoring.version} {about!r}".encode())
+        scoring = self.scorer
+        judge = zlib.crc32(f"{__version__} {scoring.version} {self.names(symbol)}".encode())
         waiting = headlines.unjudged(self._context.db, symbol, judge, since, newest)
         for start in range(0, len(waiting), _BATCH):
-            batch = waiting[start : start + _BATCH]
+            batch, about = waiting[start : start + _BATCH], self.subject(symbol)
             sentiments = scoring.score([title for _, title, _ in batch], about)
             verdicts = [
                 (bool(imported) or about.is_in(title), sentiment.label, sentiment.score, id)
@@ -86,7 +88,7 @@ class Archive:
 
     def scores(self, symbol: str, since: int) -> tuple[list[int], list[float]]:
         """For each relevant headline since then, when it was surely out, and its score."""
-        since -= int(timedelta(days=7).total_seconds())
+        since -= 7 * 86_400  # What came over a long weekend belongs to the first bar.
         self.judge(symbol, since, newest=-1)
         rows = headlines.scores(self._context.db, symbol, since)
         return [Item(published, bool(timed), "").known for published, timed, _ in rows], [

@@ -73,8 +73,7 @@ class Feeds:
         return self._get(self._upstream.source("Yahoo RSS", pace=2), address, read)
 
     def _google(self, subject: Subject) -> list[Item]:
-        name = subject.query.replace('"', "")
-        words = f'"{name}" (site:reuters.com OR site:bloomberg.com) when:7d'
+        words = f"{subject.query} (site:reuters.com OR site:bloomberg.com) when:7d"
         query = urlencode({"q": words, "hl": "en-US", "gl": "US", "ceid": "US:en"})
         read = partial(parsing.google, now=self._context.now())
         return self._get(

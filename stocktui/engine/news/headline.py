@@ -1,5 +1,7 @@
 """Headlines, and the mood that they add up to."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -20,6 +22,14 @@ class Item(NamedTuple):
     def known(self) -> int:
         """When it is sure to have been out."""
         return self.published if self.timed else self.published + 86_400
+
+
+def by_symbol(rows: Iterable[tuple[str | None, int, bool, str, str, str]]) -> dict[str | None, list[Item]]:
+    """The rows of a headlines file."""
+    items: defaultdict[str | None, list[Item]] = defaultdict(list)
+    for symbol, published, timed, title, publisher, url in rows:
+        items[symbol].append(Item(published, timed, title, publisher or None, url or None))
+    return dict(items)
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,12 @@ class Post:
     time: datetime
     text: str
     label: Label
-    tagged: bool  # The label is the poster's own.
+    score: float
+    tagged: bool  # The label is the poster's own, and scores in full.
+
+    @property
+    def origin(self) -> str:
+        return "own tag" if self.tagged else "untagged"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from stocktui.engine.news.sentiment.result import Label
 from stocktui.engine.text import link, plain
 from stocktui.errors import SourceError
 
-_TAGS: dict[Any, Label] = {"Bullish": "positive", "Bearish": "negative"}
+_TAGS: dict[Any, tuple[Label, float]] = {"Bullish": ("positive", 1), "Bearish": ("negative", -1)}
 # Google stamps an item whose time it has lost with midnight in California, in summer or in winter.
 _PACIFIC_MIDNIGHTS = (7 * 3600, 8 * 3600)
 
@@ -70,7 +70,7 @@ def stocktwits(body: bytes) -> list[Post]:
     for message in messages:
         tag = _TAGS.get(((message.get("entities") or {}).get("sentiment") or {}).get("basic"))
         time = datetime.fromisoformat(message["created_at"]).astimezone(UTC)
-        posts.append(Post(time, plain(message["body"]), tag or "neutral", tag is not None))
+        posts.append(Post(time, plain(message["body"]), *(tag or ("neutral", 0)), tag is not None))
     return sorted(posts, key=lambda post: post.time, reverse=True)
 
 

@@ -73,7 +73,7 @@ class Poller:
     def _keep_social(self, symbol: str, posts: list[Post]) -> None:
         guesses = self._archive.scorer.score([post.text for post in posts], self._archive.subject(symbol))
         labelled = tuple(
-            post if post.tagged else replace(post, label=guess.label)
+            post if post.tagged else replace(post, label=guess.label, score=guess.score)
             for post, guess in zip(posts, guesses, strict=True)
         )
         memos.put(self._context.db, f"social:{symbol}", Social(labelled))

@@ -40,6 +40,11 @@ class Database:
         with self._explained():
             return self._connection().execute(sql, parameters).fetchall()
 
+    def check(self) -> None:
+        """Reads every page. A damaged store is set aside, as when ordinary use comes on the damage."""
+        if self.read("PRAGMA quick_check(1)") != [("ok",)]:
+            raise DamagedStore(self._set_aside())
+
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:
         """A transaction. One inside another on the same thread is part of it."""

@@ -19,6 +19,7 @@ def put(db: Database, key: str, value: Any) -> None:
         connection.execute("REPLACE INTO memos VALUES (?, ?)", (key, msgspec.json.encode(value).decode()))
 
 
-def under(db: Database, prefix: str, kind: type[T]) -> list[T]:
-    rows = db.read("SELECT value FROM memos WHERE key >= ? AND key < ?", (prefix, prefix + "\U0010ffff"))
-    return [msgspec.json.decode(value, type=kind) for (value,) in rows]
+def under(db: Database, prefix: str, kind: type[T]) -> dict[str, T]:
+    """Those whose keys start with `prefix`, by the rest of the key."""
+    rows = db.read("SELECT key, value FROM memos WHERE key >= ? AND key < ?", (prefix, prefix + "\U0010ffff"))
+    return {key.removeprefix(prefix): msgspec.json.decode(value, type=kind) for key, value in rows}

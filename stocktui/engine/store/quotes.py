@@ -1,6 +1,7 @@
 """Quotes, earnings times and splits, and what is known of a series without reading its bars."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -41,8 +42,9 @@ def any_stored(db: Database) -> bool:
 
 def matching(db: Database, text: str) -> list[Quote]:
     rows = db.read(
-        "SELECT quote FROM quotes WHERE instr(lower(symbol || ' ' || coalesce(json_extract(quote, '$.name'), '')),"
-        " lower(?)) ORDER BY length(symbol) LIMIT 8",
+        "SELECT quote FROM quotes"
+        " WHERE instr(lower(symbol || ' ' || coalesce(json_extract(quote, '$.name'), '')), lower(?))"
+        " ORDER BY length(symbol) LIMIT 8",
         (text,),
     )
     return [_DECODER.decode(quote) for (quote,) in rows]
@@ -72,6 +74,11 @@ def imported(db: Database) -> dict[str, str]:
 def splits(db: Database, symbol: str) -> list[tuple[date, float]]:
     rows = db.read("SELECT day, ratio FROM splits WHERE symbol = ? ORDER BY day", (symbol,))
     return [(date.fromisoformat(day), ratio) for day, ratio in rows]
+
+
+def split_since(db: Database, symbol: str, day: date) -> float:
+    """How many shares one that was held at the close of `day` has become."""
+    return math.prod(ratio for split_day, ratio in splits(db, symbol) if split_day > day)
 
 
 def add_splits(db: Database, symbol: str, found: Iterable[tuple[date, float]]) -> None:

@@ -42,7 +42,7 @@ def intervals(db: Database, symbol: str) -> list[str]:
 
 
 def forget(db: Database, symbol: str) -> None:
-    """Drops a symbol's bars and quote."""
+    """Drops a symbol's bars, and the quote and forecast that go with them."""
     with db.write() as connection:
-        connection.execute("DELETE FROM series WHERE symbol = ?", (symbol,))
-        connection.execute("DELETE FROM quotes WHERE symbol = ?", (symbol,))
+        for table in ("series", "quotes", "latest_forecasts"):
+            connection.execute(f"DELETE FROM {table} WHERE symbol = ?", (symbol,))

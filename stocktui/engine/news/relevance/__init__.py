@@ -19,6 +19,7 @@ class Subject:
     """What a symbol goes by in headlines. Make one with `subject`."""
 
     symbol: str
+    query: str  # What to ask a search engine for.
     _ticker: Ticker = field(repr=False)
     _names: re.Pattern[str] = field(repr=False)
     _is_rater: bool = field(repr=False)
@@ -49,4 +50,8 @@ def subject(symbol: str, name: str | None, aliases: Sequence[str] = ()) -> Subje
     known = names.of(symbol, spelling.fold(name or ""))
     sure = [*known.names, *(spelling.fold(alias).lower() for alias in aliases)]
     pattern = spelling.pattern(others=known.others, name=sure, word=known.words)
-    return Subject(symbol, Ticker.of(symbol), pattern, known.is_rater)
+    called = dict.fromkeys(
+        re.sub(r'\|\S*|"', "", name) for name in (*known.words[:1], *known.names[:2], *aliases[:2])
+    )
+    query = " OR ".join(f'"{name}"' for name in called or [symbol])
+    return Subject(symbol, f"({query})", Ticker.of(symbol), pattern, known.is_rater)

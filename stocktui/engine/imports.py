@@ -1,5 +1,6 @@
-"""Keeping a price file in the store, under a symbol."""
+"""Keeping a file of prices or of headlines in the store."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -11,12 +12,11 @@ from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quote import Quote
+from stocktui.engine.news.archive import Archive
+from stocktui.engine.news.files import holds_headlines, read_headlines
+from stocktui.engine.news.headline import by_symbol
 from stocktui.engine.store import quotes, series
 from stocktui.errors import StocktuiError, UsageError
-
-
-class Occupied(StocktuiError):
-    """The symbol has other bars, which only the user may decide to replace."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,10 @@ class Imported:
 
 
 class Imports:
-    def __init__(self, context: Context, prices: Prices) -> None:
+    def __init__(self, context: Context, prices: Prices, archive: Archive) -> None:
         self._context = context
         self._prices = prices
+        self._archive = archive
 
     def add(
         self,
@@ -43,7 +44,11 @@ class Imports:
         day_first: bool | None = None,
         note: Note = no_note,
     ) -> list[Imported]:
-        """Stores every series in the file, or none."""
+        """Stores all of the file, or nothing."""
+        if currency and not re.fullmatch(r"[A-Z]{2}[A-Za-z]", currency):
+            raise UsageError(f"'{currency}' is no currency: write it like USD, or GBp for pence")
+        if holds_headlines(path):
+            return self._add_headlines(path, symbol, day_first, note)
         found = self._prices.read_file(path, day_first, note)
         if symbol and len(found) > 1:
             raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
@@ -59,16 +64,40 @@ class Imports:
                 series.forget(db, bars.symbol)
                 series.write(db, bars, now, imported=True)
                 quotes.write(db, [self._quote(bars, currency or (before.currency if before else None), now)])
-                done.append(
-                    Imported(bars.symbol, f"{bars.interval} bars", len(bars), bars.when(0), bars.when(-1))
-                )
+                done.append(_described(bars))
         return done
 
-    def remove(self, symbol: str) -> None:
+    def remove(self, symbol: str) -> Imported:
         """After this the symbol is fetched from Yahoo like any other."""
-        if symbol not in quotes.imported(self._context.db):
-            raise StocktuiError("no bars were imported under that symbol")
-        series.forget(self._context.db, symbol)
+        db = self._context.db
+        with db.write():
+            bars = series.read(db, symbol, quotes.imported(db).get(symbol, ""))
+            if bars is None:
+                raise StocktuiError("no bars were imported under that symbol")
+            series.forget(db, symbol)
+        return _described(bars)
+
+    def _add_headlines(
+        self, path: Path, symbol: str | None, day_first: bool | None, note: Note
+    ) -> list[Imported]:
+        found = by_symbol(read_headlines(path, day_first, note))
+        if symbol and len(found.keys() - {None}) > 1:
+            raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
+        if None in found and not symbol:
+            raise UsageError("it has headlines with no symbol: name theirs with --symbol")
+        done, now = [], self._context.now().timestamp()
+        with self._context.db.write():
+            for own, items in found.items():
+                name = _symbol(symbol or own or "")
+                times = [item.published for item in items]
+                first, last = (datetime.fromtimestamp(end(times), UTC).date() for end in (min, max))
+                if max(times) > now + 86_400:
+                    raise StocktuiError(f"it has a headline dated {last}, which is in the future")
+                count = self._archive.add(name, items, imported=True)
+                if count < len(items):
+                    note(f"{name}: {len(items) - count:,} headlines were copies of others, or already stored")
+                done.append(Imported(name, "headlines", count, first, last))
+        return done
 
     def _joined(self, bars: Bars, imported_interval: str | None) -> Bars:
         """The file's bars with an earlier import's, if the two agree wherever they overlap."""
@@ -76,7 +105,7 @@ class Imports:
         if not series.intervals(self._context.db, bars.symbol):
             return bars
         if imported_interval is None:
-            raise Occupied(f"{bars.symbol} already has bars from Yahoo: {remedy}")
+            raise StocktuiError(f"{bars.symbol} already has bars from Yahoo: {remedy}")
         old = series.read(self._context.db, bars.symbol, bars.interval)
         if old:
             old = old.finished()
@@ -87,7 +116,7 @@ class Imports:
                 return replace(
                     bars, rows=rows, unfinished=bars.unfinished and rows["time"][-1] == bars.time[-1]
                 )
-        raise Occupied(f"{bars.symbol} already has other imported bars: {remedy}")
+        raise StocktuiError(f"{bars.symbol} already has other imported bars: {remedy}")
 
     def _quote(self, bars: Bars, currency: str | None, now: datetime) -> Quote:
         earlier = bars.close[bars.days < bars.days[-1]]
@@ -102,6 +131,10 @@ class Imports:
             exchange="Imported",
             stale=True,
         )
+
+
+def _described(bars: Bars) -> Imported:
+    return Imported(bars.symbol, f"{bars.interval} bars", len(bars), bars.when(0), bars.when(-1))
 
 
 def _symbol(name: str) -> str:

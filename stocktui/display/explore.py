@@ -1,0 +1,133 @@
+"""Charts and tables of returns, risk and correlation."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from stocktui.display import numbers
+from stocktui.display.chart import Chart, Lines
+from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
+from stocktui.display.look import Look, direction
+from stocktui.display.tables import Cell, Column, fit, segments
+from stocktui.engine import explore
+from stocktui.engine.explore import Series, Summary
+from stocktui.engine.market.bars import Floats
+
+COLUMNS = [
+    Column.left("Symbol"),
+    *map(
+        Column, ("Return", "Mean/yr", "Risk/yr", "Skew", "Kurt.", "Best day", "Worst day", "Drawdown", "Days")
+    ),
+]
+
+
+def cells(of: Summary) -> list[Cell]:
+    return [
+        of.symbol,
+        *((numbers.change(value, 1), direction(value)) for value in (of.total_return, of.expected_return)),
+        f"{of.risk:.1f}%",
+        numbers.number(of.skew, "+z.2f"),
+        numbers.number(of.kurtosis, ".1f"),
+        *(numbers.change(value, 1) for value in (of.best, of.worst, of.drawdown)),
+        (f"{of.days:,}", "muted"),
+    ]
+
+
+def returns(of: Series, look: Look) -> Chart:
+    layers: list[Layer] = [Rule(0), Line(100 * of.returns)]
+    return Chart(layers, f"{of.symbol} daily return", look=look, times=of.days[1:], y_format=_percent)
+
+
+def histogram(of: Series, bins: int, look: Look) -> Chart:
+    values = 100 * of.returns
+    counts, edges = np.histogram(values, min(max(int(1.5 * len(values) ** 0.5), 5), max(bins, 5)))
+    # Each bin is drawn at many places across its width, so that its columns join up.
+    at = np.linspace(edges[0], edges[-1], 4 * bins + 8)
+    heights = counts[np.minimum(np.searchsorted(edges, at, side="right") - 1, len(counts) - 1)]
+    curve = explore.density(values, at) * len(values) * (edges[1] - edges[0])
+    shape = explore.summary(of)
+    title = f"{of.symbol} days by return: skew {numbers.number(shape.skew, '+z.2f')}, excess kurtosis {numbers.number(shape.kurtosis, '.1f')}"
+    return Chart(
+        [Columns(heights, x=at), Line(curve, "forecast", at, "density")], title, look=look, x_format=_percent
+    )
+
+
+def scatter(first: Series, second: Series, prices: bool, look: Look) -> Chart:
+    pair = explore.pair(first, second, prices)
+    title = f"{second.symbol} ↑ {first.symbol} →"
+    if pair is None:
+        return Chart([], f"{title}  too few days in common", look=look)
+    ends = np.array([pair.x.min(), pair.x.max()])
+    layers: list[Layer] = [Line(pair.intercept + pair.slope * ends, "ma10", ends), Points(pair.y, x=pair.x)]
+    write = None if prices else _percent
+    title += f"  r {pair.correlation:+.2f}  slope {pair.slope:.2f}  {len(pair.x):,} days"
+    return Chart(layers, title, look=look, x_format=write, y_format=write)
+
+
+def grid(every: Sequence[Series], prices: bool, width: int, height: int, look: Look) -> Lines:
+    """Every pair once, without axes."""
+    pairs = [(first, second) for n, second in enumerate(every) for first in every[:n]]
+    across = min(len(pairs), 3)
+    down = -(-len(pairs) // across)
+    wide, tall = width // across, height // down
+    lines: Lines = [[] for _ in range(tall * down)]
+    for number, (first, second) in enumerate(pairs):
+        chart = scatter(first, second, prices, look)
+        if wide < 44:
+            chart = replace(
+                chart, title=chart.title.partition("  slope")[0], x_axis=False, y_ticks=False, gutter=2
+            )
+        drawn = chart.lines(wide, tall)
+        for row in range(tall):
+            lines[number // across * tall + row] += drawn[row] if row < len(drawn) else [Segment(" " * wide)]
+    return lines
+
+
+def heatmap(symbols: Sequence[str], matrix: Floats, look: Look) -> Lines:
+    """The figure is in every cell, so the shade only helps."""
+    side = max(map(len, symbols)) + 1
+    head = [(" " * side, "text"), *((symbol[:5].rjust(6), "muted") for symbol in symbols)]
+    lines = [segments(head, look)]
+    for symbol, values in zip(symbols, matrix, strict=True):
+        line = segments(fit(symbol, side), look)
+        line += [
+            Segment(look.spell(numbers.number(value, "z.2f").rjust(6)), _shade(value, look))
+            for value in values
+        ]
+        lines.append(line)
+    return lines
+
+
+def risk(summaries: Sequence[Summary], selected: str | None, look: Look) -> Chart:
+    x, y = np.array([(each.risk, each.expected_return) for each in summaries]).T
+    first = sorted(summaries, key=lambda each: each.symbol != selected)
+    layers: list[Layer] = [Rule(0), Points(y, x=x, mark="●")]
+    layers += [
+        Label(s.risk, s.expected_return, s.symbol, "forecast" if s.symbol == selected else "text")
+        for s in first
+    ]
+    margin = (np.ptp(x) or 1) / 10
+    return Chart(
+        layers,
+        "Expected return ↑ risk →, both a year",
+        look=look,
+        x_range=(x.min() - margin, x.max() + margin),
+        x_format=_percent,
+        y_format=_percent,
+    )
+
+
+def _shade(value: float, look: Look) -> Style:
+    if not np.isfinite(value):
+        return look.style("muted")
+    tone = "price" if value > 0 else "ma10"
+    if not look.tints:
+        return look.style(tone if abs(value) >= 0.3 else "muted", bold=abs(value) >= 0.6)
+    return look.style("text") + look.tint(tone, 0.5 * abs(value))
+
+
+def _percent(value: float) -> str:
+    return f"{value:z,.6g}%"

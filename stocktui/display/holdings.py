@@ -1,0 +1,47 @@
+"""Positions as table cells."""
+
+from collections.abc import Sequence
+
+from stocktui.display import numbers
+from stocktui.display.look import direction
+from stocktui.display.tables import Cell, Column, Span
+from stocktui.engine.holdings import Position, total
+
+COLUMNS = [
+    Column.left("Symbol"),
+    *map(Column, ("Shares", "Cost", "Last", "Value", "Day", "Profit", "%", "1-in-20 day")),
+    Column.left("As of"),
+]
+
+
+def cells(position: Position) -> list[Cell]:
+    unit = {"GBp": "p"}.get(position.currency or "", "")
+    value = (numbers.number(position.value, ",.0f"), "muted" if position.stale else "text")
+    return [
+        position.lot.symbol,
+        f"{position.quantity:,.8g}",
+        numbers.price(position.cost)
+        + (f" {position.lot.currency}" if position.lot.currency not in (None, position.currency) else unit),
+        numbers.price(position.price) + unit,
+        (position.problem, "warn") if position.problem else value,
+        _money(position.day_profit),
+        _money(position.profit),
+        (numbers.change(position.profit_pct, 1), direction(position.profit_pct)),
+        (numbers.number(position.bad_day, ",.0f"), "muted"),
+        (str(position.lot.date), "muted"),
+    ]
+
+
+def totals(positions: Sequence[Position], currency: str) -> list[Span]:
+    line = [(f"Value {numbers.number(total(positions, 'value'), ',.2f')} {currency}", "text")]
+    for label, figure in (("day", "day_profit"), ("profit", "profit")):
+        line += [(f"   {label} ", "muted"), _money(total(positions, figure), 2)]
+    if unvalued := sum(position.value is None for position in positions):
+        line.append((f"   leaving out {numbers.count(unvalued, 'lot')}", "warn"))
+    if any(position.stale for position in positions):
+        line.append(("   stale", "warn"))
+    return line
+
+
+def _money(amount: float | None, places: int = 0) -> Span:
+    return numbers.number(amount, f"+z,.{places}f"), direction(amount)

@@ -1,0 +1,1 @@
+"""Alerts: what to watch for, and when it happened."""

@@ -1,0 +1,15 @@
+"""Numbers as a trader types them."""
+
+import re
+
+from stocktui.errors import StocktuiError
+
+_NUMBER = re.compile(r"[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,15}|(?=\.\d))(?:\.\d*)?")
+
+
+def number(text: str) -> float:
+    """`250`, `$1,250.50` or `5%`. A decimal comma is refused, since it could be read as thousands."""
+    bare = text.strip().lstrip("$€£@").rstrip("%")
+    if not _NUMBER.fullmatch(bare):
+        raise StocktuiError(f"'{text}' is not a number: write it like 1250.50")
+    return float(bare.replace(",", ""))
