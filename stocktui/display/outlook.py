@@ -1,0 +1,34 @@
+"""A forecast in one line, for beneath the chart."""
+
+from stocktui.display import numbers
+from stocktui.display.tables import Span
+from stocktui.engine.forecast.result import DEFAULT, Forecast
+
+_DOT = (" · ", "faint")
+
+
+def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
+    """`held` is how often the 80% range has, and of how many days."""
+    step = forecast.steps[0]
+    low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
+    day = numbers.day(step.target) if step.horizon == 1 else f"{step.horizon} days"
+    line = [(f" {day} ", "muted"), (f"{low} to {high}", "forecast"), (" (80%)", "muted")]
+    if step.earnings:
+        line += [_DOT, ("earnings", "warn")]
+    elif step.earnings is None:
+        line += [_DOT, ("earnings date unknown", "warn")]
+    if forecast.model != DEFAULT:
+        line += [_DOT, (forecast.model, "text")]
+    if held:
+        line += [_DOT, (f"held {held[0]:.0%} of {held[1]} days", "text")]
+    tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
+    line += [_DOT, (f"up {step.p_up:.0%}, {forecast.lean}", tone)]
+    for note in forecast.notes[:1]:
+        line += [_DOT, (note, "warn")]
+    return line
+
+
+def held_in_words(held: tuple[float, int] | None) -> list[Span]:
+    return (
+        [(f"The next-day 80% range held on {held[0]:.0%} of the last {held[1]} days", "text")] if held else []
+    )

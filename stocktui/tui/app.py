@@ -1,0 +1,177 @@
+"""The app: which screen is in view, how things look, and which engine is behind them."""
+
+import importlib
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, get_args
+
+from textual.app import App
+from textual.screen import Screen
+
+from stocktui.config import Glyphs, Settings
+from stocktui.display.look import Look
+from stocktui.engine.facade import Engine, read_settings
+from stocktui.tui import keys, themes
+from stocktui.tui.desk import Desk
+from stocktui.tui.lane import Lane
+from stocktui.tui.refresher import Refresher
+from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.widgets.frame import Status
+
+if TYPE_CHECKING:
+    from stocktui.engine.alerts.alert import Fired
+
+_THEMES = ("dark", "light", "colour-blind")
+
+
+def _page(name: str) -> Screen[Any]:
+    """Each screen's module is imported when it is first opened."""
+    module = importlib.import_module(f"stocktui.tui.screens.{name}")
+    return getattr(module, f"{name.title()}Screen")()  # type: ignore[no-any-return]
+
+
+def _palette() -> type:
+    return importlib.import_module("stocktui.tui.palette").Commands  # type: ignore[no-any-return]
+
+
+class Stocktui(App[None], inherit_bindings=False):
+    CSS_PATH = "app.tcss"
+    MODES = {name: partial(_page, name) for name in keys.PAGES}
+    DEFAULT_MODE = "watch"
+    BINDINGS = keys.APP
+    COMMANDS = {_palette}
+
+    def __init__(self, engine: Engine, notes: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.desk = Desk(self, engine)
+        self.refresher = Refresher(self)
+        self.look = Look()
+        self.painted = False
+        self._notes = notes
+        self._opening = Lane(self, "engine")
+        self._config_changed = self._config_time()
+        self._apply(engine.context.settings)
+
+    @property
+    def page(self) -> Page:
+        return self.screen_stack[0]  # type: ignore[return-value]
+
+    def on_ready(self) -> None:
+        """After the first paint, which shows only what the store holds."""
+        for note in self._notes:
+            self.notify(note, severity="warning", timeout=60, markup=False)
+        self.painted = True
+        self.set_interval(1, self._tick)
+        self.changed("all")
+
+    def on_unmount(self) -> None:
+        self.desk.engine.close()
+
+    def changed(self, change: Change) -> None:
+        if self.screen_stack and self.page.is_mounted:
+            self.page.reload(change)
+            self.page.query_one(Status).redraw()
+            if change == "all":
+                self.refresher.wake()
+
+    def tell(self, message: str) -> None:
+        self.notify(message, markup=False)
+
+    def announce(self, fired: Sequence["Fired"]) -> None:
+        if fired:
+            from stocktui.tui.announce import announce
+
+            announce(self, fired)
+
+    def use_sample(self, cause: str) -> None:
+        home = self.desk.engine.context.home
+        self._opening.run(lambda: Engine.open("demo", home), partial(self._use, unreachable=cause))
+        self.notify(
+            f"{cause}. This is the sample; press r to try again.",
+            severity="warning",
+            timeout=10,
+            markup=False,
+        )
+
+    def train(self, recipe: str | None = None) -> None:
+        """Opens the Train screen, set up for the selected symbol."""
+
+        async def go() -> None:
+            await self.switch_mode("train")
+            self.page.prepare(recipe)  # type: ignore[attr-defined]
+
+        self.call_next(go)
+
+    def action_page(self, name: str) -> None:
+        self.switch_mode(name)
+
+    def action_refresh(self) -> None:
+        if self.desk.unreachable:
+            self.tell("Asking Yahoo…")
+            self._opening.run(Engine.reach, self._use)
+        elif self.desk.engine.context.live:
+            self.refresher.force()
+        else:
+            self.tell("Nothing is fetched with --offline or --demo.")
+
+    def action_help(self) -> None:
+        from stocktui.tui.screens.help import Help
+
+        self.push_screen(
+            Help(active.binding for active in self.screen.active_bindings.values() if active.binding.id)
+        )
+
+    def action_next_theme(self) -> None:
+        self._restyle(theme=_after(self.desk.engine.context.settings.display.theme, _THEMES))
+
+    def action_next_glyphs(self) -> None:
+        self._restyle(glyphs=_after(self.look.glyphs, get_args(Glyphs)))
+
+    def _restyle(self, **choice: str) -> None:
+        from msgspec import structs
+
+        settings = self.desk.engine.context.settings
+        self._apply(structs.replace(settings, display=structs.replace(settings.display, **choice)))
+        ((key, value),) = choice.items()
+        self.tell(f'To keep it, set {key} = "{value}" under [display] in config.toml.')
+
+    def _use(self, engine: Engine, unreachable: str = "") -> None:
+        self.desk.engine.close()
+        self.desk = Desk(self, engine, unreachable)
+        self.refresher = Refresher(self)
+        self.changed("all")
+
+    def _tick(self) -> None:
+        self.refresher.tick()
+        self.page.query_one(Status).redraw()
+        if self._config_changed != (changed := self._config_time()):
+            self._config_changed = changed
+            self._opening.run(self._read_settings, self._apply)
+
+    def _config_time(self) -> int | None:
+        path = self.desk.engine.context.home.config
+        return path.stat().st_mtime_ns if path.exists() else None
+
+    def _read_settings(self) -> Settings:
+        home = self.desk.engine.context.home
+        settings = read_settings(home)
+        keys.check(settings.keys, home.config)
+        return settings
+
+    def _apply(self, settings: Settings) -> None:
+        self.desk.engine.context.settings = settings
+        plain = self.no_color or self.console.color_system in ("standard", "windows")
+        self.look = Look("terminal" if plain else settings.display.theme, settings.display.glyphs)
+        self.register_theme(themes.theme(self.look.palette))
+        self.theme = self.look.palette
+        self.set_class(self.look.glyphs == "ascii", "-ascii", update=self.is_running)
+        self._keymap = self._normalize_keymap(settings.keys)
+        if self.is_running:
+            self.set_keymap(settings.keys)
+            self.changed("all")
+            self.page.redraw()
+
+
+def _after(current: str, choices: Sequence[str]) -> str:
+    return choices[(choices.index(current) + 1) % len(choices)]

@@ -1,0 +1,147 @@
+"""Every key. The hints, the help and the palette are built from these, and `[keys]` remaps them by id."""
+
+from collections.abc import Mapping
+
+from textual.binding import Binding, BindingType
+
+from stocktui.errors import UsageError
+
+PAGES = ("watch", "forecast", "news", "explore", "train", "holdings", "alerts")
+_ALL: dict[str, Binding] = {}
+
+
+def _group(name: str, *entries: tuple[str, str, str, str]) -> list[BindingType]:
+    """Each entry is: keys, action, its word in the hints (none to leave it out), and its line in the help."""
+    bindings = []
+    for keys, action, hint, explanation in entries:
+        verb, _, argument = action.partition("(")
+        label = "_".join(filter(None, (verb, argument.strip("')"))))
+        bindings.append(
+            Binding(keys, action, hint, show=bool(hint), tooltip=explanation, id=f"{name}.{label}")
+        )
+    _ALL.update((str(binding.id), binding) for binding in bindings)
+    return list(bindings)
+
+
+APP = _group(
+    "app",
+    *((str(n), f"page('{page}')", "", f"Go to {page.title()}") for n, page in enumerate(PAGES, 1)),
+    ("r", "refresh", "", "Refresh now, or try Yahoo again"),
+    ("T", "next_theme", "", "Next theme"),
+    ("B", "next_glyphs", "", "Draw charts in braille, blocks or ASCII"),
+    ("ctrl+p", "command_palette", "", "Search commands and symbols"),
+    ("question_mark", "help", "help", "List the keys"),
+    ("q,ctrl+c", "quit", "quit", "Quit"),
+)
+LIST = _group(
+    "list",
+    ("down,j", "down", "", "Next row"),
+    ("up,k", "up", "", "Previous row"),
+    ("pagedown", "page_down", "", "A page down"),
+    ("pageup", "page_up", "", "A page up"),
+    ("home,g", "first", "", "First row"),
+    ("end,G", "last", "", "Last row"),
+    ("enter", "open", "", "Open or choose the row"),
+)
+SYMBOL = _group(
+    "symbol",
+    ("comma", "previous_symbol", "symbol", "Previous symbol of the list"),
+    ("full_stop", "next_symbol", "symbol", "Next symbol of the list"),
+)
+HEADLINES = _group("headline", ("o", "open_link", "open", "Open the story, or copy its link over SSH"))
+CHART = _group(
+    "chart",
+    ("left_square_bracket", "shorter", "range", "Shorter range"),
+    ("right_square_bracket", "longer", "range", "Longer range"),
+    ("c", "candles", "candles", "Line or candles"),
+    ("i", "studies", "studies", "Averages, Bollinger Bands, volume, RSI, MACD"),
+    ("L", "log_scale", "", "Log scale"),
+    ("m", "compare", "", "Mark the symbol to compare others with, rebased to 100"),
+    ("f", "full_screen", "", "Full-screen chart"),
+    ("left", "cursor_left", "", "Read out the bar to the left"),
+    ("right", "cursor_right", "", "Read out the bar to the right"),
+    ("shift+left", "jump_left", "", "Ten bars to the left"),
+    ("shift+right", "jump_right", "", "Ten bars to the right"),
+)
+WATCH = _group(
+    "watch",
+    ("plus,equals_sign", "add", "add", "Add symbols, by name or ticker"),
+    ("minus,delete", "remove", "remove", "Remove the symbol"),
+    ("u", "undo", "", "Undo a removal"),
+    ("exclamation_mark", "attention", "unusual", "Most unusual moves first"),
+    ("s", "sort", "sort", "Sort by a column"),
+    ("slash", "filter", "", "Filter the list"),
+    ("K,shift+up", "move_up", "", "Move the symbol up"),
+    ("J,shift+down", "move_down", "", "Move the symbol down"),
+    ("l", "lists", "", "Switch, make, rename or delete a list"),
+    ("C", "columns", "", "Choose the columns"),
+    ("a", "alert", "", "Set an alert on the symbol"),
+    ("t", "train", "", "Train a model on the symbol"),
+    ("I", "import_file", "", "Import a file of prices or headlines"),
+    ("x", "export", "", "Export the table as CSV"),
+    ("escape", "reset", "", "Leave the cursor, full screen, filter or comparison"),
+)
+FORECAST = _group(
+    "forecast",
+    ("p", "price", "chance of a price", "The chance of touching a stop or a target"),
+    ("left_square_bracket", "shorter", "horizon", "Track record of a shorter horizon"),
+    ("right_square_bracket", "longer", "horizon", "Track record of a longer horizon"),
+    ("v", "view", "fan/record", "Show the fan, the track record or the live record"),
+    ("m", "model", "model", "Choose the symbol's model"),
+    ("t", "retrain", "", "Retrain on the symbol"),
+    ("x", "export", "", "Export the table as CSV"),
+)
+NEWS = _group(
+    "news",
+    ("w", "whole_list", "whole list", "This symbol, or the whole list"),
+    ("f", "filter", "filter", "All, good, bad, off-topic too, or social posts"),
+    ("slash", "search", "search", "Search the archive"),
+    ("x", "export", "", "Export the headlines as CSV"),
+    ("escape", "reset", "", "Clear the filter and the search"),
+)
+EXPLORE = _group(
+    "explore",
+    ("v", "view", "view", "Next view"),
+    ("V", "view_back", "", "Previous view"),
+    ("left_square_bracket", "shorter", "period", "Shorter period"),
+    ("right_square_bracket", "longer", "period", "Longer period"),
+    ("space", "pick", "pick", "Pick the symbol for pairs"),
+    ("p", "prices", "prices/returns", "Pairs and correlations of prices, or of returns"),
+    ("x", "export", "", "Export the table as CSV"),
+)
+TRAIN = _group(
+    "train",
+    ("s", "start", "start", "Train, or run the comparison"),
+    ("escape", "cancel", "cancel", "Cancel the training"),
+    ("u", "use", "use model", "Use the model for its symbol"),
+    ("v", "view", "view", "Train, compare or saved models"),
+    ("d", "defaults", "", "Put the recipe's settings back"),
+    ("o", "order", "sort", "Sort the leaderboard by another score"),
+    ("minus,delete", "delete", "delete", "Delete the saved model"),
+    ("x", "export", "", "Export the scores as CSV"),
+)
+HOLDINGS = _group(
+    "holdings",
+    ("plus,equals_sign", "add", "add", "Add a lot"),
+    ("minus,delete", "remove", "remove", "Remove the lot"),
+    ("u", "undo", "undo", "Undo a removal"),
+    ("I", "import_file", "import", "Import lots from CSV"),
+    ("x", "export", "export", "Export the lots as CSV"),
+)
+ALERTS = _group(
+    "alerts",
+    ("plus,equals_sign,a", "add", "add", "Set an alert"),
+    ("minus,delete", "remove", "remove", "Remove the alert"),
+)
+
+
+def every() -> list[Binding]:
+    return list(_ALL.values())
+
+
+def check(keymap: Mapping[str, str], file: object) -> None:
+    for name, keys in keymap.items():
+        if name not in _ALL:
+            raise UsageError(f"{file}: unknown key keys.{name}: `?` in the app lists the ids")
+        if not all(key.strip() for key in keys.split(",")):
+            raise UsageError(f"{file}: bad value for keys.{name}: name a key, and write a comma as 'comma'")

@@ -1,0 +1,89 @@
+"""Keeps the store fresh while the app is open: quotes, bars with their forecasts, and headlines."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.timer import Timer
+
+from stocktui.engine.upkeep import Done, Upkeep
+from stocktui.tui.lane import Lane
+
+if TYPE_CHECKING:
+    from stocktui.tui.app import Stocktui
+    from stocktui.tui.screens.page import Change
+
+_AFTER_FAILURE = 10.0  # Seconds.
+
+
+class Refresher:
+    """Each stage has a lane of its own, so that one that hangs holds up no other."""
+
+    def __init__(self, app: "Stocktui") -> None:
+        self._app = app
+        self._desk = app.desk
+        upkeep = Upkeep(app.desk.engine)
+        self._stages: dict[Change, Callable[..., Done]] = {
+            "quotes": upkeep.quotes,
+            "bars": upkeep.bars,
+            "news": upkeep.news,
+        }
+        self._lanes = {stage: Lane(app, stage) for stage in self._stages}
+        self._next = dict.fromkeys(self._stages, 0.0)
+        self._upkeep = upkeep
+        self._timer: Timer | None = None
+
+    def tick(self) -> None:
+        for stage in self._stages if self._app.painted and self._desk is self._app.desk else ():
+            self._start(stage)
+
+    def wake(self, *stages: "Change", after: float = 0) -> None:
+        """Waiting `after` some seconds lets a user pass over a symbol without a request for it."""
+        for stage in stages or self._stages:
+            self._next[stage] = time.monotonic() + after
+        if self._timer:
+            self._timer.stop()
+        self._timer = self._app.set_timer(after + 0.001, self.tick)
+
+    def force(self) -> None:
+        self._upkeep.forget(self._desk.symbol)
+        self.wake()
+
+    def _start(self, stage: "Change") -> None:
+        # Quotes go first: they bring the names that headlines are matched by, and the time zones.
+        waits = (
+            stage != "quotes" and not self._desk.answered and not (self._desk.row and self._desk.row.quote)
+        )
+        if waits or self._lanes[stage].busy or time.monotonic() < self._next[stage]:
+            return
+        self._next[stage] = float("inf")
+        work = partial(self._stages[stage], self._desk.symbol, self._desk.watchlist.symbols)
+        self._lanes[stage].run(work, partial(self._done, stage), partial(self._failed, stage))
+
+    def _done(self, stage: "Change", done: Done) -> None:
+        if self._desk is not self._app.desk:
+            return
+        self._next[stage] = min(self._next[stage], time.monotonic() + done.rest)  # It may have been woken.
+        for note in done.notes:
+            self._app.tell(note)
+        self._app.announce(done.fired)
+        if done.changed:
+            self._desk.problem = ""
+            self._desk.reload(stage)
+        if stage == "quotes":
+            first, self._desk.answered = not self._desk.answered, True
+            if first and done.unreachable:
+                self._app.use_sample(done.unreachable)
+                return
+            if first or done.changed:
+                self.wake("bars")
+        self.tick()
+
+    def _failed(self, stage: "Change", cause: str) -> None:
+        self._next[stage] = time.monotonic() + _AFTER_FAILURE
+        self._desk.answered = True
+        if cause != self._desk.problem:
+            self._desk.problem = cause
+            self._app.notify(cause, severity="error", timeout=20, markup=False)
+            self._desk.reload("all")

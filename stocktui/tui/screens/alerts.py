@@ -1,0 +1,65 @@
+"""The Alerts screen: those that are set, and those that have fired."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+
+from stocktui.display.tables import Cell, Column
+from stocktui.engine.alerts.alert import Alert, Fired
+from stocktui.tui import keys, prompts
+from stocktui.tui.lane import Lane
+from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.widgets.pane import Text
+from stocktui.tui.widgets.rows import Rows
+
+
+class AlertsScreen(Page):
+    BINDINGS = keys.ALERTS
+    AUTO_FOCUS = "Rows"
+
+    def __init__(self) -> None:
+        super().__init__()
+        left = Column.left
+        self.alerts = Rows[Alert](
+            [left("Symbol"), left("Alert on", True), left("")], _alert_cells, lambda each: each.id
+        )
+        self.alerts.empty = ("No alerts. Press + to set one.", "muted")
+        self.fired = Rows[Fired]([left(""), left("", True)], _fired_cells)
+        self.fired.empty = ("None has fired yet.", "muted")
+        self._reading, self._editing = Lane(self, "alerts"), Lane(self, "edit", every=True)
+
+    def body(self) -> ComposeResult:
+        yield self.alerts
+        yield Text(lambda width: [[("─ ", "faint"), ("Fired ", "text"), ("─" * (width - 8), "faint")]])
+        yield self.fired
+
+    def reload(self, change: Change) -> None:
+        alerts = self.engine.alerts
+        self._reading.run(lambda: (alerts.all(), alerts.history()), self._show)
+
+    def action_add(self) -> None:
+        prompts.alert(self)
+
+    def action_remove(self) -> None:
+        def removed(alert: Alert) -> None:
+            self.app.tell(f"Removed the alert for {alert.symbol}: {alert.condition}.")
+            self.reload("all")
+
+        if self.alerts.current and self.alerts.has_focus:
+            self._editing.run(partial(self.engine.alerts.remove, self.alerts.current.id), removed)
+
+    def _show(self, read: tuple[list[Alert], list[Fired]]) -> None:
+        self.alerts.show(read[0])
+        self.fired.show(read[1])
+
+
+def _alert_cells(alert: Alert) -> list[Cell]:
+    return [
+        alert.symbol,
+        alert.condition,
+        ("armed", "muted") if alert.armed else ("fired, and still holds", "warn"),
+    ]
+
+
+def _fired_cells(fired: Fired) -> list[Cell]:
+    return [(f"{fired.time.astimezone():%b %d %H:%M}", "muted"), fired.message]

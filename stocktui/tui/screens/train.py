@@ -1,0 +1,140 @@
+"""The Train screen: one recipe, a comparison of many, and the saved models."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+
+from stocktui.display.tables import Cell, choices
+from stocktui.engine.training.leaderboard import SORTS
+from stocktui.tui import keys
+from stocktui.tui.lab.bench import Bench
+from stocktui.tui.lab.grid import Compare
+from stocktui.tui.lab.saved import Saved
+from stocktui.tui.lab.single import Single
+from stocktui.tui.lane import Lane
+from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.widgets.frame import Hints, Status
+from stocktui.tui.widgets.pane import Text
+
+
+class TrainScreen(Page):
+    BINDINGS = keys.TRAIN
+    AUTO_FOCUS = "Form"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.single, self.compare, self.saved = Single(), Compare(), Saved()
+        self._views: dict[str, Single | Compare | Saved] = {
+            "Train": self.single,
+            "Compare": self.compare,
+            "Saved models": self.saved,
+        }
+        self._name_in_view = "Train"
+        self._tabs = Text(self._title)
+        self._lane = Lane(self, "models", every=True)
+        self.compare.display = self.saved.display = False
+
+    @property
+    def view(self) -> Single | Compare | Saved:
+        return self._views[self._name_in_view]
+
+    def body(self) -> ComposeResult:
+        yield self._tabs
+        yield from self._views.values()
+
+    def reload(self, change: Change) -> None:
+        if change not in ("all", "symbol"):
+            return
+        if isinstance(self.view, Bench):
+            self.view.form.reload()
+        else:
+            self.view.reload()
+
+    def prepare(self, recipe: str | None = None) -> None:
+        """Sets the form up for the selected symbol."""
+        if not self.single.running:
+            self.single.follow_selection()
+            if recipe:
+                self.single.choose_recipe(recipe)
+            self._show("Train")
+            self.single.cancel()
+
+    def restate(self) -> None:
+        self.query_one(Hints).redraw()
+        self.app.page.query_one(Status).redraw()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        view = self.view
+        busy = isinstance(view, Bench) and view.running
+        return {
+            "start": isinstance(view, Bench) and not busy,
+            "cancel": busy or view.has_class("-results"),
+            "use": view is self.saved or (view is self.single and self.single.training is not None),
+            "defaults": view is self.single,
+            "order": view is self.compare,
+            "delete": view is self.saved,
+        }.get(action, True)
+
+    def on_screen_suspend(self) -> None:
+        if self.app.current_mode != "train":
+            self._lane.run(self.engine.lab.rest)
+
+    def action_view(self) -> None:
+        names = list(self._views)
+        self._show(names[(names.index(self._name_in_view) + 1) % len(names)])
+
+    def action_start(self) -> None:
+        if not isinstance(self.view, Saved):
+            self.view.start()
+
+    def action_cancel(self) -> None:
+        if isinstance(self.view, Bench):
+            self.view.cancel()
+
+    def action_use(self) -> None:
+        if not isinstance(self.view, Compare):
+            self._lane.run(self.view.use, self._changed)
+
+    def action_defaults(self) -> None:
+        self.single.choose_recipe(self.single.recipe.name)
+        self.reload("all")
+
+    def action_order(self) -> None:
+        self.choose("Sort by", {name: name for name in SORTS}, self.compare.sort_by, at=self.compare.order)
+
+    def action_delete(self) -> None:
+        def delete(name: str) -> list[str]:
+            users = [symbol for symbol, model in self.engine.lab.models.chosen().items() if model == name]
+            self.engine.lab.models.delete(name)
+            self.engine.forecasts.refresh(users)
+            return [f"Deleted {name}."]
+
+        if card := self.saved.rows.current:
+            options = {"": "Keep it", card.name: "Delete it"}
+            self.choose(
+                f"Delete {card.name}?",
+                options,
+                lambda name: name and self._lane.run(partial(delete, name), self._changed),
+            )
+
+    def action_export(self) -> None:
+        self.export("scores", self.view.records())
+
+    def _changed(self, told: list[str]) -> None:
+        self.app.tell("\n".join(told[:6]))
+        self.desk.reload("all")
+
+    def _show(self, name: str) -> None:
+        self._name_in_view = name
+        view = self.view
+        for each in self._views.values():
+            each.display = each is view
+        (
+            view.rows if isinstance(view, Saved) else view.sheet if view.has_class("-results") else view.form
+        ).focus()
+        self._tabs.redraw()
+        self.reload("all")
+        self.restate()
+
+    def _title(self, width: int) -> list[Cell]:
+        return [choices(self._views, self._name_in_view)]

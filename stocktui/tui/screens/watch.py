@@ -1,0 +1,188 @@
+"""The Watch screen: the list, the selected symbol's chart, and its headlines."""
+
+import time
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.timer import Timer
+
+from stocktui.display import watchlist as fields
+from stocktui.display.view import STUDIES
+from stocktui.tui import keys
+from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.widgets.briefing import Briefing
+from stocktui.tui.widgets.prices import PricePanel
+from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.widgets.watchlist import WatchTable
+
+_HELD = (
+    0.07  # Seconds. Keys that come closer than this are one key held down, and the chart waits for its end.
+)
+
+
+class WatchScreen(Page):
+    BINDINGS = [*keys.WATCH[:2], *keys.CHART, *keys.WATCH[2:], *keys.HEADLINES]
+    AUTO_FOCUS = "#watchlist"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table, self.prices, self.briefing = WatchTable(), PricePanel(), Briefing()
+        self._moved = 0.0
+        self._settling: Timer | None = None
+
+    def body(self) -> ComposeResult:
+        yield Container(Vertical(self.table, self.prices, id="market"), self.briefing, id="panels")
+
+    def reload(self, change: Change) -> None:
+        if change == "symbol":
+            self._follow_cursor()
+            return
+        self.table.reload()
+        if change != "news":
+            self.prices.reload()
+        if change != "bars":
+            self.briefing.reload()
+
+    def _follow_cursor(self) -> None:
+        if self.table.current is not self.desk.row:
+            self.table.reload()
+        self.prices.retitle()
+        held, self._moved = time.monotonic() - self._moved < _HELD, time.monotonic()
+        if self._settling:
+            self._settling.stop()
+        if held:
+            self._settling = self.set_timer(_HELD, self._settle)
+        else:
+            self._settle()
+
+    def _settle(self) -> None:
+        self.prices.change(cursor=None)
+        self.briefing.reload()
+        self.app.refresher.wake("bars", "news", after=0.3)
+
+    def on_rows_moved(self, event: Rows.Moved) -> None:
+        if event.rows is self.table and self.table.current:
+            self.desk.select(self.table.current.symbol)
+
+    def on_rows_opened(self) -> None:
+        self.app.action_page("forecast")
+
+    def action_add(self) -> None:
+        from stocktui.tui.screens.search import Search
+
+        self.app.push_screen(Search(self.engine.quotes.search, self.table.add))
+
+    def action_remove(self) -> None:
+        self.table.remove_symbol()
+
+    def action_undo(self) -> None:
+        self.table.undo()
+
+    def action_move_up(self) -> None:
+        self.table.shift(-1)
+
+    def action_move_down(self) -> None:
+        self.table.shift(1)
+
+    def action_attention(self) -> None:
+        self.table.sort_by(None if self.desk.watchlist.sort == "unusual" else "unusual")
+
+    def action_sort(self) -> None:
+        options = {"": "Your own order"} | {name: field.about for name, field in fields.FIELDS.items()}
+        self.choose(
+            "Sort by", options, lambda name: self.table.sort_by(name or None), at=self.desk.watchlist.sort
+        )
+
+    def action_columns(self) -> None:
+        options = {name: field.about for name, field in fields.FIELDS.items() if name != "symbol"}
+        self.choose("Columns", options, self.table.toggle_column, ticked=self.table.chosen)
+
+    def action_filter(self) -> None:
+        self.ask("Show symbols and names that contain", str, self.desk.filter, typed=self.desk.narrow)
+
+    def action_lists(self) -> None:
+        from stocktui.tui import prompts
+
+        prompts.lists(self)
+
+    def action_alert(self) -> None:
+        from stocktui.tui import prompts
+
+        prompts.alert(self)
+
+    def action_import_file(self) -> None:
+        from stocktui.tui import prompts
+
+        prompts.import_file(self, self.table.add)
+
+    def action_export(self) -> None:
+        self.export("watchlist", [fields.record(row) for row in self.desk.rows])
+
+    def action_train(self) -> None:
+        self.app.train()
+
+    def action_open_link(self) -> None:
+        self.briefing.rows.action_open_link()
+
+    def action_shorter(self) -> None:
+        self.prices.step_range(-1)
+
+    def action_longer(self) -> None:
+        self.prices.step_range(1)
+
+    def action_candles(self) -> None:
+        self.prices.change(candles=not self.prices.view.candles)
+
+    def action_log_scale(self) -> None:
+        self.prices.change(log=not self.prices.view.log)
+
+    def action_studies(self) -> None:
+        def toggle(study: Any) -> None:
+            self.prices.change(studies=self.prices.view.studies ^ {study})
+
+        self.choose(
+            "Studies",
+            {str(name): about for name, about in STUDIES.items()},
+            toggle,
+            ticked=self.prices.view.studies,
+        )
+
+    def action_compare(self) -> None:
+        symbol, marked = self.desk.symbol, self.prices.view.compared
+        if symbol:
+            marked = (
+                tuple(each for each in marked if each != symbol)
+                if symbol in marked
+                else (*marked[-4:], symbol)
+            )
+            self.prices.change(compared=marked, cursor=None)
+            self.app.tell(
+                f"Comparing with {', '.join(marked)}. Esc ends it." if marked else "No longer comparing."
+            )
+
+    def action_full_screen(self) -> None:
+        self.toggle_class("-full")
+        self.table.focus()
+
+    def action_cursor_left(self) -> None:
+        self.prices.move_cursor(1)
+
+    def action_cursor_right(self) -> None:
+        self.prices.move_cursor(-1)
+
+    def action_jump_left(self) -> None:
+        self.prices.move_cursor(10)
+
+    def action_jump_right(self) -> None:
+        self.prices.move_cursor(-10)
+
+    def action_reset(self) -> None:
+        if self.prices.view.cursor is not None:
+            self.prices.change(cursor=None)
+        elif self.prices.view.compared:
+            self.prices.change(compared=())
+        elif self.has_class("-full"):
+            self.action_full_screen()
+        elif self.desk.filter:
+            self.desk.narrow("")

@@ -1,0 +1,27 @@
+"""Textual's own widgets, in the colours of the charts."""
+
+from dataclasses import replace
+
+from textual.theme import BUILTIN_THEMES, Theme
+
+from stocktui.display.look import PALETTES
+
+
+def theme(palette: str) -> Theme:
+    if palette == "terminal":
+        return replace(BUILTIN_THEMES["ansi-dark"], name=palette, accent="ansi_cyan")
+    colours = PALETTES[palette]
+    return Theme(
+        name=palette,
+        primary=colours["price"],
+        accent=colours["forecast"],
+        warning=colours["warn"],
+        error=colours["down"],
+        success=colours["up"],
+        foreground=colours["text"],
+        background=colours["background"],
+        surface=colours["background"],
+        panel=colours["panel"],
+        dark=palette != "light",
+        variables={"border-blurred": colours["faint"]},
+    )

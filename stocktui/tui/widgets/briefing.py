@@ -1,0 +1,65 @@
+"""The selected symbol's headlines, under its mood."""
+
+from functools import partial
+from typing import Any
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from stocktui.display import headlines as cells
+from stocktui.display.tables import Cell, Span, width_of
+from stocktui.engine.facade import Engine
+from stocktui.engine.news.headline import Headline, Social
+from stocktui.tui.lane import Lane
+from stocktui.tui.widgets.headlines import HeadlineRows
+from stocktui.tui.widgets.pane import Text
+
+_MOST = 60
+
+
+class Briefing(Vertical):
+    app: Any
+
+    def __init__(self) -> None:
+        super().__init__(id="news")
+        self.rows = HeadlineRows()
+        self._head = Text(self._heading)
+        self._social: Social | None = None
+        self._symbol: str | None = None
+        self._lane = Lane(self, "headlines")
+
+    def compose(self) -> ComposeResult:
+        yield self._head
+        yield self.rows
+
+    def reload(self) -> None:
+        desk = self.app.desk
+        self._lane.run(partial(_read, desk.engine, desk.symbol), self._show)
+
+    def _show(self, read: tuple[str | None, list[Headline], Social | None]) -> None:
+        symbol, headlines, self._social = read
+        if symbol != self._symbol or not self.rows.has_focus:
+            self.rows.items, self.rows.cursor = (), 0
+        self._symbol = symbol
+        self.rows.empty = (f"No news of {symbol}." if symbol else "", "muted")
+        self.rows.show(headlines)
+        self._head.redraw()
+
+    def _heading(self, width: int) -> list[Cell]:
+        desk = self.app.desk
+        row = desk.by_symbol.get(self._symbol)
+        line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} news ", "text")]
+        line += [cells.mood_in_words(row.mood), (" ", "text")] if row else []
+        social = (
+            [(" ", "text"), *cells.social(self._social, desk.engine.context.now())] if self._social else []
+        )
+        social = social if width_of(line + social) < width else []
+        return [[*line, ("─" * (width - width_of(line + social)), "faint"), *social]]
+
+
+def _read(engine: Engine, symbol: str | None) -> tuple[str | None, list[Headline], Social | None]:
+    return (
+        (symbol, engine.board.headlines(symbol, _MOST), engine.board.social(symbol))
+        if symbol
+        else (None, [], None)
+    )

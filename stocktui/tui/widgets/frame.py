@@ -1,0 +1,127 @@
+"""The lines round every screen: the tabs, the status and the hints."""
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+
+from stocktui.display import numbers
+from stocktui.display.tables import Span, apart, segments, width_of
+from stocktui.tui.keys import PAGES
+from stocktui.tui.widgets.pane import Pane
+
+if TYPE_CHECKING:
+    from stocktui.engine.market.quote import Quote
+
+_STATES = {"open": "open", "pre": "pre-market", "post": "after hours", "closed": "closed"}
+
+
+class Tabs(Pane):
+    def paint(self, width: int, height: int) -> list[list[Segment]]:
+        line = segments([(" stocktui ", "forecast")], self.look, Style(bold=True)) if width >= 90 else []
+        self._starts = []
+        for number, page in enumerate(PAGES, 1):
+            self._starts.append(Segment.get_line_length(line))
+            if page == self.app.current_mode:
+                line.append(
+                    Segment(f" {number} {page.title()} ", self.look.style("forecast") + Style(reverse=True))
+                )
+            else:
+                line += segments([(f" {number} ", "muted"), (f"{page.title()} ", "text")], self.look)
+        return [line]
+
+    def on_click(self, event: events.Click) -> None:
+        self.app.action_page(PAGES[max(sum(start <= event.x for start in self._starts) - 1, 0)])
+
+
+class Status(Pane):
+    """Where the prices come from and how old they are; then what is failing, and why."""
+
+    def paint(self, width: int, height: int) -> list[list[Segment]]:
+        desk = self.app.desk
+        context = desk.engine.context
+        quote = desk.row.quote if desk.row else None
+        if context.mode == "demo":
+            parts = [(f"SAMPLE, as of {context.now():%Y-%m-%d}", "warn")]
+            parts += [(f"{desk.unreachable}; r tries again", "down")] if desk.unreachable else []
+        else:
+            parts = self._source(quote) + self._problems()
+        line: list[Span] = [(" ", "text")]
+        for part in parts:
+            line += [part, (" · ", "faint")]
+        return [segments(apart(line[:-1], (f"{desk.activity} ", "forecast"), width), self.look)]
+
+    def _source(self, quote: "Quote | None") -> list[Span]:
+        desk = self.app.desk
+        context = desk.engine.context
+        parts = [] if context.live else [("offline", "warn")]
+        if quote is None:
+            return parts or [("asking Yahoo…" if desk.rows and not desk.answered else "no quote", "muted")]
+        if quote.exchange == "Imported":
+            return [*parts, (f"imported, as of {quote.day}", "warn")]
+        now = context.now()
+        seconds = (now - quote.fetched).total_seconds()
+        # Whole minutes, so that an idle app sends the terminal nothing.
+        age = "just now" if seconds < 60 else f"{numbers.age(quote.fetched, now)} ago"
+        if quote.stale:
+            return [*parts, (f"stale: fetched {age}", "warn")]
+        local = quote.local(quote.time)
+        traded = (
+            f"{local:%H:%M %Z}"
+            if (now - quote.time).total_seconds() < 43_200
+            else f"{numbers.day(local)} close"
+        )
+        delay = f", {quote.delay} min late" if quote.delay and quote.state == "open" else ""
+        market = f"{quote.exchange or 'Market'} {_STATES[quote.state]}"
+        return [
+            ("live", "up"),
+            (market, "text"),
+            (f"price of {traded}{delay}", "muted"),
+            (f"fetched {age}", "muted"),
+        ]
+
+    def _problems(self) -> list[Span]:
+        desk = self.app.desk
+        now = desk.engine.context.now()
+        # Prices first. Sources that fail for the same cause are named together.
+        failing = [state for state in desk.engine.upstream.states() if state.problem]
+        problems = [(desk.problem, "down")] if desk.problem else []
+        for state in failing:
+            if state.name == "Yahoo":
+                pause = state.retry and state.retry > now and f", retry in {numbers.age(now, state.retry)}"
+                return [*problems, (f"Yahoo: {state.problem}{pause or ''}", "down")]
+        for cause, states in groupby(
+            sorted(failing, key=lambda state: str(state.problem)), lambda s: s.problem
+        ):
+            problems.append((f"{', '.join(state.name for state in states)}: {cause}", "warn"))
+        return problems
+
+
+class Hints(Pane):
+    """As many of the active keys as fit. Help and quit always do."""
+
+    def paint(self, width: int, height: int) -> list[list[Segment]]:
+        bindings = {
+            active.binding.action: active.binding for active in reversed(self.screen.active_bindings.values())
+        }
+        shown = [binding for binding in reversed(bindings.values()) if binding.show]
+        order = {binding.action: n for n, binding in enumerate(getattr(self.screen, "BINDINGS", ()))}
+        shown.sort(key=lambda binding: order.get(binding.action, -1))
+        hints: list[list[Span]] = []
+        always: list[Span] = []
+        for word, group in groupby(shown, lambda binding: binding.description):
+            hint = [
+                (f" {' '.join(map(self.app.get_key_display, group))} ", "forecast"),
+                (f"{word} ", "muted"),
+            ]
+            if word in ("help", "quit"):
+                always += hint
+            else:
+                hints.append(hint)
+        line: list[Span] = []
+        for hint in hints:
+            if width_of(line + hint + always) < width:
+                line += hint
+        return [segments(apart(line, always, width), self.look)]

@@ -1,0 +1,81 @@
+"""A list of headlines whose links can be opened."""
+
+import os
+from datetime import datetime
+
+from stocktui.display import headlines as cells
+from stocktui.display.tables import Cell, Column
+from stocktui.engine.news.headline import Headline
+from stocktui.tui import keys
+from stocktui.tui.lane import Lane
+from stocktui.tui.widgets.rows import Rows
+
+
+class HeadlineRows(Rows[Headline]):
+    BINDINGS = keys.HEADLINES
+
+    def __init__(self, full: bool = False) -> None:
+        """The `full` form has titles over its columns, each story's symbol and its score."""
+        self._full = full
+        self.seen: datetime | None = None  # Stories that arrived after this are marked as new.
+        left = Column.left
+        columns = [
+            left(""),
+            Column("Age"),
+            left("Symbol"),
+            Column("Score"),
+            left("Publisher"),
+            left("Headline", True),
+        ]
+        brief = [left(""), Column(""), left("", True)]
+        super().__init__(columns if full else brief, self._headline_cells, lambda headline: headline.id)
+        self.arrange(columns if full else brief, [4, 2] if full else [1])
+        self._opening = Lane(self, "browser")
+
+    def _headline_cells(self, headline: Headline) -> list[Cell]:
+        age = cells.age(headline, self.app.desk.engine.context.now())
+        title = (headline.title, "text" if headline.relevant else "muted")
+        if not self._full:
+            return [cells.mark(headline.label), age, title]
+        new = self.seen is not None and headline.first_seen > self.seen
+        score = cells.score(headline.score, headline.label) if headline.relevant else ("off-topic", "muted")
+        return [
+            ("•" * new, "warn"),
+            age,
+            headline.symbol,
+            score,
+            ((headline.publisher or "")[:12], "muted"),
+            title,
+        ]
+
+    def action_open(self) -> None:
+        self.action_open_link()
+
+    def action_open_link(self) -> None:
+        url = self.current and self.current.url
+        if not url:
+            self.app.tell("This story has no link.")
+        elif self.app.is_web:
+            self.app.open_url(url)
+        elif _has_browser():
+            self._opening.run(lambda: _browse(url))
+        else:
+            self.app.copy_to_clipboard(url)
+            self.app.tell(f"Copied through the terminal: {url[:200]}")
+
+
+def _has_browser() -> bool:
+    """Over SSH, or with no desktop, a browser would open on the wrong machine or take over the terminal."""
+    remote = "SSH_CONNECTION" in os.environ or "SSH_TTY" in os.environ
+    return not remote and (
+        os.uname().sysname == "Darwin" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+    )
+
+
+def _browse(url: str) -> None:
+    import subprocess
+    import sys
+
+    # In a process of its own, so that what a browser prints does not land on the app.
+    quiet = subprocess.DEVNULL
+    subprocess.Popen([sys.executable, "-Im", "webbrowser", url], stdin=quiet, stdout=quiet, stderr=quiet)

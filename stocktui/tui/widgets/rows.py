@@ -1,0 +1,161 @@
+"""A table with a cursor. Only the rows in view are formatted, so its length costs nothing."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.message import Message
+
+from stocktui.display.tables import GAP, Cell, Column, fit, row_spans, segments, width_of, wrap
+from stocktui.tui import keys
+from stocktui.tui.widgets.pane import Pane
+
+T = TypeVar("T")
+_LEAST_ELASTIC = 12
+
+
+class Rows(Pane, Generic[T], can_focus=True):
+    """Columns that do not fit are dropped from the end, or in the order given by `expendable`."""
+
+    BINDINGS = keys.LIST
+
+    @dataclass
+    class Moved(Message):
+        """The user put the cursor on another row."""
+
+        rows: "Rows[Any]"
+
+    @dataclass
+    class Opened(Message):
+        rows: "Rows[Any]"
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        cells: Callable[[T], Sequence[Cell]],
+        key: Callable[[T], Hashable] = lambda item: item,
+        id: str | None = None,
+    ) -> None:
+        super().__init__(id)
+        self.items: Sequence[T] = ()
+        self.cursor = 0
+        self.empty: Cell = ""  # Shown in place of no rows.
+        self._cells, self._key = cells, key
+        self._top = 0
+        self.arrange(columns)
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.cursor] if self.items else None
+
+    def arrange(self, columns: Sequence[Column], expendable: Sequence[int] | None = None) -> None:
+        self._columns = columns
+        self._expendable = expendable or range(len(columns) - 1, 0, -1)
+        # Widths only grow, so that columns hold still as the numbers and the rows in view change.
+        self._widths = [width_of(column.title) for column in columns]
+
+    def show(self, items: Sequence[T], at: Hashable = None) -> None:
+        """The cursor goes to the row with the key `at`, or else stays on its row."""
+        if at is None and self.current is not None:
+            at = self._key(self.current)
+        self.items = items
+        found = next((index for index, item in enumerate(items) if self._key(item) == at), self.cursor)
+        self.cursor = max(min(found, len(items) - 1), 0)
+        self.redraw()
+
+    def paint(self, width: int, height: int) -> list[list[Segment]]:
+        if not self.items:
+            return [self.line([(" ", "text"), *line], width) for line in wrap(self.empty, width - 2)]
+        room = self._room()
+        self._top = max(min(self._top, self.cursor, len(self.items) - room), self.cursor - room + 1, 0)
+        rows = [self._cells(item) for item in self.items[self._top : self._top + room]]
+        for cells in rows:
+            self._widths = [max(pair) for pair in zip(self._widths, map(width_of, cells), strict=True)]
+        shown, widths = self._layout(width - 1)
+        columns = [self._columns[index] for index in shown]
+
+        def line(cells: Sequence[Cell], marked: bool) -> list[Segment]:
+            spans = row_spans([cells[index] for index in shown], columns, widths)
+            behind = None
+            if marked and self.has_focus:
+                behind = Style(bgcolor=self.look.style("text", "cursor").bgcolor, bold=not self.look.tints)
+            return segments(fit([("▸" if marked else " ", "forecast"), *spans], width), self.look, behind)
+
+        head = [line([(column.title, "muted") for column in self._columns], False)] * self._headed()
+        return head + [line(cells, self._top + row == self.cursor) for row, cells in enumerate(rows)]
+
+    def _layout(self, width: int) -> tuple[list[int], list[int]]:
+        elastic = [column.elastic for column in self._columns]
+        least = [
+            min(w, _LEAST_ELASTIC) if gives else w for w, gives in zip(self._widths, elastic, strict=True)
+        ]
+        shown = list(range(len(least)))
+
+        def slack() -> int:
+            return width + GAP - sum(least[index] + GAP for index in shown)
+
+        dropped = []
+        for index in self._expendable:
+            if slack() < 0:
+                shown.remove(index)
+                dropped.append(index)
+        for index in reversed(dropped):  # A narrow one may fit where a wide one did not.
+            if least[index] + GAP <= slack():
+                shown = sorted([*shown, index])
+        for index in shown:
+            least[index] += max(min(self._widths[index] - least[index], slack()), 0)
+        return shown, [least[index] for index in shown]
+
+    def _headed(self) -> bool:
+        return any(column.title for column in self._columns)
+
+    def _room(self) -> int:
+        return max(self.size.height - self._headed(), 1)
+
+    def move(self, index: int) -> None:
+        index = max(min(index, len(self.items) - 1), 0)
+        if index != self.cursor:
+            self.cursor = index
+            self.redraw()
+            self.post_message(self.Moved(self))
+
+    def action_down(self) -> None:
+        self.move(self.cursor + 1)
+
+    def action_up(self) -> None:
+        self.move(self.cursor - 1)
+
+    def action_page_down(self) -> None:
+        self.move(self.cursor + self._room())
+
+    def action_page_up(self) -> None:
+        self.move(self.cursor - self._room())
+
+    def action_first(self) -> None:
+        self.move(0)
+
+    def action_last(self) -> None:
+        self.move(len(self.items))
+
+    def action_open(self) -> None:
+        if self.items:
+            self.post_message(self.Opened(self))
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        self.redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        row = event.y - self.gutter.top - self._headed()
+        if 0 <= row < len(self.items) - self._top:
+            self.move(self._top + row)
+            if event.chain == 2:
+                self.action_open()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_down()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_up()
