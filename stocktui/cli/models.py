@@ -40,7 +40,7 @@ def show(name: str, /, *, scores: bool = False, common: Common = Common()) -> No
     """
     with running(common) as run:
         saved = _saved(run)
-        card = (run.engine.forecasts.models.shipped if name == "quantile-lstm" else saved.load(name)).card
+        card = (run.engine.forecasts.shipped() if name == "quantile-lstm" else saved.load(name)).card
         if scores:
             brief = run.format == "table"
             run.print({key: row.get(key) for key in _SCORES} if brief else row for row in card.scores)

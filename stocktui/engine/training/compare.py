@@ -129,7 +129,10 @@ class Comparer:
 
 
 def _subject(history: History, recipe: Recipe) -> str:
-    return f"{history.bars.symbol} {recipe.name} {recipe.loss} window {recipe.window} seed {recipe.seed}"
+    inputs = "+".join(recipe.inputs)
+    return (
+        f"{history.bars.symbol} {recipe.name} ({recipe.loss}, {recipe.window} × {inputs}, seed {recipe.seed})"
+    )
 
 
 def _key(history: History, recipe: Recipe, plan: Plan) -> str:

@@ -12,7 +12,7 @@ from stocktui.engine.child import Stop
 from stocktui.engine.context import Note
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import baselines, scores
-from stocktui.engine.forecast.catalogue import Catalogue, open_saved
+from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.store.models import Saved
@@ -47,7 +47,7 @@ class Pipeline:
     def plan(self, histories: list[History], recipe: Recipe, keep: bool = True) -> Plan:
         """Only a pooled recipe takes several histories. Without `keep`, a network need not be exported."""
         if recipe.pooled:
-            return ranges.plan(histories, recipe, self.catalogue.shipped if recipe.warm_start else None)
+            return ranges.plan(histories, recipe, self.catalogue.shipped() if recipe.warm_start else None)
         (history,) = histories
         return points.plan(history, recipe, export=keep)
 
@@ -64,7 +64,7 @@ class Pipeline:
             card, quantiles = points.finish(plan, fitted, histories[0])
             return Trained(Saved(card, fitted.network), fitted.curves, [quantiles])
         saved = Saved.of(plan.card, fitted.network, fitted.weights)
-        model, forecasts = open_saved(saved), []
+        model, forecasts = self.catalogue.open(saved), []
         for history, origins in zip(histories, plan.tests, strict=True):
             forecasts.append(np.full((len(origins), len(recipe.horizons), len(LEVELS)), np.nan))
             try:

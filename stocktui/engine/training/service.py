@@ -3,11 +3,12 @@
 import os
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from stocktui.engine.child import Children, Stop, never
 from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features import windows
+from stocktui.engine.features.histories import Histories
+from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.store.models import SavedModels, check_name
 from stocktui.engine.training import recipes
 from stocktui.engine.training.compare import Comparer
@@ -21,16 +22,12 @@ from stocktui.engine.training.sources import Loader, Sources
 from stocktui.engine.training.train import Trainer
 from stocktui.errors import UsageError
 
-if TYPE_CHECKING:
-    from stocktui.engine.features.histories import Histories
-    from stocktui.engine.forecast.service import Forecasts
-
 
 class Lab:
-    def __init__(self, context: Context, histories: "Histories", forecasts: "Forecasts") -> None:
+    def __init__(self, context: Context, histories: Histories, catalogue: Catalogue) -> None:
         self._context = context
         self._histories = histories
-        self._catalogue = forecasts.models
+        self._catalogue = catalogue
         self._children = Children(context.closing, STARTUP)
         self.models = SavedModels(context.home.models, context.db)
 

@@ -12,7 +12,6 @@ import numpy as np
 from stocktui.engine.child import Stop
 from stocktui.engine.features import windows
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast.catalogue import open_saved
 from stocktui.engine.forecast.model import first_unseen
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
 from stocktui.engine.forecast.scores import Score
@@ -134,7 +133,9 @@ class Trainer:
 
     def _refusal(self, saved: Saved, history: History) -> str | None:
         try:
-            open_saved(saved).quantiles(history, np.array([len(history) - 1]), self.recipe.horizons)
+            self.pipeline.catalogue.open(saved).quantiles(
+                history, np.array([len(history) - 1]), self.recipe.horizons
+            )
         except StocktuiError as error:
             return str(error)
         return None
