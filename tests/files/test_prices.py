@@ -30,7 +30,9 @@ def test_the_symbol_is_the_name_less_its_data_extensions(write, symbol):
         ("t,o,h,l,c,v", "1706677200000,2,4,1,3,500"),
         ("Name,Date,Open,High,Low,Close,Volume", "Acme Inc,2024-01-31,2,4,1,3,500"),
         ("Index,ACME.Open,ACME.High,ACME.Low,ACME.Close,ACME.Volume", "2024-01-31,2,4,1,3,500"),
+        ("Price,Close,High,Low,Open,Volume", "Ticker" + ",ACME" * 5, "", "Date,,,,,", "45322,3,4,1,2,500"),
         ("2024.01.31,00:00,2,4,1,3,500",),
+        ("Acme, daily", "", "31.01.2024;2,0;4,0;1,0;3,0;500"),
         ("1706659200000,2,4,1,3,500,1706745599999,1500,7",),
     ],
 )
@@ -70,9 +72,10 @@ def test_several_symbols_in_a_file(write, lines):
     ("lines", "cause"),
     [
         (("DATE,OPEN,HIGH,LOW,VOLUME", "2024-01-31,2,4,1,500"), "no close column"),
-        (("Date,Close", "2024-01-30,null", "2024-01-31,null"), "has no closes"),
+        (("Date,Close", "2024-01-30,null", "2024-01-31,null"), "no closes"),
         (("Date,Close", "2024-01-29,1", ",2", "2024-01-31,3"), "line 3: the date is missing"),
         (("Date,Symbol,Close", "2024-01-29,A,1", "2024-01-30,,2"), "line 3: the symbol is missing"),
+        (("Paiva,Loppu,Ylin,Alin,Alku", "", "2024-01-30,2,4,1,3"), "no header"),
         (("2024-01-30,1,3,2,4", "2024-01-31,1,3,2,4"), "needs a header"),
         (("Date,Firm,Close", *(f"2024-01-2{n // 2},{n % 2},{1 + n % 2}" for n in range(8))), "add a symbol"),
     ],
@@ -80,6 +83,11 @@ def test_several_symbols_in_a_file(write, lines):
 def test_what_would_be_misread_is_refused(write, lines, cause):
     with pytest.raises(StocktuiError, match=cause):
         read_prices(write(*lines))
+
+
+def test_a_gap_in_the_first_row_does_not_shift_a_file_with_no_header(write):
+    bars = read_one(write("2024.01.30,00:00,,4,1,3,500", "2024.01.31,00:00,2,4,1,3,600"))
+    assert (bars.close.tolist(), bars.volume.tolist()) == ([3, 3], [500, 600])
 
 
 def test_the_adjusted_close_serves_only_when_there_is_no_other(write):
@@ -120,6 +128,11 @@ def test_times_with_no_zone_are_placed_by_the_exchanges_hours(write, hour, zone)
     )
     assert bars.when(0) == datetime(2024, 7, 1, hour if zone == "UTC" else 13, 30, tzinfo=UTC)
     assert zone in notes[0]
+
+
+def test_a_few_unix_times_are_dated_by_the_symbols_exchange(write):
+    bars = read_one(write("time,close", "1634079600,1", "1634166000,2", name="ALL.AX.csv"))
+    assert bars.when(0) == date(2021, 10, 13)
 
 
 def test_a_date_column_beside_a_timestamp_keeps_its_day(write):

@@ -134,7 +134,13 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["About this file"])
     sheet = book.create_sheet("Prices")
-    for row in (["Acme"], [], ["Date", "Close"], [datetime(2024, 2, 1), 1.234], [date(2024, 2, 2), 2.345]):
+    for row in (
+        ["Acme"],
+        [],
+        ["Date", "Close", "Volume"],
+        [datetime(2024, 2, 1), 1.234],
+        [date(2024, 2, 2), 2.345],
+    ):
         sheet.append(row)
     book.save(tmp_path / "ACME.xlsx")
     (bars,) = read_prices(tmp_path / "ACME.xlsx")
@@ -160,6 +166,13 @@ def test_holdings_take_a_few_lines(write):
     ]
     with pytest.raises(StocktuiError, match="line 4: quantity 'ten'"):
         holdings(*lines, "MSFT;ten;some")
+
+
+def test_a_price_beside_a_cost_basis_is_not_the_cost(write):
+    table = read_table(
+        write("Symbol,Quantity,Price,Cost Basis", "A,10,$9,$50"), ("symbol", "cost|total_cost")
+    )
+    assert "cost" not in table and table.numbers("total_cost").tolist() == [50]
 
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -50,7 +50,7 @@ def read_prices(path: Path | str, day_first: bool | None = None, note: Note = no
         else:
             found.append(_bars(table, symbol, rows, figures, dates[rows], note))
     if not found:
-        raise StocktuiError(f"{table.label} has no closes")
+        raise StocktuiError(f"{table.label}: no closes")
     return found
 
 
@@ -100,13 +100,14 @@ def _figures(table: Table) -> Figures:
                 name: values for name, values in figures.items() if name not in ("open", "high", "low")
             }
     if not any(table.header.headings) and _share_outside_range(figures) > 0.4:
-        raise StocktuiError(f"{table.label} needs a header: its order is not open, high, low, close")
+        raise StocktuiError(f"{table.label}: needs a header, as its order is not open, high, low, close")
     return figures
 
 
 def _share_outside_range(figures: Figures) -> float:
-    close = figures["close"]
-    return float(np.mean((close > figures.get("high", close)) | (close < figures.get("low", close))))
+    ends = np.array([figures[name] for name in ("open", "close") if name in figures])
+    outside = (ends > figures.get("high", np.inf)) | (ends < figures.get("low", -np.inf))
+    return float(outside.any(axis=0).mean())
 
 
 def _bars(table: Table, symbol: str, rows: Rows, figures: Figures, dates: Dates, note: Note) -> Bars:

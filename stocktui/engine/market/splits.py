@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from stocktui.engine.context import Note
-from stocktui.engine.market.bars import PRICES, Bars, Floats
+from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
 
 Split = tuple[date, float]
 """The first day on the new basis, and new shares for each old one: 4 for 4:1, 0.1 for 1:10."""
@@ -19,19 +19,26 @@ _UNMISTAKABLE = math.log(1.9)
 
 def apply_splits(bars: Bars, splits: Iterable[Split], note: Note) -> Bars:
     """Adjusts what comes before each split whose step still shows. The bars are oldest first."""
+    splits = sorted(split for split in splits if 0 < split[1] < math.inf)
+    if not splits:
+        return bars
+    bars = replace(bars, rows=bars.rows.copy())
+    priced = np.flatnonzero((bars.close > 0) & np.isfinite(bars.close))
+    places = np.searchsorted(bars.time[priced], np.array([day for day, _ in splits], "M8[s]"))
     applied = []
-    for day, ratio in sorted(splits):
-        first = _step(bars, day, ratio) if 0 < ratio < math.inf else None
-        if first is not None:
-            rows = bars.rows.copy()
+    for (day, ratio), at in zip(splits, places.tolist(), strict=True):
+        if first := _step(bars, priced, at, ratio):
             for name in (*PRICES, "dividend"):
-                rows[name][:first] /= ratio
-            rows["volume"][:first] *= ratio
-            bars = replace(bars, rows=rows)
+                bars.rows[name][:first] /= ratio
+            bars.volume[:first] *= ratio
             applied.append(f"{ratio:g}:1 on {day}" if ratio > 1 else f"1:{1 / ratio:.4g} on {day}")
     if applied:
-        noun = "a split" if len(applied) == 1 else "splits"
-        note(f"{bars.symbol}: adjusted earlier prices for {noun} of {', '.join(applied)}")
+        which = (
+            f"a split of {applied[0]}"
+            if len(applied) == 1
+            else f"{len(applied)} splits, the last {applied[-1]}"
+        )
+        note(f"{bars.symbol}: adjusted earlier prices for {which}")
     return bars
 
 
@@ -50,13 +57,11 @@ def implied_splits(bars: Bars, adjusted: Floats) -> list[Split]:
     return splits
 
 
-def _step(bars: Bars, day: date, ratio: float) -> int | None:
-    """The first bar on the new basis, if those before it are still on the old one."""
+def _step(bars: Bars, priced: Ints, at: int, ratio: float) -> int | None:
+    """The first bar on the new basis, if those before `priced[at]` are still on the old one."""
     size = math.log(ratio)
     if abs(size) < _SMALLEST:
         return None
-    priced = np.flatnonzero((bars.close > 0) & np.isfinite(bars.close))
-    at = int(np.searchsorted(bars.time[priced], np.datetime64(day, "s")))
     # Vendors' dates can be a bar out, and a weekly bar starts before the day of its split.
     for near in (at, at - 1, at + 1) if abs(size) > _UNMISTAKABLE else (at,):
         if 0 < near < len(priced) and (at < len(priced) or bars.interval.endswith(("wk", "mo"))):

@@ -1,5 +1,8 @@
 """From the dates in a price file to an interval and the times of its bars."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from stocktui.engine.context import Note
@@ -43,23 +46,26 @@ def times_of(dates: Dates, interval: str, symbol: str, note: Note) -> Times:
 
 
 def _trading_days(dates: Dates, calendar: str) -> Times:
-    """Sydney's Monday starts on Sunday in UTC. The weekends show when a file's days are out in that way."""
+    """Sydney's Monday starts on Sunday in UTC. Where the weekends show that, the symbol need not."""
     days = dates.days
-    if not dates.timed.any() or calendar in _OPEN_ON_SUNDAY:
+    late = (dates.offset == 0) & (dates.seconds >= 10 * _HOUR)
+    if not late.any():
         return days
-    moved = days + ((dates.offset == 0) & (dates.seconds >= 10 * _HOUR))
-    before, after = (np.count_nonzero(~np.is_busday(choice)) for choice in (days, moved))
-    return moved if after < before / 10 else days
+    if calendar not in _OPEN_ON_SUNDAY:
+        as_written, moved = (np.count_nonzero(~np.is_busday(choice)) for choice in (days, days + late))
+        if min(as_written, moved) < max(as_written, moved) / 10:
+            return days + late if moved < as_written else days
+    if calendar in ("XNYS", "24/5", "24/7") or not dates.zoned.any():
+        return days
+    ahead = zones.offsets(_exchange(calendar).tz, dates.clock)
+    return replace(dates, clock=dates.clock + (ahead * late).astype("m8[s]")).days
 
 
 def _from_exchange_time(dates: Dates, calendar: str) -> tuple[Times, str]:
     """Times with no zone are the exchange's, unless more of them fall in its hours when read as UTC."""
     if calendar.startswith("24/"):
         return dates.clock, "UTC"
-
-    import exchange_calendars
-
-    exchange = exchange_calendars.get_calendar(calendar)
+    exchange = _exchange(calendar)
     opens, closes = (
         hours[-1][1].hour * _HOUR + hours[-1][1].minute * 60
         for hours in (exchange.open_times, exchange.close_times)
@@ -72,3 +78,9 @@ def _from_exchange_time(dates: Dates, calendar: str) -> tuple[Times, str]:
     if as_utc > as_local:
         return dates.clock, "UTC"
     return dates.clock - ahead.astype("m8[s]"), f"{exchange.tz} time"
+
+
+def _exchange(calendar: str) -> Any:
+    import exchange_calendars
+
+    return exchange_calendars.get_calendar(calendar)

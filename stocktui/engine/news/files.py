@@ -48,7 +48,7 @@ def read_headlines(path: Path | str, day_first: bool | None = None, note: Note =
     titles = list(map(plain, table.text("title")))
     titled = np.fromiter(map(bool, titles), bool, len(titles))
     if not titled.any():
-        raise StocktuiError(f"{table.label} has no titles")
+        raise StocktuiError(f"{table.label}: no titles")
     if not titled.all():
         note(f"{table.label}: left out {np.count_nonzero(~titled):,} of {len(titled):,} rows, with no title")
     publishers = table.text("publisher")

@@ -18,7 +18,7 @@ from stocktui.engine.tables.shapes import Cells
 from stocktui.engine.tables.sheets import text_of
 from stocktui.errors import StocktuiError
 
-_BATCH = 2_000  # Rows held as Python strings at once.
+_BATCH = 20_000  # Cells held as Python strings at once.
 _MARGIN = 50  # Rows of units, totals and small print that may stand at either end.
 _SUMMARY = re.compile(r"(?i:(grand )?totals?|summe|gesamt|average|mean)\b.{0,20}|Sum:?")
 
@@ -72,6 +72,7 @@ def _general(sheet: bytes, header: Header, label: str) -> tuple[Body, NDArray[np
     width, headings = len(header.headings), header.headings
     batches: dict[int, list[Cells]] = {position: [] for position in header.used}
     batch: list[list[str]] = []
+    batch_rows = max(_BATCH // width, 200)
     lines, widths, line = array("q"), array("q"), header.lines + 1
 
     def flush() -> None:
@@ -89,7 +90,7 @@ def _general(sheet: bytes, header: Header, label: str) -> tuple[Body, NDArray[np
                 lines.append(line)
                 widths.append(len(row))
                 batch.append(row if len(row) >= width else row + [""] * (width - len(row)))
-                if len(batch) == _BATCH:
+                if len(batch) >= batch_rows:
                     flush()
             line = header.lines + reader.line_num + 1
     except csv.Error as error:

@@ -11,7 +11,7 @@ SPELLINGS = {
         purchasedate buydate dateacquired acquired observationdate exchangedate dateutc datetimeutc timestamp
         datum data fecha dato tarih seance handelstag дата 日付 日期 交易日期 날짜 일자
         opentime timeopen gmttime localtime timeutc createdat unixtimestamp unixtime unix epoch
-        time zeit day month period dt ts t""",
+        windowstart tsevent time zeit day month period dt ts t""",
     "time": "time timeofday uhrzeit zeit heure hora ora czas время 時刻 时间 timestamp",
     "symbol": """symbol ticker tickersymbol stocksymbol symbols tickers stock stockid sym tic tscode code
         symbole simbolo kurzel instrument pair тикер コード 代码 股票代码""",
@@ -31,7 +31,7 @@ SPELLINGS = {
         調整後終値""",
     "volume": """volume vol totalvolume sharevolume sharestraded totaltradedquantity tottrdqty noofshares
         pxvolume stuecke stucke stuck volumen volumi volym wolumen hac объем 出来高 成交量 거래량 tickvol
-        tickvolume v""",
+        tickvolume numberofshares v""",
     "dividend": "dividend dividends dividendamount exdividend divcash",
     "split": "stocksplits stocksplit splits split splitratio splitcoefficient splitfactor",
     "segment": "timeid",
@@ -92,4 +92,6 @@ def match(headings: dict[int, str], wanted: tuple[str, ...]) -> dict[str, int]:
         if ranked:
             found[name] = min(ranked)[1]
             del free[found[name]]
+    if {"cost", "total_cost"} <= found.keys() and meanings(headings[found["cost"]]) == meanings("price"):
+        del found["cost"]  # Beside a cost basis, a broker's Price is today's.
     return found

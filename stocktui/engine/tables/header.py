@@ -2,8 +2,7 @@
 
 import csv
 import re
-from dataclasses import dataclass, field
-from itertools import accumulate
+from dataclasses import dataclass, field, replace
 
 from stocktui.engine.tables import columns
 from stocktui.engine.tables.dates import looks_like_date
@@ -43,6 +42,15 @@ class Header:
 
 def find_header(top: list[str], needs: tuple[str, ...], wanted: tuple[str, ...]) -> Header | None:
     """The likeliest header among a sheet's first lines, even if it lacks a column."""
+    numbers = [number for number, line in enumerate(top, 1) if line.strip(_SEPARATORS + '"\n')]
+    lines = [top[number - 1] for number in numbers]
+    header = _likeliest(lines, needs, wanted)
+    if "close" in wanted and (not header or header.lacks(needs)):
+        header = _headless(lines) or header
+    return header and replace(header, lines=numbers[header.lines - 1] if header.lines else 0)
+
+
+def _likeliest(top: list[str], needs: tuple[str, ...], wanted: tuple[str, ...]) -> Header | None:
     best, best_score = None, (False, 0)
     for separator in _SEPARATORS:
         if separator == " " and best:
@@ -50,7 +58,7 @@ def find_header(top: list[str], needs: tuple[str, ...], wanted: tuple[str, ...])
         for index, line in enumerate(top):
             if separator not in line and index:
                 continue
-            cells = _cells(line, separator)
+            cells = cells_of(line, separator)
             if not _is_data(cells):
                 header = _header(top, index, separator, needs, wanted)
                 score = (not header.lacks(needs), len(header.used))
@@ -58,12 +66,10 @@ def find_header(top: list[str], needs: tuple[str, ...], wanted: tuple[str, ...])
                     best, best_score = header, score
             elif best_score[0] and any(map(looks_like_number, cells)):
                 break
-    if best_score[0] or "close" not in wanted:
-        return best
-    return _headless(top) or best
+    return best
 
 
-def _cells(line: str, separator: str) -> list[str]:
+def cells_of(line: str, separator: str) -> list[str]:
     try:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
     except csv.Error:  # A cell of absurd length.
@@ -81,7 +87,7 @@ def _header(
     """The header that the line at `index` would make."""
 
     def row(at: int) -> list[str]:
-        return _cells(top[at], separator) if 0 <= at < len(top) else []
+        return cells_of(top[at], separator) if 0 <= at < len(top) else []
 
     headings, end, prices = row(index), index + 1, "close" in wanted
     owned = list(map(_split, headings)) if prices else [("", heading) for heading in headings]
@@ -89,10 +95,9 @@ def _header(
     for near in (index + 1, index - 1) if prices else ():
         if _names_symbols(row(near), headings):
             end = max(end, near + 1)
-            if len(row(end)) > 1 and not any(row(end)[1:]):
+            if row(end) and "date" in columns.meanings(row(end)[0]):
                 end += 1
-            first = headings[0] if "date" in columns.meanings(headings[0]) else ""
-            owned = [("", first), *zip(_unmerged(row(near)[1:]), _unmerged(headings[1:]), strict=True)]
+            owned = [("", "date"), *zip(_unmerged(row(near)[1:]), _unmerged(headings[1:]), strict=True)]
             break
     by_owner: dict[str, dict[int, str]] = {"": {}}
     for position, (owner, heading) in enumerate(owned):
@@ -129,12 +134,16 @@ def _names_symbols(cells: list[str], headings: list[str]) -> bool:
         return "date" not in columns.meanings(headings[0]) and not _is_data(headings)
     names = set(filter(None, cells))
     symbols = all(re.fullmatch(_SYMBOL, name) and not looks_like_number(name) for name in names)
-    return not cells[0] and symbols and bool(names - _UNITS) and not _is_data(cells)
+    indexed = not headings[0] or "date" in columns.meanings(headings[0])
+    return indexed and not cells[0] and symbols and bool(names - _UNITS) and not _is_data(cells)
 
 
 def _unmerged(cells: list[str]) -> list[str]:
     """A spreadsheet keeps the text of merged cells in the first of them."""
-    return list(accumulate(cells, lambda last, cell: cell or last))
+    filled = cells[:1]
+    for cell in cells[1:]:
+        filled.append(cell or filled[-1])
+    return filled
 
 
 def _split(heading: str) -> tuple[str, str]:
@@ -150,19 +159,19 @@ def _split(heading: str) -> tuple[str, str]:
 def _headless(top: list[str]) -> Header | None:
     """Bars with no headings, as from MetaTrader: a date, perhaps a time, then a close or OHLC and volume."""
     for separator in _SEPARATORS:
-        above: list[str] = []
-        for index, line in enumerate(top):
-            cells = _cells(line, separator)
-            if len(cells) > 1 and (looks_like_date(cells[0]) or re.fullmatch(r"\d{10,16}", cells[0])):
-                names = ["date", "time"] if ":" in cells[1] else ["date"]
-                figures = list(filter(None, cells[len(names) :]))
-                if len(figures) in (0, 2, 3) or not all(map(looks_like_number, figures)):
-                    break
-                if sum(map(bool, above)) > len(figures):  # There are headings, but not known ones.
-                    break
-                names += _BARE[: len(figures)] if len(figures) > 1 else ["close"]
-                return Header(
-                    separator, index, [""] * len(cells), {name: at for at, name in enumerate(names)}
-                )
-            above = cells if any(cells) else above
+        rows = [cells_of(line, separator) for line in top]
+        dated = (
+            len(row) > 1 and (looks_like_date(row[0]) or re.fullmatch(r"\d{10,16}", row[0])) for row in rows
+        )
+        start = next((index for index, is_dated in enumerate(dated) if is_dated), None)
+        if start is None:
+            continue
+        names = ["date", "time"] if ":" in rows[start][1] else ["date"]
+        count = max(sum(map(looks_like_number, row[len(names) :])) for row in rows[start:])
+        # A line above that is as full as the data holds headings, and unknown ones are not to be guessed.
+        if count in (0, 2, 3) or any(sum(map(bool, row)) > count for row in rows[:start]):
+            continue
+        names += _BARE[:count] if count > 1 else ["close"]
+        width = max(len(rows[start]), len(names))
+        return Header(separator, start, [""] * width, {name: at for at, name in enumerate(names)})
     return None

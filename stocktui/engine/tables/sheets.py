@@ -25,10 +25,12 @@ def sheets(path: Path, label: str) -> dict[str, bytes]:
                 buffer.write(block)
                 _check_size(buffer.tell(), label)
     except (OSError, EOFError, zlib.error) as error:
-        raise StocktuiError(f"{label} cannot be read: {getattr(error, 'strerror', None) or error}") from error
+        raise StocktuiError(
+            f"{label}: cannot be read: {getattr(error, 'strerror', None) or error}"
+        ) from error
     data = buffer.getvalue()
     if data.startswith(_OLD_EXCEL):
-        raise StocktuiError(f"{label} is an old or a locked Excel workbook: save it as .xlsx or CSV")
+        raise StocktuiError(f"{label}: an old or a locked Excel workbook: save it as .xlsx or CSV")
     found = (dict(_workbook(data, label)) or {label: b""}) if data.startswith(_ZIP) else {label: data}
     for sheet in found.values():
         if len(sheet) > limits.FILE_ROWS:
@@ -42,12 +44,12 @@ def text_of(sheet: bytes) -> io.TextIOWrapper:
 
 def _check_size(size: int, label: str) -> None:
     if size > limits.FILE_BYTES:
-        raise StocktuiError(f"{label} is over the limit of {limits.FILE_BYTES // limits.MB} MB, unpacked")
+        raise StocktuiError(f"{label}: over the limit of {limits.FILE_BYTES // limits.MB} MB, unpacked")
 
 
 def _check_rows(lines: int, label: str) -> None:
     if lines - 1 > limits.FILE_ROWS:
-        raise StocktuiError(f"{label} is over the limit of {limits.FILE_ROWS:,} rows")
+        raise StocktuiError(f"{label}: over the limit of {limits.FILE_ROWS:,} rows")
 
 
 def _workbook(data: bytes, label: str) -> Iterator[tuple[str, bytes]]:
@@ -63,9 +65,10 @@ def _workbook(data: bytes, label: str) -> Iterator[tuple[str, bytes]]:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some writers state them wrongly, which would cut the table.
                 text = io.StringIO()
-                writer = csv.writer(text)
+                writer, width = csv.writer(text), 0
                 for line, row in enumerate(sheet.values, 1):
-                    writer.writerow(map(_cell, row))
+                    width = max(width, len(row))  # A row ends at its last value.
+                    writer.writerow([*map(_cell, row), *[""] * (width - len(row))])
                     _check_rows(line, label)
                     _check_size(text.tell(), label)
                 name = label if len(book.worksheets) == 1 else f"{label}, sheet {sheet.title!r}"
@@ -74,7 +77,7 @@ def _workbook(data: bytes, label: str) -> Iterator[tuple[str, bytes]]:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
         raise StocktuiError(
-            f"{label} is no .xlsx workbook, or is damaged; if it is a zip, unpack it"
+            f"{label}: no .xlsx workbook, or a damaged one; if it is a zip, unpack it"
         ) from error
 
 

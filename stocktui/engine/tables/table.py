@@ -4,8 +4,8 @@ table = read_table(path, ("symbol", "quantity", "cost"), ("date", "currency"))
 lots = zip(table.symbols(), table.numbers("quantity"), table.numbers("cost"), table.dates().days.tolist())
 """
 
-import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -20,12 +20,14 @@ from stocktui.engine.context import Note, no_note
 from stocktui.engine.tables import columns
 from stocktui.engine.tables.body import Body, read_body
 from stocktui.engine.tables.dates import DAY, Dates, looks_like_date, read_dates
-from stocktui.engine.tables.header import TOP, Header, find_header
+from stocktui.engine.tables.header import TOP, Header, cells_of, find_header
 from stocktui.engine.tables.numbers import decimal_mark, read_numbers
 from stocktui.engine.tables.shapes import BadCell, Cells, shapes
 from stocktui.engine.tables.sheets import sheets, text_of
 from stocktui.engine.text import printable
 from stocktui.errors import StocktuiError
+
+_SAMPLE = 20  # Rows and columns.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Table:
     header: Header
     body: Body
     needs: tuple[str, ...]
-    sample: list[str]  # The first lines of data, with the columns that were not asked for.
+    sample: list[tuple[str, ...]]  # The tops of the first columns, whether asked for or not.
 
     def __len__(self) -> int:
         return len(self.body.lines)
@@ -48,9 +50,7 @@ class Table:
         """A table for each symbol that has columns of its own. Empty for most files."""
         _check_symbols(len(self.header.by_symbol), self.label)
         return {
-            printable(symbol).upper(): replace(
-                self, header=replace(self.header, positions=self.header.positions | own)
-            )
+            _symbol(symbol): replace(self, header=replace(self.header, positions=self.header.positions | own))
             for symbol, own in self.header.by_symbol.items()
         }
 
@@ -60,14 +60,14 @@ class Table:
 
     def symbols(self, name: str = "symbol") -> list[str]:
         """In capitals and without a cashtag's `$`."""
-        cells = self.text(name)
-        symbols = {cell: printable(cell).removeprefix("$").upper() for cell in dict.fromkeys(cells)}
-        _check_symbols(len(symbols), self.label)
-        if name in self.needs and "" in symbols:
-            raise self.error(cells.index(""), name, "is missing")
-        for cell in symbols:
-            if len(cell) > limits.SYMBOL_LENGTH:
+        cells = self._cells(name).tolist()
+        symbols = {cell: _symbol(cell) for cell in dict.fromkeys(cells)}
+        _check_symbols(len(set(symbols.values())), self.label)
+        for cell, symbol in symbols.items():
+            if len(symbol) > limits.SYMBOL_LENGTH:
                 raise self.error(cells.index(cell), name, "is too long for a symbol")
+            if not symbol and name in self.needs:
+                raise self.error(cells.index(cell), name, "is missing")
         return list(map(symbols.__getitem__, cells))
 
     def numbers(self, name: str) -> NDArray[np.float64]:
@@ -140,12 +140,10 @@ class Table:
 
     def _usual_mark(self, doubtful: str, name: str) -> str | None:
         """The decimal mark, for a column whose cells are all like `1,234`, from the rest of the table."""
-        rows = csv.reader(self.sample, delimiter=self.header.separator, skipinitialspace=True)
-        sample = dict(enumerate(np.array(cells, "T") for cells in zip_longest(*rows, fillvalue="")))
-        used = self.header.used
-        figures = {at: self.body.columns[at] for at in used if used[at] in columns.NUMERIC}
-        others = [cells for at, cells in sample.items() if at not in used]
-        for evidence in (figures.values(), others):
+        own = self.header.positions
+        figures = [self._cells(other) for other in own if other in columns.NUMERIC]
+        others = [np.array(cells, "T") for at, cells in enumerate(self.sample) if at not in own.values()]
+        for evidence in (figures, others):
             if mark := decimal_mark(shape for cells in evidence for shape in shapes(cells)):
                 return mark
         if name in ("volume", "size"):
@@ -154,7 +152,7 @@ class Table:
         usual = "," if self.header.separator == ";" else "."
         if doubtful == usual or self.header.separator == ",":
             return usual
-        unmarked = any(shape.text.startswith("0000") for cells in figures.values() for shape in shapes(cells))
+        unmarked = any(shape.text.startswith("0000") for cells in figures for shape in shapes(cells))
         return "." if doubtful == "." and unmarked else None
 
 
@@ -169,10 +167,11 @@ def read_table(
         _check_repeats(header, label)
         body = read_body(sheet, header, needs, label, note)
     except UnicodeDecodeError as error:
-        raise StocktuiError(f"{label} is not UTF-8 text: save it as CSV UTF-8, or as .xlsx") from error
+        raise StocktuiError(f"{label}: not UTF-8 text: save it as CSV UTF-8, or as .xlsx") from error
     if not len(body.lines):
-        raise StocktuiError(f"{label} has no rows below its header")
-    return Table(label, header, body, needs, top[header.lines :])
+        raise StocktuiError(f"{label}: no rows below the header")
+    rows = (cells_of(line, header.separator) for line in top[header.lines :][:_SAMPLE])
+    return Table(label, header, body, needs, list(islice(zip_longest(*rows, fillvalue=""), _SAMPLE)))
 
 
 def _first_table(
@@ -195,10 +194,10 @@ def _first_table(
 
 def _no_header(label: str, top: list[str], header: Header | None, needs: tuple[str, ...]) -> StocktuiError:
     if not any(map(str.strip, top)):
-        return StocktuiError(f"{label} is empty")
+        return StocktuiError(f"{label}: the file is empty")
     if header is None:
         names = ", ".join(need.split("|")[0] for need in needs)
-        return StocktuiError(f"{label} has no header that names its columns: {names} are needed")
+        return StocktuiError(f"{label}: no header that names the columns: {names} are needed")
     headings = printable(", ".join(filter(None, header.headings))[:200])
     lacking = " or ".join(header.lacks(needs))
     return StocktuiError(f"{label}, line {header.lines}: no {lacking} column among {headings}")
@@ -211,6 +210,10 @@ def _check_repeats(header: Header, label: str) -> None:
             raise StocktuiError(f"{label}, line {header.lines}: there are two {name} columns; keep one")
 
 
+def _symbol(cell: str) -> str:
+    return unicodedata.normalize("NFKC", printable(cell)).strip().removeprefix("$").upper()
+
+
 def _check_symbols(count: int, label: str) -> None:
     if count > limits.SYMBOLS:
-        raise StocktuiError(f"{label} is over the limit of {limits.SYMBOLS:,} symbols")
+        raise StocktuiError(f"{label}: over the limit of {limits.SYMBOLS:,} symbols")
