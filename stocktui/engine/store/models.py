@@ -83,8 +83,11 @@ class Saved:
         import numpy as np
 
         packed, arrays = io.BytesIO(self.packed_weights), []
-        while packed.tell() < len(self.packed_weights):
-            arrays.append(np.load(packed, allow_pickle=False))
+        try:
+            while packed.tell() < len(self.packed_weights):
+                arrays.append(np.load(packed, allow_pickle=False))
+        except ValueError as error:
+            raise StocktuiError(f"cannot read the weights of {self.card.name}: {error}") from None
         return arrays
 
 

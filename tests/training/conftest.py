@@ -1,0 +1,69 @@
+import threading
+
+import numpy as np
+import pytest
+
+from stocktui.engine.child import Children
+from stocktui.engine.facade import Engine
+from stocktui.engine.features.history import History
+from stocktui.engine.market.bars import Bars
+from stocktui.engine.training.plan import STARTUP
+from tests.replay import walk
+
+
+@pytest.fixture(scope="session")
+def warm_children():
+    closing = threading.Event()
+    yield Children(closing, STARTUP), Children(closing)
+    closing.set()
+
+
+@pytest.fixture(autouse=True)
+def share_children(warm_children, monkeypatch, home):
+    """TensorFlow and statsmodels each load once for all of these tests."""
+    fits, baselines = warm_children
+    monkeypatch.setattr("stocktui.engine.training.service.Children", lambda *_: fits)
+    monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.Children", lambda *_: baselines)
+    monkeypatch.setattr(baselines, "rest", lambda: None)
+    with (home / "config.toml").open("a") as config:
+        config.write("[training]\njobs = 1\n")
+        config.write('[recipes.tiny]\nbase = "returns-mlp"\nunits = [4]\nwindow = 5\nepochs = 3\n')
+        config.write('[recipes.tiny-lstm]\nbase = "sentiment-lstm"\nunits = [4, 3]\nwindow = 5\nepochs = 3\n')
+
+
+@pytest.fixture
+def offline():
+    engine = Engine.open("offline")
+    yield engine
+    engine.close()
+
+
+@pytest.fixture
+def lab(offline):
+    return offline.lab
+
+
+@pytest.fixture
+def price_file(tmp_path):
+    """Writes a random walk that ends on 2025-03-31, or the given frame."""
+
+    def write(name="WALK", days=200, seed=0, frame=None):
+        path = tmp_path / f"{name}.csv"
+        (walk(days, seed, end="2025-03-31") if frame is None else frame).to_csv(path)
+        return str(path)
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def history_of():
+    def make(close, segment=0, **outside):
+        days = np.busday_offset("2020-01-01", np.arange(len(close)))
+        return History(Bars.of("TEST", "1d", days, close=close, segment=segment), None, outside=outside)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def closes():
+    return lambda count, seed=0: 100 * np.exp(np.random.default_rng(seed).normal(0, 0.01, count).cumsum())
