@@ -49,7 +49,7 @@ class Tab(AppService):
             stdin=PIPE,
             stdout=PIPE,
             stderr=PIPE,
-            env=self._build_environment(width, height),
+            env=self._build_environment(width, height) | {"TEXTUAL_DRIVER": "stocktui.web.driver:Tethered"},
             process_group=0,  # Ctrl+C is for the server to act on.
         )
         self._stdin = process.stdin
