@@ -11,7 +11,8 @@ from stocktui.engine.market.prices import is_file
 from stocktui.errors import StocktuiError, UsageError
 
 _COLUMNS = (
-    "symbol", "model", "as_of", "horizon", "target_date", "close", *LEVEL_NAMES, "p_up", "earnings", "in_sample",
+    "symbol", "model", "as_of", "horizon", "target_date", "close", *LEVEL_NAMES,
+    "p_up", "earnings", "in_sample",
 )  # fmt: skip
 _IN_FULL = 3  # With more sources than this, a table has a line for each and no charts.
 

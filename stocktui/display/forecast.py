@@ -5,13 +5,12 @@ from datetime import date, datetime
 
 import numpy as np
 from rich.console import Group
-from rich.text import Text
 
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Label, Layer, Line, Rule
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Column, Span, Table
+from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.odds import odds
@@ -103,10 +102,10 @@ def report(
     """One symbol in full. `whole` is the same forecast at every horizon, for the fan."""
     lines = [direction_line(forecast), earnings_line(whole), *(driver_lines(drivers) if drivers else [])]
     return Group(
-        text(heading(forecast), look),
+        Prose([heading(forecast)], look),
         chart(history.bars, whole, look, price=price, height=12),
         table(forecast, price, look),
-        *(text(line, look) for line in lines if line),
+        Prose([line for line in lines if line], look),
     )
 
 
@@ -148,10 +147,6 @@ def driver_lines(drivers: Drivers) -> list[list[Span]]:
         [(f"The {span} range is {state} usual", "text")],
         *([(f"{driver.effect:+7.0%}  ", "forecast"), (driver.words, "muted")] for driver in drivers.drivers),
     ]
-
-
-def text(line: Sequence[Span], look: Look) -> Text:
-    return Text.assemble(*((look.spell(words), look.style(tone)) for words, tone in line))
 
 
 def _titles(price: float | None) -> list[str]:

@@ -7,10 +7,9 @@ from rich.console import Group, RenderableType
 
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
-from stocktui.display.forecast import text
 from stocktui.display.layers import Band, Line, Points
 from stocktui.display.look import Look, direction
-from stocktui.display.tables import Cell, Column, Span, Table
+from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.live import LiveScore
 from stocktui.engine.forecast.record import Past, Record
 from stocktui.engine.forecast.result import BOUNDS
@@ -19,7 +18,7 @@ from stocktui.engine.text import printable
 
 
 def chart(past: Past, look: Look, last: int = 60, height: int | None = None) -> Chart:
-    """The latest 80% ranges, each drawn on the day that it was for, with the closes that fell outside marked."""
+    """The latest 80% ranges, each on the day that it was for. Closes that fell outside are marked."""
     low, high = past.prices[-last:, BOUNDS[80]].T
     closes = past.closes[-last:]
     missed = np.where((closes < low) | (closes > high), closes, np.nan)
@@ -99,11 +98,13 @@ def report(records: Sequence[Record], look: Look) -> Group:
 def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableType]:
     past = next(iter(record.past.values()))
     first, last = past.targets[[0, -1]].astype("M8[D]")
-    yield text([(printable(record.symbol), "text"), (f"  {record.model} · {first} to {last}", "muted")], look)
+    yield Prose(
+        [[(printable(record.symbol), "text"), (f"  {record.model} · {first} to {last}", "muted")]], look
+    )
     if with_chart:
         yield chart(past, look, height=12)
     yield from (held_table(record, look), "", score_table(record.scores, look))
-    yield from (text(line, look) for line in remarks(record))
+    yield Prose(remarks(record), look)
     yield ""
 
 

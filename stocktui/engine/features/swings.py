@@ -11,7 +11,7 @@ _STILL = 1e-6  # Stands for no movement at all, where a figure is divided by it.
 
 
 class Trailing:
-    """Weighted means of one series over its latest bars. NaN counts for nothing, and a mean of nothing is 0."""
+    """Weighted means of one series over its latest bars. NaN counts for nothing."""
 
     def __init__(self, values: Floats, weights: Floats | float = 1.0) -> None:
         known = np.isfinite(values)
@@ -19,7 +19,7 @@ class Trailing:
         self._counts = np.cumsum(known * weights)
 
     def mean(self, bars: int, prior: Floats | float = 0.0, trust: float = 1e-6) -> Floats:
-        """`prior` joins in as `trust` more bars."""
+        """`prior` joins in as `trust` more bars, so it is also the mean of none."""
         return (_latest(self._totals, bars) + trust * prior) / (self.count(bars) + trust)
 
     def count(self, bars: int) -> Floats:

@@ -48,7 +48,7 @@ class Catalogue:
         return self._opened(name, self.version(name))
 
     def version(self, name: str) -> int:
-        """Changes with the model's file, since the name of a deleted model can come back. 0 without a file."""
+        """Changes with the model's file, since a deleted model's name can come back. 0 without a file."""
         try:
             return (SHIPPED if name == DEFAULT else self._saved.path(name)).stat().st_mtime_ns
         except (OSError, StocktuiError):

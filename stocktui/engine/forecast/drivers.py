@@ -1,4 +1,4 @@
-"""Why a range is wider or narrower than usual: the model is run again with each group of inputs made ordinary."""
+"""Why a range is wide or narrow: the model runs again with each group of inputs made plain."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from stocktui.engine.forecast.result import BOUNDS
 from stocktui.engine.market.bars import Floats
 
 _YEAR = 250
-_SLIGHT = 0.015
+_SLIGHT = 0.02
 
 
 @dataclass(frozen=True)
@@ -31,25 +31,23 @@ class Drivers:
 @dataclass(frozen=True)
 class _Group:
     inputs: tuple[str, ...]  # How their names begin.
-    sign: str  # The input that tells which words apply.
-    high: str
-    low: str
+    widens: str
+    narrows: str
+    mixed: str  # For when the model's answer goes against the group's plainest sign.
 
 
 _GROUPS = {
-    "earnings": _Group(
-        ("report", "reaction_day"), "report", "an earnings report", "earnings just out or near"
-    ),
-    "season": _Group(
-        ("echo",), "echo4", "a report may be due, going by past quarters", "past quarters' timing"
-    ),
+    "earnings": _Group(("report", "reaction_day"), "an earnings report", "", "earnings just past or near"),
+    "season": _Group(("echo",), "a report may be due, going by past quarters", "", "past quarters' surges"),
     "swings": _Group(
-        ("size", "calm", "move", "span"), "usual", "bigger swings lately", "smaller swings lately"
+        ("size", "calm", "move", "span"), "big swings lately", "small swings lately", "the latest swings"
     ),
-    "gaps": _Group(("gap",), "gaps", "wide opening gaps", "small opening gaps"),
-    "volume": _Group(("volume", "surge_"), "volume5", "heavy volume", "light volume"),
-    "trend": _Group(("return", "trend"), "trend", "a rising price", "a falling price"),
-    "calendar": _Group(("closed", "year_end"), "calendar", "a weekend or holiday", "no break in trading"),
+    "gaps": _Group(("gap",), "wide opening gaps", "small opening gaps", "the latest opening gaps"),
+    "volume": _Group(("volume", "surge"), "heavy volume", "light volume", "the latest volume"),
+    "trend": _Group(("return", "trend"), "a falling price", "a rising price", "the price's latest path"),
+    "calendar": _Group(
+        ("closed", "year_end"), "a weekend or holiday", "the year-end lull", "the day of the week"
+    ),
 }
 
 
@@ -74,23 +72,27 @@ def explain(model: RangeModel, history: History, origin: int, horizon: int) -> D
         low, high = model.run(seen, coming, inputs, origins)[0, horizon - 1, list(BOUNDS[80])]
         return float((high - low) * unit)
 
-    closes = history.bars.close[: origin + 1]
-    signs = {name: values[-1] - ordinary[name] for name, values in past.items()}
-    signs |= {name: values[0, horizon - 1] for name, values in ahead.items()}
-    signs |= {
-        "usual": 1 - calmer,
-        "trend": closes[-1] - closes[-21:].mean(),
-        "calendar": signs["closed"] + signs["year_end"],
-    }
-    actual = width(())
-    drivers = [
-        Driver(name, group.high if signs[group.sign] > 0 else group.low, effect)
-        for name, group in _GROUPS.items()
-        if abs(effect := actual / width([name]) - 1) >= _SLIGHT
-    ]
-    return Drivers(
-        horizon, actual / width(_GROUPS), tuple(sorted(drivers, key=lambda driver: -abs(driver.effect)))
+    closes, coming = (
+        history.bars.close[: origin + 1],
+        {name: row[0, horizon - 1] for name, row in ahead.items()},
     )
+    # Above 0 where a trader would expect the group to widen the range, and below where to narrow it.
+    signs = {
+        "earnings": coming["report"],
+        "season": coming["echo4"],
+        "swings": 1 - calmer,
+        "gaps": past["gaps"][-1] - ordinary["gaps"],
+        "volume": past["volume5"][-1] - ordinary["volume5"],
+        "trend": closes[-21:].mean() - closes[-1],
+        "calendar": -1 if coming["year_end"] else max(coming["closed"], 0),
+    }
+    actual, drivers = width(()), []
+    for name, group in _GROUPS.items():
+        if abs(effect := actual / width([name]) - 1) >= _SLIGHT:
+            plain = group.widens if effect > 0 else group.narrows
+            drivers.append(Driver(name, plain if signs[name] * effect > 0 else group.mixed, effect))
+    drivers.sort(key=lambda driver: -abs(driver.effect))
+    return Drivers(horizon, actual / width(_GROUPS), tuple(drivers))
 
 
 def _median(values: Floats) -> float:

@@ -17,7 +17,7 @@ class Model(Protocol):
 
     @property
     def cutoff(self) -> date | None:
-        """The last day that its training or validation saw. None if it learns only from each bar's own past."""
+        """The last day that its training or validation saw. None if it learns from each bar's own past."""
 
     def quantiles(self, history: History, origins: Ints, horizons: Sequence[int]) -> Floats:
         """Log returns from the close of each bar in `origins`, shaped (origin, horizon, LEVELS).

@@ -32,25 +32,30 @@ def check_price(price: float) -> None:
         raise UsageError("the price must be a number above 0")
 
 
+def odds(step: Step, close: float, price: float) -> Odds:
+    check_price(price)
+    above = price >= close
+    higher = float(chance_above(np.log(np.array(step.prices) / close), math.log(price) - math.log(close)))
+    beyond, onward = (higher, step.p_up) if above else (1 - higher, 1 - step.p_up)
+    capped = price > step.prices[-1] if above else price < step.prices[0]
+    touch = _touch(beyond, onward, step)
+    return Odds(step.horizon, price, above, math.ceil(100 * touch) / 100 if capped else touch, beyond, capped)
+
+
 def chance_above(returns: Floats, level: float) -> Floats:
-    """For quantiles along the last axis. Between two it follows a bell curve, and past the outer ones it stops."""
+    """For quantiles along the last axis: a bell curve between each two, held at the outer ones."""
     low, width = returns[..., :-1], np.diff(returns)
     passed = np.clip((level - low) / np.maximum(width, 1e-15), 0, 1)
     return np.asarray(np.interp(NORMAL[0] + passed @ np.diff(NORMAL), _SCORES, _ABOVE).round(6))
 
 
-def touch_chance(beyond: Floats, onward: Floats, horizon: int, report: Floats) -> Floats:
-    """From the chance of closing beyond a price, that of any move in its direction, and a report inside (0 or 1)."""
-    return beyond / onward
+def _touch(beyond: float, onward: float, step: Step) -> float:
+    """A price that has touched a level ends beyond it about as often as it moves that way at all.
 
-
-def odds(step: Step, close: float, price: float) -> Odds:
-    check_price(price)
-    returns, level = np.log(np.array(step.prices) / close), math.log(price) - math.log(close)
-    above = price >= close
-    beyond, onward = (
-        chance if above else 1 - chance for chance in (chance_above(returns, level), np.array(step.p_up))
-    )
-    touch = touch_chance(beyond, onward, step.horizon, np.array(float(bool(step.earnings))))
-    capped = price > step.prices[-1] if above else price < step.prices[0]
-    return Odds(step.horizon, price, above, float(touch), float(beyond), capped)
+    The rest is fitted to real highs and lows of 2010 to 2022. An opening gap skips the levels near the
+    close, and a report's gap those further out too, which matters less the longer the horizon.
+    """
+    reflected = min(beyond / min(max(onward, 0.4), 0.6), 1)
+    skipped = 0.13 / math.sqrt(step.horizon)
+    touch = reflected * (1.06 - (0.04 + skipped) * reflected) * (1 - skipped * bool(step.earnings))
+    return max(touch, beyond)

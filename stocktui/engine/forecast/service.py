@@ -14,7 +14,7 @@ from stocktui.engine import limits
 from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import baselines, live, record
+from stocktui.engine.forecast import baselines, live, record, scores
 from stocktui.engine.forecast.answers import Answers
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
@@ -22,7 +22,7 @@ from stocktui.engine.forecast.model import Model, first_unseen
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, Glance
-from stocktui.engine.market.bars import Bars, Ints
+from stocktui.engine.market.bars import Bars, Floats, Ints
 from stocktui.engine.store import forecasts as store
 from stocktui.engine.store.database import StoreError
 from stocktui.errors import Cancelled, StocktuiError
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 EVERY_HORIZON = tuple(range(1, limits.HORIZON + 1))
 _RECORD = 750  # Bars that a model with no cut-off is judged on by default, and any model's edge.
+_YEAR, _FEWEST_HELD = 250, 30
 _AT_ONCE = 25  # Symbols to a write.
 
 
@@ -48,7 +49,7 @@ class Forecasts(Catalogue):
         return history
 
     def latest(self, symbol: str) -> Forecast:
-        """At every horizon, from the stored bars. It is made again only when they, the dates or the model change."""
+        """At every horizon, from the store. Made again only when the bars, the dates or the model change."""
         forecast, keep = self._latest(symbol)
         keep()
         return forecast
@@ -132,6 +133,14 @@ class Forecasts(Catalogue):
                     note(str(error))
         return replace(record.record(history, origins, horizons, found), old=self.is_old(judged.name))
 
+    def held(self, symbol: str) -> tuple[float, int] | None:
+        """How often the next-day 80% range held over the last year, and of how many. None with too few."""
+        with suppress(StocktuiError):
+            quantiles, happened = _next_days(self.model(self.name_for(symbol)), self.history(symbol), _YEAR)
+            if len(happened) >= _FEWEST_HELD:
+                return scores.held(quantiles, happened, 80), len(happened)
+        return None
+
     def live_record(
         self, history: History, horizons: Sequence[int] = HEADLINE_HORIZONS, from_file: bool = False
     ) -> list[live.LiveScore]:
@@ -209,14 +218,21 @@ def _origins(bars: Bars, first: date | None, last: date | None) -> Ints:
 def _has_edge(model: Model, history: History) -> bool:
     if not isinstance(model, PointModel) and model.name != "arima":
         return False  # The others call the same way every day.
-    origins = np.arange(first_unseen(model, history.bars), len(history) - 1)[-_RECORD:]
     with suppress(StocktuiError):
-        if len(origins):
-            medians = model.quantiles(history, origins, [1])[:, 0, MEDIAN]
-            happened = returns.ahead(history.bars, origins, [1])[:, 0]
-            known = np.isfinite(medians + happened)
-            return record.has_edge(medians[known], happened[known], 1)
+        quantiles, happened = _next_days(model, history, _RECORD)
+        return record.has_edge(quantiles[:, MEDIAN], happened, 1)
     return False
+
+
+def _next_days(model: Model, history: History, most: int) -> tuple[Floats, Floats]:
+    """The model's latest next-day quantiles after its cut-off, and what followed each."""
+    origins = np.arange(first_unseen(model, history.bars), len(history) - 1)[-most:]
+    if not len(origins):
+        raise StocktuiError(f"{history.bars.symbol}: no bars after {model.name}'s cut-off")
+    quantiles = model.quantiles(history, origins, [1])[:, 0]
+    happened = returns.ahead(history.bars, origins, [1])[:, 0]
+    known = np.isfinite(quantiles[:, MEDIAN] + happened)
+    return quantiles[known], happened[known]
 
 
 def _source(history: History, from_file: bool) -> str:
