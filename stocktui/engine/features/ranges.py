@@ -1,4 +1,4 @@
-"""The inputs of `quantile-lstm`: what each bar tells of the past, and what is known of the days ahead of it."""
+"""The inputs of `quantile-lstm`: what each bar tells of the past, and what is known of the days ahead."""
 
 from functools import cached_property
 
@@ -18,7 +18,8 @@ MEMORY = 1_300  # No input reads further back than so many bars.
 FEWEST = 20  # Returns, before which there is no forecast.
 # The network reads WARM_UP bars, then forecasts from each of up to BLOCK more.
 WARM_UP, BLOCK = 24, 64
-_SPEEDS = (1, 2, 5, 10, 21, 63, 126, 250, 750)
+TRAITS = ("wild", "stir", "jump", "equity")  # The inputs that the network also uses by name.
+_TYPICAL_MOVE = 0.013  # Of a large US share in a day.
 
 
 class RangeInputs:
@@ -47,58 +48,12 @@ class RangeInputs:
         return self._traded & (named and self.history.calendar.name != "24/7")
 
     def past(self) -> dict[str, Floats]:
-        """One value a bar under each name. Sizes are in units of the usual swing. `jump` and `equity` are last."""
-        swings, usual = self.swings, self.swings.usual
+        """One value a bar under each name, with TRAITS last."""
         reaction = self.reactions.chance(np.append(self._days[0], self._days[:-1]), self._days)
-        surge = swings.surge / (1 + swings.surge)
-        sizes, moves = (
-            Trailing(swings.size, 1 - 0.95 * reaction),
-            Trailing(abs(swings.move), 1 - 0.95 * reaction),
-        )
-        calm = Trailing(swings.size, 1 - np.maximum(surge, reaction))
-        shock = (abs(swings.move) + 1.5 * swings.size) / 2.2
-        reported = Trailing(shock, reaction)
-        surge_size = Trailing(shock, surge).mean(750, 2.5 * sizes.mean(250, usual), 0.5)
-        jump = reported.mean(1000, 0.8 * surge_size, 2)
-        gaps, spans = Trailing(abs(swings.gap), 1 - reaction), Trailing(swings.span)
-        close = returns.log(self.history.bars.close)
-        closes, volumes, surges = Trailing(close), Trailing(swings.volume), Trailing(surge)
-        trends = {bars: np.arcsinh((close - closes.mean(bars)) / usual / bars**0.5) for bars in (10, 50, 200)}
-        # Falls stir up shares more than rises do. For anything else, its own past says which way round it is.
-        stir = np.append(np.nan, trends[10][:-1] * np.log(swings.size[1:] / usual[:-1] + 0.1))
-        lean = np.where(self.equity, 1, np.clip(-Trailing(stir).mean(750, trust=100) / 0.04, -1, 1))
-        long_move = moves.mean(750, usual, 20)
-
-        def ratio(size: Floats, unit: Floats = usual) -> Floats:
-            return np.log(size / unit + 0.1)
-
-        return {
-            **{f"size{bars}": ratio(sizes.mean(bars, usual, 0.1)) for bars in _SPEEDS},
-            **{f"calm{bars}": ratio(calm.mean(bars, usual, 0.1)) for bars in (10, 42, 250)},
-            **{f"move{bars}": ratio(moves.mean(bars, usual, 0.1)) for bars in (1, 21, 63)},
-            "span": ratio(swings.span, spans.mean(63, usual)),
-            "gap": ratio(abs(swings.gap)) / 2,
-            "gaps": ratio(gaps.mean(21, usual), gaps.mean(250, usual) + 0.01 * usual),
-            "return": lean * np.arcsinh(swings.move / usual) / 2,
-            "return_open": lean * np.arcsinh((swings.move - swings.gap) / usual) / 2,
-            **{f"trend{bars}": lean * trend for bars, trend in trends.items()},
-            "volume": swings.volume,
-            "volume5": volumes.mean(5),
-            "surge_day": surge,
-            "surge_count": 42 * surges.mean(42) / 2,
-            "jump_of_surges": ratio(surge_size) - 1,
-            "reaction_day": reaction,
-            "reaction_size": ratio(reported.mean(380, jump, 1), jump),
-            "reactions": np.minimum(reported.count(750), 6) / 6,
-            # The symbol's own habits: whether its moves build up over a week, and how often it stands still.
-            "carry": 3 * ratio(Trailing(abs(self._moves.mean(5)) * 5**0.5).mean(750, usual, 20), long_move),
-            "peaked": 3 * ratio(Trailing(np.sqrt(abs(swings.move) / usual)).mean(500, 0.85, 20), np.ones(1)),
-            "youth": 1 - self._moves.count(500) / 500,
-            "has_volume": self._traded * 1.0,
-            "has_span": spans.count(5) / 5,
-            "jump": ratio(jump),
-            "equity": self.equity * 1.0,
-        }
+        surge = self.swings.surge / (1 + self.swings.surge)
+        columns = self._sizes(reaction, surge) | self._path() | self._shocks(reaction, surge) | self._habits()
+        traits = {name: columns.pop(name) for name in TRAITS}
+        return columns | traits
 
     def ahead(self, origins: Ints, horizons: Ints) -> dict[str, Floats]:
         """Values shaped (origin, horizon), `horizon` and `report` first.
@@ -122,6 +77,80 @@ class RangeInputs:
             "year_end": np.minimum((_year_end(end) - _year_end(start)) / (end - start), 1),
         }
 
+    def _sizes(self, reaction: Floats, surge: Floats) -> dict[str, Floats]:
+        """How large the swings have been at each speed. A report's says little of the days after it."""
+        swings, usual = self.swings, self.swings.usual
+        quiet = 1 - 0.95 * reaction
+        measures = {
+            "size": (Trailing(swings.size, quiet), (1, 2, 5, 10, 21, 63, 126, 250, 750)),
+            "calm": (Trailing(swings.size, 1 - np.maximum(surge, reaction)), (10, 42, 250)),
+            "move": (Trailing(abs(swings.move), quiet), (1, 21, 63)),
+        }
+        gaps, spans = Trailing(abs(swings.gap) + 0.02 * usual, quiet), Trailing(swings.span)
+        return {
+            **{
+                f"{name}{bars}": _ratio(sizes.mean(bars, usual, 0.1), usual)
+                for name, (sizes, speeds) in measures.items()
+                for bars in speeds
+            },
+            "span": _ratio(swings.span, spans.mean(63, usual)),
+            "has_span": spans.count(5) / 5,
+            "gap": _ratio(abs(swings.gap), usual) / 2,
+            "gaps": _ratio(gaps.mean(21, usual), gaps.mean(250, usual)),
+        }
+
+    def _path(self) -> dict[str, Floats]:
+        """Which way the price has gone, turned so that below 0 is the way that stirs it up."""
+        swings, usual = self.swings, self.swings.usual
+        close = returns.log(self.history.bars.close)
+        closes = Trailing(close)
+        moves = {
+            "return": np.arcsinh(swings.move / usual) / 2,
+            "return_open": np.arcsinh((swings.move - swings.gap) / usual) / 2,
+            **{
+                f"trend{bars}": np.arcsinh((close - closes.mean(bars)) / usual / bars**0.5)
+                for bars in (10, 50, 200)
+            },
+        }
+        after_falls = np.append(np.nan, -moves["trend10"][:-1] * _ratio(swings.size[1:], usual[:-1]))
+        stir = Trailing(after_falls).mean(750, trust=100)
+        # For shares that way is down. For anything else, its own past says.
+        turn = np.where(self.equity, 1, np.clip(stir / 0.04, -1, 1))
+        return {name: turn * move for name, move in moves.items()} | {"stir": 10 * turn * stir}
+
+    def _shocks(self, reaction: Floats, surge: Floats) -> dict[str, Floats]:
+        """Volume, and how far a report moves this price: by its past reports, or failing those its surges."""
+        swings, usual = self.swings, self.swings.usual
+        shock = (abs(swings.move) + 1.5 * swings.size) / 2.2
+        surges = Trailing(shock, surge).mean(750, 2.5 * Trailing(swings.size).mean(250, usual), 0.5)
+        reports = Trailing(shock, reaction)
+        jump = reports.mean(1000, 0.8 * surges, 2)
+        return {
+            "volume": swings.volume,
+            "volume5": Trailing(swings.volume).mean(5),
+            "has_volume": self._traded * 1.0,
+            "surge_day": surge,
+            "surge_count": 21 * Trailing(surge).mean(42),
+            "reaction_day": reaction,
+            "reaction_size": _ratio(reports.mean(380, jump, 1), jump),
+            "reactions": np.minimum(reports.count(750), 6) / 6,
+            "jump_of_surges": _ratio(surges, usual) - 1,
+            "jump": _ratio(jump, usual),
+        }
+
+    def _habits(self) -> dict[str, Floats]:
+        """What kind of series it is, over years."""
+        move, usual = abs(self.swings.move), self.swings.usual
+        daily = Trailing(move).mean(750, usual, 20)
+        weekly = Trailing(abs(self._moves.mean(5)) * 5**0.5).mean(750, usual, 20)
+        return {
+            "carry": 3 * _ratio(weekly, daily),  # Whether moves build up over a week, or undo each other.
+            "even": 3 * _ratio(Trailing(np.sqrt(move / usual)).mean(500, 0.85, 20), 1),
+            "youth": 1 - self._moves.count(500) / 500,
+            "wild": self.equity * np.clip(_ratio(daily, _TYPICAL_MOVE), -1, 1.5),
+            "equity": self.equity * 1.0,
+        }
+
 
 def packed(columns: dict[str, Floats]) -> Inputs:
     """The columns along a last axis, with 0 for what is missing."""
@@ -140,6 +169,11 @@ def sessions_after(history: History, days: Ints, counts: Ints) -> Ints:
         weekdays = np.busday_offset(days.astype("M8[D]"), counts, roll="backward")
         return np.where(unlisted, weekdays.astype(np.int64), found)
     return found
+
+
+def _ratio(size: Floats, unit: Floats | float) -> Floats:
+    """In logs, with a floor, since a size can be 0."""
+    return np.log(size / unit + 0.1)
 
 
 def _year_end(days: Ints) -> Ints:

@@ -87,7 +87,7 @@ def echoes(days: Ints, surge: Floats, start: Ints, end: Ints) -> list[Floats]:
     The latest bar that any reads is seven weeks before `end`, and so before any forecast of that day.
     """
     first = days[0] - ECHO_DAYS
-    odds = np.zeros(max(end.max(), days[-1]) - first + 1)
+    odds = np.zeros(max(end.max(), days[-1]) + _SEASON - first + 1)
     odds[days - first] = surge
     chance = odds / (np.convolve(odds, np.ones(2 * _RIVALS + 1), "same") + 0.1)
     year, quarters, years = (

@@ -18,7 +18,8 @@ from stocktui.engine.market.earnings import Earnings
 
 # Each bar is taught the next day and one horizon from each band, which is a fifth of the work of all 20.
 _BANDS = np.array([1, 2, 5, 11, limits.HORIZON + 1])
-_SHARES = {"whole": 0.45, "prices": 0.35, "damaged": 0.2}
+_SHARES = {"whole": 0.42, "prices": 0.33, "damaged": 0.25}
+_DAMAGES = ("closes only", "no volume", "no gaps", "no share", "next date only", "vague dates")
 _PIECE = 1_000  # Bars. A damaged history is also cut short, like a recent listing's.
 _HALF_LIFE = 20 * 365  # Days of age that halve a bar's chance of being drawn.
 
@@ -73,9 +74,15 @@ def _variants(
     for start in range(0, len(history), _PIECE):
         piece = history[start : start + _PIECE]
         rows, symbol = piece.bars.rows.copy(), piece.bars.symbol
-        damage = random.choice(["closes only", "no volume", "no share", "next date only", "vague dates"])
+        damage = random.choice(_DAMAGES)
         if damage == "closes only":
             rows["open"] = rows["high"] = rows["low"] = np.nan
+        if damage == "no gaps":  # As in a market that never closes.
+            rows["open"][1:] = rows["close"][:-1]
+            rows["high"], rows["low"] = (
+                np.fmax(rows["high"], rows["open"]),
+                np.fmin(rows["low"], rows["open"]),
+            )
         if damage in ("closes only", "no volume"):
             rows["volume"] = np.nan
         bars = replace(piece.bars, rows=rows, symbol=f"{symbol}=F" if damage == "no share" else symbol)
