@@ -62,7 +62,7 @@ def compare(
         raise UsageError(f"--sort takes one of {', '.join(SORTS)}")
     with running(common) as run:
         lab = run.engine.lab
-        chosen = [form.edited(lab.recipe(name), tuning.texts()) for name in _items(*recipes) or [None]]
+        chosen = [form.edited(lab.recipe(name), tuning.texts()) for name in _items(*recipes) or [""]]
         grid = Grid(
             chosen, _items(*losses), _items(*windows), [_items(each) for each in inputs], _items(*seeds)
         )

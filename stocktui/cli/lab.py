@@ -56,7 +56,8 @@ class Tuning:
 
     def texts(self, **more: str | None) -> dict[str, str]:
         flags = asdict(self) | more
-        for pair in flags.pop("set"):
+        del flags["set"]
+        for pair in self.set:
             name, equals, value = pair.partition("=")
             if not equals:
                 raise UsageError(f"--set takes NAME=VALUE, not {pair!r}")

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 from dataclasses import asdict, fields
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 from cyclopts import Parameter
@@ -11,8 +12,11 @@ from stocktui.cli.lab import ALL_BARS, UNTUNED, Data, Tuning, status_line
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.store import models
 from stocktui.engine.training import form
-from stocktui.engine.training.results import Result
+from stocktui.engine.training.results import Result, Training
 from stocktui.errors import UsageError
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 _MOST_CHARTED = 4  # Symbols. With more, the table form leaves out the charts.
 
@@ -69,36 +73,35 @@ def train(
             training = lab.train(wanted, chosen, name=name, progress=progress, note=run.note)
         for failure in training.failures:
             run.fail(failure.subject, failure.message)
-        _print(run, training.results, show)
+        _print(run, training, show)
         if output and training.results:
             models.write(output, lab.models.load(training.results[0].model))
         for result in training.results if use else ():
             lab.models.use(result.symbol, result.model)
 
 
-def _print(run: Run, results: tuple[Result, ...], show: str) -> None:
+def _print(run: Run, training: Training, show: str) -> None:
+    # A model that kept no test bars has one thing to say, however many symbols taught it.
+    results = list({(each.model, each.scores): each for each in training.results}.values())
     if run.format != "table" or show != "scores":
         for result in results:
+            subject = "" if len(result.card.symbols) > 1 else f"{result.symbol}: "
             for note in filter(None, (*result.notes, result.refusal)):
-                run.note(
-                    note
-                    if note.startswith(f"{result.symbol}:") or len(result.card.symbols) > 1
-                    else f"{result.symbol}: {note}"
-                )
-    if show != "scores":
-        run.print(
-            row for result in results for row in (_losses if show == "losses" else _predictions)(result)
-        )
-        return
+                run.note(subject + note.removeprefix(subject))
 
-    def table() -> Any:
+    def table() -> "RenderableType":
         from rich.console import Group
 
         from stocktui.display.training import report
 
         return Group(*(report(result, run.look, charts=len(results) <= _MOST_CHARTED) for result in results))
 
-    run.print((row for result in results for row in _scores(result)), table, [f.name for f in fields(Score)])
+    if show == "scores":
+        run.print(chain.from_iterable(map(_scores, results)), table, [field.name for field in fields(Score)])
+    else:
+        run.print(chain.from_iterable(map(_losses if show == "losses" else _predictions, results)))
+    if training.tally:
+        run.note(training.tally)
 
 
 def _scores(result: Result) -> Iterator[Row]:

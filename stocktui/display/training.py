@@ -6,13 +6,12 @@ from itertools import cycle
 
 import numpy as np
 from rich.console import Group, RenderableType
-from rich.text import Text
 
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Layer, Line, Points, Rule
 from stocktui.display.look import SERIES, Look
-from stocktui.display.tables import Cell, Column, Span, Table
+from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.text import printable
 from stocktui.engine.training.leaderboard import Spread, Standing
@@ -53,20 +52,21 @@ def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
     return Group(*(each for part in parts for each in (part, "")))
 
 
-def summary(result: Result, look: Look) -> Text:
+def summary(result: Result, look: Look) -> Prose:
     """The verdict, and all that qualifies it."""
     curves = result.curves
     effort = f"{numbers.count(len(curves.train), 'epoch')} in {curves.seconds:.1f} s"
     if curves.kept < len(curves.train):
         effort += f", keeping epoch {curves.kept}"
-    lines = [(f"{result.symbol}: {result.verdict}", verdict_tone(result.verdict))]
+    subject = f"{result.symbol}: " if result.scores else ""
+    lines = [(subject + result.verdict, verdict_tone(result.verdict))]
     if result.refit:
         lines.append((result.refit.verdict, verdict_tone(result.refit.verdict)))
     lines.append((f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted"))
     if result.news_share:
         lines.append((f"{result.news_share:.0%} of the bars had a headline", "muted"))
     lines += [(note, "warn") for note in (*result.notes, result.refusal) if note]
-    return Text("\n").join(Text(look.spell(printable(text)), look.style(tone)) for text, tone in lines)
+    return Prose([(printable(text), tone) for text, tone in lines], look)
 
 
 def verdict_tone(verdict: str) -> str:

@@ -34,6 +34,8 @@ def test_a_table_changes_a_recipe_and_those_based_on_it():
         ("sentiment-lstm", {"interval": "daily"}, "bad value for interval"),
         ("sentiment-lstm", {"network": "quantile"}, "bad value for network"),
         ("quantile-lstm", {"loss": "mse"}, "loss is no setting of quantile-lstm"),
+        ("sentiment-lstm", {"window": 1000, "batch": 4096}, "GB for one step"),
+        ("garch", {"base": "returns-cnn"}, "name of a baseline"),
         ("mine", {"window": 3}, "base must be one of"),
         ("../mine", {"base": "returns-cnn"}, "is no name"),
     ],

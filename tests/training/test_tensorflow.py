@@ -40,13 +40,13 @@ def small_model():
     return keras.Sequential([keras.Input((3,)), keras.layers.Dense(8, "tanh"), keras.layers.Dense(1)])
 
 
-def fit(model, train, validation, **settings):
+def fit(model, train, validation, settling=0, **settings):
     def loss(data, picks, training):
         return tf.reduce_mean(tf.square(model(tf.gather(data["x"], picks)) - tf.gather(data["y"], picks)))
 
     recipe = Recipe(name="test", batch=16, **settings)
     return Loop(model, loss).fit(
-        {"x": INPUTS, "y": TARGETS}, lambda _: train, validation, recipe, lambda _: None
+        {"x": INPUTS, "y": TARGETS}, lambda _: train, validation, recipe, lambda _: None, settling
     )
 
 
@@ -76,6 +76,13 @@ def test_early_stopping_keeps_the_best_epoch():
     assert np.mean((model(INPUTS[20:]) - TARGETS[20:]) ** 2) == pytest.approx(
         min(curves.validation), rel=1e-5
     )
+
+
+def test_early_stopping_can_overlook_the_first_epochs():
+    curves = fit(
+        small_model(), np.arange(20), np.arange(20, 50), 40, epochs=500, patience=4, learning_rate=0.03
+    )
+    assert curves.kept == 41 + np.argmin(curves.validation[40:]) > np.argmin(curves.validation) + 1
 
 
 def loss_of(name, predicted, actual, unchanged=0.5, target="price", scaling=(100.0, 20.0)):

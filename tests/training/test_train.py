@@ -128,7 +128,9 @@ def test_a_refit_is_set_against_the_model_in_use_after_both_cut_offs(lab, price_
     recipe = lab.recipe("quantile-lstm").changed({"epochs": 1, "horizons": [1]})
     rival = train(lab, files[1], test=0.05)
     lab.models.use("B", rival.model)
-    first, second = lab.train(Sources(files), recipe).results
+    training = lab.train(Sources(files), recipe)
+    first, second = training.results
+    assert "of 2 symbols" in training.tally
     assert first.model == second.model and first.card.symbols == ("A", "B")
     assert (first.refit.against, second.refit.against) == ("quantile-lstm", rival.model)
     assert first.refit.scores[0].n_test == first.scores[0].n_test

@@ -27,7 +27,7 @@ def bollinger_position(close: Floats) -> Floats:
     """0 at the lower band and 1 at the upper; 0.5 where a flat price has closed the bands."""
     lower, middle, upper = bollinger(close)
     flat = upper - lower <= 1e-6 * np.abs(middle)
-    return np.divide(close - lower, upper - lower, out=np.full(len(close), 0.5), where=~flat)
+    return _share(close - lower, np.where(flat, 0, upper - lower))
 
 
 def rsi(close: Floats, length: int = 14) -> Floats:
@@ -35,7 +35,7 @@ def rsi(close: Floats, length: int = 14) -> Floats:
     change = np.diff(close, prepend=np.nan)
     gain = _smoothed(np.maximum(change, 0), length, 1 / length)
     movement = _smoothed(np.abs(change), length, 1 / length)
-    return 100 * np.divide(gain, movement, out=np.full(len(close), 0.5), where=movement != 0)
+    return 100 * _share(gain, movement)
 
 
 def macd(close: Floats, fast: int = 12, slow: int = 26, signal: int = 9) -> tuple[Floats, Floats, Floats]:
@@ -47,6 +47,12 @@ def macd(close: Floats, fast: int = 12, slow: int = 26, signal: int = 9) -> tupl
 
 def exponential_average(values: Floats, length: int) -> Floats:
     return _smoothed(values, length, 2 / (length + 1))
+
+
+def _share(part: Floats, whole: Floats) -> Floats:
+    shares = np.full(len(part), 0.5)
+    np.divide(part, whole, out=shares, where=whole != 0)
+    return shares
 
 
 def _smoothed(values: Floats, length: int, weight: float) -> Floats:

@@ -29,7 +29,7 @@ class Scaling(msgspec.Struct, frozen=True):
         return cls(tuple(centre.tolist()), tuple(np.where(varies, spread, 1).tolist()))
 
     def apply(self, rows: Floats) -> Floats:
-        return (rows - np.array(self.centre)) / np.array(self.spread)
+        return (rows - np.array(self.centre, np.float64)) / np.array(self.spread, np.float64)
 
     def undo(self, rows: Floats) -> Floats:
-        return rows * np.array(self.spread) + np.array(self.centre)
+        return rows * np.array(self.spread, np.float64) + np.array(self.centre, np.float64)

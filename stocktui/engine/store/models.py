@@ -117,6 +117,10 @@ def write(path: Path, saved: Saved) -> None:
         "network.tflite": saved.network,
         "weights.npy": saved.packed_weights,
     }
+    if sum(map(len, parts.values())) > limits.MODEL_BYTES:
+        raise StocktuiError(
+            f"the model is over {limits.MODEL_BYTES // limits.MB} MB, too large to keep: lower units"
+        )
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -188,11 +192,11 @@ class SavedModels:
                 f"{name} was trained on {interval} bars, and a symbol's own forecast is daily"
             )
         with self._db.write() as connection:
-            connection.execute("INSERT OR REPLACE INTO chosen_models VALUES (?, ?)", [symbol, name])
+            connection.execute("INSERT OR REPLACE INTO chosen_models VALUES (?, ?)", [symbol.upper(), name])
 
     def stop_using(self, symbol: str) -> None:
         with self._db.write() as connection:
-            connection.execute("DELETE FROM chosen_models WHERE symbol = ?", [symbol])
+            connection.execute("DELETE FROM chosen_models WHERE symbol = ?", [symbol.upper()])
 
     def chosen(self) -> dict[str, str]:
         """The model of each symbol that does not use the default."""

@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 import msgspec
 import numpy as np
@@ -47,23 +46,39 @@ class Comparer:
 
     def run(self, wanted: Sequence[tuple[History, Recipe]], workers: int, cancelled: Stop) -> Comparison:
         cells = self._cells(wanted, cancelled)
+        # A longer window leaves fewer examples, and so a shorter test. Only the bars that all share are fair.
+        shared: dict[History, Ints] = {}
+        for cell in cells:
+            shared[cell.history] = np.intersect1d(shared.get(cell.history, cell.tests), cell.tests)
         found = {cell: fit for cell in cells if (fit := fits.get(self.db, cell.key))}
         reused = self._done = len(found)
-        self._total, started, stopped = len(cells), time.monotonic(), False
+        self._total, entries = len(cells), []
+        with self.pipeline.baselines() as start:
+            tests = dict.fromkeys((cell.history, cell.recipe.horizons) for cell in cells)
+            baselines = {(history, ahead): start(history, shared[history], ahead) for history, ahead in tests}
+            finished = self._fit_all([cell for cell in cells if cell not in found], found, workers, cancelled)
+            for cell in filter(found.__contains__, cells):
+                theirs = baselines[cell.history, cell.recipe.horizons].result()
+                entries += self._entry(cell, found[cell], shared[cell.history], theirs)
+        return Comparison(tuple(entries), tuple(self._failures), reused, cancelled=not finished)
+
+    def _fit_all(
+        self, cells: list[_Cell], found: dict[_Cell, fits.Fit], workers: int, cancelled: Stop
+    ) -> bool:
+        """Adds to `found`. False if it was cancelled."""
+        started = time.monotonic()
         try:
-            for cell, outcome in at_once(self._fit, [c for c in cells if c not in found], workers, cancelled):
+            for ended, (cell, outcome) in enumerate(at_once(self._fit, cells, workers, cancelled), 1):
                 if isinstance(outcome, StocktuiError):
                     self._failures.append(Failure(_subject(cell.history, cell.recipe), str(outcome)))
                 else:
                     found[cell] = outcome
                 self._done += 1
-                self._seconds_left = (
-                    (time.monotonic() - started) / (self._done - reused) * (len(cells) - self._done)
-                )
+                self._seconds_left = (time.monotonic() - started) / ended * (len(cells) - ended)
                 self._tell("done", cell, Curves())
         except Cancelled:
-            stopped = True
-        return Comparison(tuple(self._entries(cells, found)), tuple(self._failures), reused, stopped)
+            return False
+        return True
 
     def _cells(self, wanted: Sequence[tuple[History, Recipe]], cancelled: Stop) -> list[_Cell]:
         cells: dict[tuple[str, str], _Cell] = {}
@@ -78,8 +93,8 @@ class Comparer:
                 self._failures.append(Failure(_subject(history, recipe), str(error)))
                 continue
             inputs = plan.card.inputs
-            if inputs != recipe.inputs:
-                self.pipeline.note(f"{history.bars.symbol}: {plan.notes[0]}")
+            for note in plan.notes[: len(recipe.inputs) - len(inputs)]:
+                self.pipeline.note(f"{history.bars.symbol}: {note}")
             # Cells that differ only in an input that was left out are one fit.
             key = _key(history, msgspec.structs.replace(recipe, inputs=inputs), plan)
             cells.setdefault((key, history.bars.symbol), _Cell(history, recipe, key, inputs, plan.tests[0]))
@@ -96,32 +111,16 @@ class Comparer:
         fits.put(self.db, cell.key, fit)
         return fit
 
-    def _entries(self, cells: list[_Cell], found: dict[_Cell, fits.Fit]) -> list[Entry]:
-        # A longer window leaves fewer examples, and so a shorter test. Only what all share is fair.
-        shared: dict[History, Ints] = {}
-        for cell in cells:
-            shared[cell.history] = np.intersect1d(shared.get(cell.history, cell.tests), cell.tests)
-
-        @cache
-        def baselines(history: History, horizons: tuple[int, ...]) -> dict[str, Floats]:
-            self.progress(Progress("scoring", history.bars.symbol, self._done, self._total))
-            return self.pipeline.baselines(history, shared[history], horizons)
-
-        entries = []
-        for cell in filter(found.__contains__, cells):
-            history, recipe, fit, origins = cell.history, cell.recipe, found[cell], shared[cell.history]
-            ours = np.frombuffer(fit.forecasts).reshape(len(cell.tests), len(recipe.horizons), len(LEVELS))
-            forecasts = {recipe.name: ours[np.isin(cell.tests, origins)]} | baselines(
-                history, recipe.horizons
-            )
-            if scores := score(
-                history, origins, recipe.horizons, forecasts, Curves(fit.train, seconds=fit.seconds)
-            ):
-                verdict = verdicts.verdict(scores, of_ranges=recipe.loss == "pinball")
-                entries.append(Entry(recipe, cell.inputs, history.bars.interval, scores, verdict))
-            else:
-                self._failures.append(Failure(_subject(history, recipe), "the grid's fits share no test bar"))
-        return entries
+    def _entry(self, cell: _Cell, fit: fits.Fit, origins: Ints, baselines: dict[str, Floats]) -> list[Entry]:
+        history, recipe, curves = cell.history, cell.recipe, Curves(fit.train, seconds=fit.seconds)
+        ours = np.frombuffer(fit.forecasts).reshape(len(cell.tests), len(recipe.horizons), len(LEVELS))
+        forecasts = {recipe.name: ours[np.isin(cell.tests, origins)]} | baselines
+        scores = score(history, origins, recipe.horizons, forecasts, curves)
+        if not scores:
+            self._failures.append(Failure(_subject(history, recipe), "the grid's fits share no test bar"))
+            return []
+        verdict = verdicts.verdict(scores, of_ranges=recipe.loss == "pinball")
+        return [Entry(recipe, cell.inputs, history.bars.interval, scores, verdict)]
 
     def _tell(self, stage: Stage, cell: _Cell, curves: Curves) -> None:
         subject, epochs = _subject(cell.history, cell.recipe), cell.recipe.epochs
@@ -129,10 +128,8 @@ class Comparer:
 
 
 def _subject(history: History, recipe: Recipe) -> str:
-    inputs = "+".join(recipe.inputs)
-    return (
-        f"{history.bars.symbol} {recipe.name} ({recipe.loss}, {recipe.window} × {inputs}, seed {recipe.seed})"
-    )
+    settings = f"{recipe.loss}, {recipe.window} bars of {'+'.join(recipe.inputs)}, seed {recipe.seed}"
+    return f"{history.bars.symbol} {recipe.name} ({settings})"
 
 
 def _key(history: History, recipe: Recipe, plan: Plan) -> str:

@@ -39,10 +39,12 @@ class Loop:
         validation: Ints,
         recipe: Recipe,
         report: Callable[[Curves], None],
+        settling: int = 0,
     ) -> Curves:
         """Train with AdamW from the model's present weights; `draw` gives an epoch's examples in order.
 
-        With early stopping the model is left with the weights of its best epoch on `validation`.
+        With early stopping the model is left with the weights of its best epoch on `validation`, out of
+        those after the first `settling`.
         """
         started = time.perf_counter()
         tensors = {name: tf.constant(array) for name, array in data.items()}
@@ -60,7 +62,7 @@ class Loop:
             steps += count
             if not math.isfinite(train + valid):
                 raise StocktuiError(f"the loss stopped being a number in epoch {epoch}: lower learning_rate")
-            improved = not stops_early or valid < min(curves.validation, default=math.inf)
+            improved = not stops_early or valid < min(curves.validation[settling:], default=math.inf)
             if improved and stops_early:
                 best = self.model.get_weights()
             curves = Curves(

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
@@ -23,6 +24,7 @@ from stocktui.errors import StocktuiError, UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
+StartBaselines = Callable[[History, Ints, Sequence[int]], Future[dict[str, Floats]]]
 
 
 class Runner(Protocol):
@@ -74,7 +76,16 @@ class Pipeline:
                 self.note(str(error))
         return Trained(saved, fitted.curves, forecasts)
 
-    def baselines(self, history: History, origins: Ints, horizons: Sequence[int]) -> dict[str, Floats]:
+    @contextmanager
+    def baselines(self) -> Iterator[StartBaselines]:
+        """Works them out on a thread of their own, so that they are ready by the time that TensorFlow is."""
+        thread = ThreadPoolExecutor(1, "baselines")
+        try:
+            yield lambda *test: thread.submit(self._baselines, *test)
+        finally:
+            thread.shutdown(wait=False, cancel_futures=True)
+
+    def _baselines(self, history: History, origins: Ints, horizons: Sequence[int]) -> dict[str, Floats]:
         """One that has no answer is named to `note`, and left out."""
         answers = {}
         for name in baselines.NAMES if len(origins) else ():
@@ -93,8 +104,11 @@ def score(
         rows = scores.score(history, origins, horizons, forecasts)
     except StocktuiError:
         return ()
-    effort = {"epochs": len(curves.train), "fit_seconds": round(curves.seconds, 3)}
-    return tuple(replace(row, **effort) if row.model == rows[0].model else row for row in rows)  # type: ignore[arg-type]
+    epochs, seconds = len(curves.train), round(curves.seconds, 3)
+    return tuple(
+        replace(row, epochs=epochs, fit_seconds=seconds) if row.model == rows[0].model else row
+        for row in rows
+    )
 
 
 def at_once(

@@ -1,5 +1,6 @@
 """Fits a point model. Runs in the child process."""
 
+import math
 import random
 from collections.abc import Callable
 from functools import lru_cache
@@ -18,6 +19,7 @@ from stocktui.engine.training.split import Examples
 from stocktui.errors import StocktuiError
 
 _CHUNK = 128  # Windows forecast at once.
+_SETTLING_STEPS = 150
 # The settings that shape the graph. Fits that differ only in others share one, and skip tracing it.
 _GRAPH = ("network", "target", "horizons", "window", "units", "dense", "dropout", "loss", "wrong_way")
 
@@ -28,13 +30,28 @@ def fit(examples: Examples, recipe: Recipe, report: Callable[[Curves], None]) ->
     graph = _graph(shape, rows.shape[1])
     graph.restart(recipe.seed)
     curves = graph.loop.fit(
-        examples.arrays, lambda chance: chance.permutation(parts.train), parts.validation, recipe, report
+        examples.arrays,
+        lambda chance: chance.permutation(parts.train),
+        parts.validation,
+        recipe,
+        report,
+        _settling(recipe, len(parts.train)),
     )
     outputs = graph.forecast(rows, np.concatenate([parts.validation, parts.test]))
     if not np.isfinite(outputs).all():
         raise StocktuiError("the network's forecasts are not numbers: lower learning_rate")
     network = export.to_litert(graph.forecaster, (recipe.window, rows.shape[1])) if examples.export else b""
     return Fitted(curves, network, outputs=outputs)
+
+
+def _settling(recipe: Recipe, examples: int) -> int:
+    """Epochs that early stopping overlooks.
+
+    A new network's output swings through every price level. On a short history it can pass the few
+    validation bars by luck, and that untrained epoch would be kept.
+    """
+    epochs = _SETTLING_STEPS // math.ceil(examples / recipe.batch)
+    return min(epochs, recipe.epochs // 3) if recipe.target == "price" else 0
 
 
 class _Graph:

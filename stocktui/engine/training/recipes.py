@@ -10,7 +10,7 @@ from msgspec import Meta
 from stocktui import config
 from stocktui.engine import limits
 from stocktui.engine.market import intervals
-from stocktui.engine.store.models import check_name
+from stocktui.engine.store.models import BUILT_IN, check_name
 from stocktui.errors import UsageError
 
 Input = Literal["close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger", "vix", "yield"]
@@ -78,6 +78,12 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
             key: value for key, value in msgspec.structs.asdict(self).items() if key not in ("name", *unused)
         }
 
+    @property
+    def step_bytes(self) -> int:
+        """Roughly: an LSTM keeps 16 floats for each unit, bar and example, and validates 128 at once."""
+        bars = 1 if self.network in ("mlp", "autoencoder") else self.window
+        return 64 * sum(self.units) * bars * max(self.batch, 128)
+
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """With other settings, checked. A number may be text, and one value stands for a list of one."""
         own = msgspec.structs.asdict(self)
@@ -94,6 +100,10 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
                 raise UsageError(f"{key} is no setting of {self.name}")
         if recipe.pooled != self.pooled:
             raise UsageError("bad value for network: for a quantile network, start from quantile-lstm")
+        if (size := recipe.step_bytes) > _MOST_STEP_BYTES:
+            raise UsageError(
+                f"window, units and batch need about {size / 1e9:.0f} GB for one step: lower one of them"
+            )
         if recipe.interval != "auto":
             try:
                 intervals.seconds(recipe.interval)
@@ -104,6 +114,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         )
 
 
+_MOST_STEP_BYTES = 8_000 * limits.MB
 _POINT_ONLY = (
     "network", "inputs", "target", "interval", "window", "dense", "scaler", "cap", "loss", "wrong_way",
 )  # fmt: skip
@@ -143,6 +154,8 @@ def load(tables: Mapping[str, Mapping[str, Any]], path: Path) -> dict[str, Recip
         base = changes.pop("base", name)
         try:
             check_name(name)
+            if name in BUILT_IN and name not in _PUBLISHED:
+                raise UsageError("that is the name of a baseline")
             if not isinstance(base, str) or base not in recipes:
                 raise UsageError(f"base must be one of {', '.join(recipes)}")
             recipes[name] = msgspec.structs.replace(recipes[base].changed(changes), name=name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Literal
 
 from stocktui.engine.forecast.scores import Score
@@ -88,3 +89,19 @@ class Result:
 class Training:
     results: tuple[Result, ...]
     failures: tuple[Failure, ...]
+
+    @property
+    def tally(self) -> str | None:
+        """How a refit did over all its symbols, where it was compared on several."""
+        refits = [
+            (result.model, result.refit) for result in self.results if result.refit and result.refit.scores
+        ]
+        if len(refits) < 2:
+            return None
+        won = sum(refit.winner == model for model, refit in refits)
+        lost = sum(refit.winner == refit.against for _, refit in refits)
+        gain = fmean(refit.scores[1].gain or 0 for _, refit in refits)
+        return (
+            f"against the model in use it won on {won} of {len(refits)} symbols and lost on {lost}; "
+            f"its pinball loss is {abs(gain):.1%} {'lower' if gain > 0 else 'higher'} on average"
+        )

@@ -1,7 +1,7 @@
 """Training, comparing and keeping models. TensorFlow loads only in child processes."""
 
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 
 from stocktui.engine.child import Children, Stop, never
@@ -63,10 +63,9 @@ class Lab:
                 raise UsageError(f"there is already a model called {name}")
         self.warm(1 if recipe.pooled else len(sources.names))
         outside = self._outside_in_use() if recipe.pooled else windows.outside(recipe.inputs)
+        loader = Loader(self._histories, progress, cancelled, note)
         try:
-            histories, failures = Loader(self._histories, progress, cancelled, note).load(
-                sources, recipe.interval, outside
-            )
+            histories, failures = loader.load(sources, recipe.interval, outside)
             pipeline = Pipeline(self._catalogue, self._children, note)
             trainer = Trainer(pipeline, self.models, recipe, name, self._context.now(), progress)
             training = trainer.run(histories, self._workers(), cancelled)
@@ -86,12 +85,12 @@ class Lab:
     ) -> Comparison:
         """Saves no model. Cancelled during the fits, it returns those that had finished."""
         cells, wanted, failures = grid.cells(len(sources.names)), [], []
+        self.warm(0 if scheduler else len(cells) * len(sources.names))
         loader = Loader(self._histories, progress, cancelled, note)
         for interval in dict.fromkeys(cell.interval for cell in cells):
             alike = [cell for cell in cells if cell.interval == interval]
-            histories, failed = loader.load(
-                sources, interval, {*windows.outside(i for c in alike for i in c.inputs)}
-            )
+            outside = {series for cell in alike for series in windows.outside(cell.inputs)}
+            histories, failed = loader.load(sources, interval, outside)
             wanted += [(history, cell) for history in histories for cell in alike]
             failures += failed
         with ExitStack() as stack:
@@ -101,9 +100,8 @@ class Lab:
             if scheduler:
                 from stocktui.engine.training.cluster import Cluster
 
-                cluster = stack.enter_context(
-                    closing(Cluster(scheduler, self._context.settings.network.timeout))
-                )
+                cluster = Cluster(scheduler, self._context.settings.network.timeout)
+                stack.callback(cluster.close)
                 runner, workers = cluster, cluster.slots
             comparer = Comparer(Pipeline(self._catalogue, runner, note), self._context.db, progress)
             comparison = comparer.run(wanted, workers, lambda: cancelled() or self._context.closing.is_set())

@@ -1,10 +1,9 @@
 """One run of `train`: fit a recipe to some histories, save the models, and say how they did."""
 
 import re
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,7 +17,7 @@ from stocktui.engine.forecast.scores import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.store.models import Saved, SavedModels
 from stocktui.engine.training import verdicts
-from stocktui.engine.training.pipeline import Pipeline, Trained, at_once, score
+from stocktui.engine.training.pipeline import Pipeline, StartBaselines, Trained, at_once, score
 from stocktui.engine.training.plan import Curves, Plan
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Failure, Progress, Refit, Result, Stage, Track, Training, Watcher
@@ -49,12 +48,11 @@ class Trainer:
     def run(self, histories: list[History], workers: int, cancelled: Stop) -> Training:
         groups = [histories] if self.recipe.pooled and histories else [[history] for history in histories]
         jobs, failures, results = [], [], {}
-        aside = ThreadPoolExecutor(1, "baselines")  # They are ready by the time that TensorFlow is.
-        try:
+        with self.pipeline.baselines() as start_baselines:
             for group in groups:
                 subject = group[0].bars.symbol if len(group) == 1 else f"{len(group)} symbols"
                 try:
-                    jobs.append(self._job(subject, group, aside))
+                    jobs.append(self._job(subject, group, start_baselines))
                 except UsageError:
                     raise
                 except StocktuiError as error:
@@ -67,14 +65,12 @@ class Trainer:
                 else:
                     results[job] = outcome
                 self._tell("done", job, results[job][0].curves if job in results else Curves())
-        finally:
-            aside.shutdown(wait=False, cancel_futures=True)
         return Training(tuple(result for job in jobs for result in results.get(job, ())), tuple(failures))
 
-    def _job(self, subject: str, histories: list[History], aside: ThreadPoolExecutor) -> _Job:
+    def _job(self, subject: str, histories: list[History], start_baselines: StartBaselines) -> _Job:
         plan = self.pipeline.plan(histories, self.recipe)
         baselines = [
-            aside.submit(self.pipeline.baselines, history, origins, self.recipe.horizons)
+            start_baselines(history, origins, self.recipe.horizons)
             for history, origins in zip(histories, plan.tests, strict=True)
         ]
         return _Job(subject, histories, plan, baselines)
@@ -86,16 +82,10 @@ class Trainer:
         )
         self._tell("scoring", job, trained.curves)
         tested = list(zip(job.histories, job.plan.tests, trained.forecasts, strict=True))
-        scores = [
-            score(
-                history,
-                origins,
-                self.recipe.horizons,
-                {_UNNAMED: ours} | _wait(theirs, cancelled),
-                trained.curves,
-            )
-            for (history, origins, ours), theirs in zip(tested, job.baselines, strict=True)
-        ]
+        scores = []
+        for (history, origins, ours), baselines in zip(tested, job.baselines, strict=True):
+            forecasts = {_UNNAMED: ours} | _wait(baselines, cancelled)
+            scores.append(score(history, origins, self.recipe.horizons, forecasts, trained.curves))
         trained = replace(trained, saved=self._save(job, trained.saved, scores))
         return [self._result(job, trained, rows, *test) for rows, test in zip(scores, tested, strict=True)]
 
@@ -163,10 +153,10 @@ class Trainer:
         self.progress(Progress(stage, job.subject, self._done, self._total, epochs, curves, left))
 
 
-def _wait(future: Future[Any], cancelled: Stop) -> dict[str, Floats]:
+def _wait(future: Future[dict[str, Floats]], cancelled: Stop) -> dict[str, Floats]:
     while not cancelled():
         try:
-            return dict(future.result(timeout=0.05))
+            return future.result(timeout=0.05)
         except TimeoutError:
             continue
     raise Cancelled
