@@ -129,11 +129,13 @@ def test_evaluate_counts_only_bars_after_the_cutoff(stocktui, written):
 def test_heavy_libraries_stay_out_of_the_process(offline):
     series.write(offline.context.db, wander().bars, offline.context.now())
     offline.forecasts.latest("WALK")  # Builds the calendar, which takes pandas once a month.
-    code = (
-        "import sys; from stocktui.cli.main import run\n"
-        "for model in ('quantile-lstm', 'garch'): assert not run(['forecast', 'WALK', '--offline', '--model', model])\n"
-        "sys.exit(str({'arch', 'statsmodels', 'scipy', 'pandas', 'tensorflow'} & set(sys.modules) or '') or 0)"
-    )
+    code = """
+import sys
+from stocktui.cli.main import run
+for model in ("quantile-lstm", "garch"):
+    assert not run(["forecast", "WALK", "--offline", "--model", model])
+assert not {"arch", "statsmodels", "scipy", "pandas", "tensorflow"} & set(sys.modules)
+"""
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert "garch" in done.stdout

@@ -9,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stocktui.engine.features import returns
+from stocktui.engine.features.history import History
 from stocktui.engine.forecast import baselines, scores
 from stocktui.engine.forecast.result import MEDIAN
+from stocktui.engine.market.bars import Bars
 from stocktui.errors import StocktuiError
 from tests.forecast.series import changed, last, quarterly, scaled, wander
 
@@ -114,7 +116,7 @@ def test_holes_in_the_bars_and_their_first_day_change_nothing(shipped):
     history = replace(whole, bars=whole.bars[np.random.default_rng(0).random(2200) > 0.05])
     together = shipped.quantiles(history, np.arange(len(history)), HORIZONS)
     for origin in range(len(history) - 40, len(history), 3):
-        cut = history[origin - 1500 : origin + 1]
+        cut = history[origin - 1700 : origin + 1]
         np.testing.assert_allclose(
             shipped.quantiles(cut, last(cut), HORIZONS)[0], together[origin], rtol=1e-5
         )
@@ -135,6 +137,15 @@ def test_only_shares_drift(shipped, history):
     np.testing.assert_allclose(quantiles, -quantiles[..., ::-1], atol=1e-7)
     assert (quantiles[..., MEDIAN] == 0).all()
     assert (shipped.quantiles(wander(), last(history), HORIZONS)[..., MEDIAN] > 0).all()
+
+
+def test_a_market_with_quiet_weekends_gets_narrower_ranges_for_them(shipped, offline):
+    days = np.datetime64("2026-03-27") - np.arange(400)[::-1]  # Up to a Friday.
+    moves = np.random.default_rng(0).normal(0, 0.03, 400) * np.where(np.is_busday(days), 1, 0.5)
+    bars = Bars.of("COIN", "1d", days, close=np.exp(moves.cumsum()))
+    history = History(bars, offline.prices.calendars.of(bars))
+    friday, saturday = shipped.quantiles(history, np.array([398, 399]), [1])[:, 0, -1]
+    assert saturday < 0.75 * friday
 
 
 def test_a_daily_model_refuses_other_bars(shipped):

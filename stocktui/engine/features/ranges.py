@@ -14,7 +14,7 @@ from stocktui.engine.market.bars import Floats, Ints
 
 Inputs = NDArray[np.float32]
 
-MEMORY = 1_300  # No input reads further back than so many bars.
+MEMORY = 1_520  # No input reads further back than so many bars.
 FEWEST = 20  # Returns, before which there is no forecast.
 # The network reads WARM_UP bars, then forecasts from each of up to BLOCK more.
 WARM_UP, BLOCK = 24, 64
@@ -46,6 +46,15 @@ class RangeInputs:
         """
         named = symbols.kind(self.history.bars.symbol) in ("security", "index")
         return self._traded & (named and self.history.calendar.name != "24/7")
+
+    def unit(self, origins: Ints, horizons: Ints) -> Floats:
+        """The log return that the network calls 1, shaped (origin, horizon). NaN where it is not ready."""
+        length: Ints | Floats = horizons
+        if self.history.calendar.name == "24/7":
+            first = self.history.bars.days[origins, None] + 1
+            weekdays = np.busday_count(first, first + horizons)
+            length = weekdays + (horizons - weekdays) * self.swings.weekend[origins, None] ** 2
+        return np.where(self.ready, self.swings.usual, np.nan)[origins, None] * np.sqrt(length)
 
     def past(self) -> dict[str, Floats]:
         """One value a bar under each name, with TRAITS last."""
@@ -108,7 +117,7 @@ class RangeInputs:
             "return": np.arcsinh(swings.move / usual) / 2,
             "return_open": np.arcsinh((swings.move - swings.gap) / usual) / 2,
             **{
-                f"trend{bars}": np.arcsinh((close - closes.mean(bars)) / usual / bars**0.5)
+                f"trend{bars}": np.arcsinh((close - closes.mean(bars, close)) / usual / bars**0.5)
                 for bars in (10, 50, 200)
             },
         }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stocktui.engine.features import returns
 from stocktui.engine.market.bars import Bars, Floats
@@ -13,7 +14,7 @@ _STILL = 1e-6  # Stands for no movement at all, where a figure is divided by it.
 class Trailing:
     """Weighted means of one series over its latest bars. NaN counts for nothing."""
 
-    def __init__(self, values: Floats, weights: Floats | float = 1.0) -> None:
+    def __init__(self, values: Floats, weights: Floats | NDArray[np.bool_] | float = 1.0) -> None:
         known = np.isfinite(values)
         self._totals = np.cumsum(np.where(known, values * weights, 0))
         self._counts = np.cumsum(known * weights)
@@ -37,6 +38,7 @@ class Swings:
     usual: Floats  # The mean size of late: the unit of the model's inputs and of its forecast.
     volume: Floats  # The log of its ratio to the month before.
     surge: Floats  # The odds that a bar is the reaction to a report, going by its gap, span and volume.
+    weekend: Floats  # The size of a Saturday's or Sunday's move, where a weekday's is 1.
 
     @classmethod
     def of(cls, bars: Bars) -> "Swings":
@@ -46,13 +48,22 @@ class Swings:
         span = np.where(high > low, high - low, np.nan)
         gap = np.where(span > 0, np.clip(returns.log(bars.open), low, high) - before, np.nan)
         true_range = np.where(span > 0, np.maximum(high, before) - np.minimum(low, before), np.nan)
+        traded = returns.log(bars.volume)
+        # A market that is open at weekends is quieter then. Those bars are restated as weekdays.
+        weekend, rest = np.ones(len(bars)), ~np.is_busday(bars.days)
+        if rest.any():
+            on_weekdays, at_weekends = (Trailing(abs(move), days) for days in (~rest, rest))
+            weekday = on_weekdays.mean(250) + _STILL
+            weekend = np.clip(at_weekends.mean(250, weekday, 10) / weekday, 0.3, 1.5)
+            pace = np.where(rest, weekend, 1)
+            move, gap, span, true_range = move / pace, gap / pace, span / pace, true_range / pace
+            traded -= np.log(pace)
         # Markets differ in how much of a day's range lasts to the close, so each is held to its own ratio.
         lasting = Trailing(abs(move) + 0 * true_range).mean(250) / (Trailing(true_range).mean(250) + _STILL)
         size = np.where(span > 0, 0.25 * abs(move) + 0.75 * lasting * true_range, abs(move))
         sizes = Trailing(size)
         usual = 0.2 * sizes.mean(5) + 0.3 * sizes.mean(21) + 0.3 * sizes.mean(63) + 0.2 * sizes.mean(250)
 
-        traded = returns.log(bars.volume)
         volume = traded - _before(Trailing(traded).mean(21, prior=traded))
         normal = _before(Trailing(np.fmax(true_range, abs(move))).mean(21)) + _STILL
         # A logistic fit to the earnings dates of 2008 to 2018, among the symbols that the model trains on.
@@ -63,7 +74,7 @@ class Swings:
             - 4.75
         )
         surge = np.where(np.isfinite(odds), np.exp(np.minimum(odds, 5)), 0)
-        return cls(move, gap, span, size, np.maximum(usual, _STILL), volume, surge)
+        return cls(move, gap, span, size, np.maximum(usual, _STILL), volume, surge, weekend)
 
 
 def _latest(totals: Floats, bars: int) -> Floats:

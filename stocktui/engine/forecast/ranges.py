@@ -32,6 +32,10 @@ class RangeModel:
         symbol, interval = history.bars.symbol, history.bars.interval
         if interval != "1d":
             raise StocktuiError(f"{symbol}: {self.name} is a daily model, and these are {interval} bars")
+        if history.bars.segment.any():
+            raise StocktuiError(
+                f"{symbol}: {self.name} needs one run of days, and these bars are in segments"
+            )
         first = max(origins.min() - MEMORY - WARM_UP - BLOCK, 0)
         inputs, origins = RangeInputs(history[first : origins.max() + 1]), origins - first
         if not inputs.ready[origins].any():
@@ -58,6 +62,6 @@ class RangeModel:
                 rows[WARM_UP + places[which == number], own.shape[1] :] = coming[which == number]
                 yield rows
 
-        unit = np.where(inputs.ready, inputs.swings.usual, np.nan)[origins, None] * np.sqrt(HORIZONS)
+        unit = inputs.unit(origins, HORIZONS)
         answer: Floats = self._network.run(examples())[which, places] * unit[..., None]
         return answer

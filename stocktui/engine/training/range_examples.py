@@ -113,8 +113,8 @@ def _rows(
     bars = seen.history.bars
     origins = np.arange(len(bars))
     horizons = random.integers(_BANDS[:-1], _BANDS[1:], (len(bars), len(_BANDS) - 1))
-    outcomes = returns.ahead(bars, origins, horizons) / (seen.swings.usual[:, None] * np.sqrt(horizons))
-    known = np.isfinite(outcomes) & seen.ready[:, None]
+    outcomes = returns.ahead(bars, origins, horizons) / seen.unit(origins, horizons)
+    known = np.isfinite(outcomes)
     taught = origins[:, None] + horizons < np.count_nonzero(bars.days <= edge)
     columns = {
         "past": packed(seen.past()),

@@ -27,7 +27,7 @@ _REPORT_WEIGHT = 3.0  # Extra on the next day when it follows a report, which is
 # most, and least what mixes the state, which could learn the market's history by heart.
 _LEVEL_GAIN, _AHEAD_GAIN, _STATE_GAIN = 3.0, 2.0, 0.4
 # Ranges that fit the training years are a little narrow for later ones. Set on 2019 to 2022.
-_MARGIN = 1.01 + 0.007 * np.log(np.arange(1, limits.HORIZON + 1, dtype=np.float32))[:, None]
+_MARGIN = 1.015 + 0.007 * np.log(np.arange(1, limits.HORIZON + 1, dtype=np.float32))[:, None]
 _REFIT_RATE = 0.1  # Of the recipe's. At full rate a few symbols would undo what hundreds taught.
 
 
