@@ -58,7 +58,7 @@ def chart(
 
 def table(forecast: Forecast, price: float | None, look: Look) -> Table:
     """A row for each step. Given a price, its chances take the place of the 95% range."""
-    columns = ["Ahead", Column.left("Target"), *_titles(price), Column.left("")]
+    columns: list[Column | str] = ["Ahead", Column.left("Target"), *_titles(price), Column.left("")]
     rows = [
         [str(step.horizon), _day(step.target), *_cells(forecast, step, price), _remark(forecast, step)]
         for step in forecast.steps
@@ -68,7 +68,7 @@ def table(forecast: Forecast, price: float | None, look: Look) -> Table:
 
 def listing(forecasts: Sequence[Forecast], price: float | None, look: Look) -> Table:
     """Many forecasts, with a row for each step."""
-    columns = [
+    columns: list[Column | str] = [
         Column.left("Symbol"),
         Column.left("As of"),
         "Close",

@@ -32,7 +32,13 @@ def chart(past: Past, look: Look, last: int = 60, height: int | None = None) -> 
 
 def held_table(record: Record, look: Look) -> Table:
     """How often each range held, and the calls of direction beside "always up"."""
-    columns = ["Ahead", "Bars", *(f"{percent}% held" for percent in (50, 80, 95)), "Direction", "Always up"]
+    columns: list[Column | str] = [
+        "Ahead",
+        "Bars",
+        *(f"{percent}% held" for percent in (50, 80, 95)),
+        "Direction",
+        "Always up",
+    ]
     rows: list[list[Cell]] = [
         [
             str(past.horizon),
@@ -49,7 +55,14 @@ def held_table(record: Record, look: Look) -> Table:
 
 def score_table(scores: Sequence[Score], look: Look) -> Table:
     """On a baseline's row, the gain is the model's over that baseline."""
-    columns = ["Ahead", Column.left("Model", elastic=True), "MAPE", "Pinball", "80% held", "Model's gain"]
+    columns: list[Column | str] = [
+        "Ahead",
+        Column.left("Model", elastic=True),
+        "MAPE",
+        "Pinball",
+        "80% held",
+        "Model's gain",
+    ]
     rows: list[list[Cell]] = [
         [
             str(score.horizon) if score.gain is None else "",
@@ -65,7 +78,13 @@ def score_table(scores: Sequence[Score], look: Look) -> Table:
 
 
 def live_table(scores: Sequence[LiveScore], look: Look) -> Table:
-    columns = [Column.left("Symbol"), Column.left("Model", elastic=True), "Ahead", "Issued", "Due"]
+    columns: list[Column | str] = [
+        Column.left("Symbol"),
+        Column.left("Model", elastic=True),
+        "Ahead",
+        "Issued",
+        "Due",
+    ]
     rows = [
         [
             printable(score.symbol),

@@ -80,7 +80,7 @@ class RangeInputs:
             "horizon": np.log(length),
             "report": self.reactions.chance(start, end),
             "report_near": self.reactions.chance(start - 1, end + 2),
-            "known": known * 1.0,
+            "known": known.astype(float),
             **{f"echo{number}": 2 * sign * ~known for number, sign in enumerate(signs)},
             "closed": np.minimum(closed, 3) / 2,
             "year_end": np.minimum((_year_end(end) - _year_end(start)) / (end - start), 1),
@@ -137,7 +137,7 @@ class RangeInputs:
         return {
             "volume": swings.volume,
             "volume5": Trailing(swings.volume).mean(5),
-            "has_volume": self._traded * 1.0,
+            "has_volume": self._traded.astype(float),
             "surge_day": surge,
             "surge_count": 21 * Trailing(surge).mean(42),
             "reaction_day": reaction,
@@ -156,8 +156,8 @@ class RangeInputs:
             "carry": 3 * _ratio(weekly, daily),  # Whether moves build up over a week, or undo each other.
             "even": 3 * _ratio(Trailing(np.sqrt(move / usual)).mean(500, 0.85, 20), 1),
             "youth": 1 - self._moves.count(500) / 500,
-            "wild": self.equity * np.clip(_ratio(daily, _TYPICAL_MOVE), -1, 1.5),
-            "equity": self.equity * 1.0,
+            "wild": np.where(self.equity, _ratio(daily, _TYPICAL_MOVE).clip(-1, 1.5), 0),
+            "equity": self.equity.astype(float),
         }
 
 

@@ -61,6 +61,11 @@ class Answers:
             reasons.append(f"{history.bars.symbol}: {name} has no answer for some bars or horizons")
         if (answered_by < 0).all():
             raise StocktuiError(reasons[0])
+        if skipped := np.count_nonzero((answered_by < 0).all(axis=1)):
+            notes.append(
+                f"{history.bars.symbol}: no forecast from {skipped:,} of those bars, "
+                "which have too short a past or no close above 0"
+            )
         return cls(history, origins, horizons, returns, models, answered_by, tuple(notes))
 
     def forecasts(self) -> Iterator[Forecast]:

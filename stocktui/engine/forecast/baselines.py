@@ -46,7 +46,7 @@ class Baseline:
         """`seen` holds how many of the returns in `series` each forecast knows."""
         if self.name in ("no-change", "ewma"):
             variance = (_year_variance if self.name == "no-change" else _ewma_variance)(series, seen)
-            return np.sqrt(variance[:, None] * horizons)[..., None] * NORMAL
+            return np.asarray(np.sqrt(variance[:, None] * horizons)[..., None] * NORMAL)
         return self._refitted(_garch if self.name == "garch" else _arima, series, seen, horizons)
 
     def _refitted(self, run: Callable[..., Floats], series: Floats, seen: Ints, horizons: Ints) -> Floats:

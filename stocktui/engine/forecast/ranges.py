@@ -52,6 +52,8 @@ class RangeModel:
         starts, which = np.unique(block.searchsorted(block[origins]), return_inverse=True)
         places = origins - starts[which]
         own, coming = packed(past), packed(ahead).reshape(len(origins), -1)
+        if self._network.shape != (WARM_UP + BLOCK, own.shape[1] + coming.shape[1]):
+            raise StocktuiError(f"{self.name} takes other inputs than this stocktui makes: train it again")
         own = np.concatenate([np.zeros_like(own, shape=(WARM_UP, own.shape[1])), own])
 
         def examples() -> Iterator[Inputs]:

@@ -55,7 +55,7 @@ def record(
     rows = scores.score(history, origins, horizons, forecasts)
     name, quantiles = next(iter(forecasts.items()))
     happened = returns.ahead(history.bars, origins, horizons)
-    scored = np.isfinite([happened, *(each[..., MEDIAN] for each in forecasts.values())]).all(axis=0)
+    scored = np.isfinite(happened + sum(each[..., MEDIAN] for each in forecasts.values()))
     past = {
         horizon: _past(history, origins[due], horizon, quantiles[due, column], happened[due, column])
         for column, (horizon, due) in enumerate(zip(horizons, scored.T, strict=True))

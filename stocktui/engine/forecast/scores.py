@@ -115,10 +115,8 @@ class _Trial:
 
     def rows(self, forecasts: Mapping[str, Floats]) -> list[Score]:
         (name, model), *baselines = forecasts.items()
-        return [
-            self._row(name, model),
-            *(self._row(*each, **self._duel(model, each[1])) for each in baselines),
-        ]
+        duels = (self._row(rival, theirs, **self._duel(model, theirs)) for rival, theirs in baselines)
+        return [self._row(name, model), *duels]
 
     def _duel(self, model: Floats, baseline: Floats) -> dict[str, float | None]:
         ours, theirs = pinball(model, self.happened), pinball(baseline, self.happened)

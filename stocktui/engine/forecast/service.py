@@ -94,7 +94,8 @@ class Forecasts(Catalogue):
     ) -> Forecast:
         """From the close of `day`, or the last one before it."""
         origin = _origins(history.bars, None, day)[-1:]
-        return self._with_reasons(self._answers(history, origin, model, horizons))[-1]
+        (forecast,) = self._answers(history, origin, model, horizons).forecasts()
+        return self._completed(forecast, history[: origin[0] + 1])
 
     def since(
         self,
@@ -161,18 +162,16 @@ class Forecasts(Catalogue):
         names = [model or self.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
         return Answers.of(list(dict.fromkeys(names)), self.model, history, origins, horizons)
 
-    def _with_reasons(self, answers: Answers) -> list[Forecast]:
-        """The last gains its edge and its report, which would be too slow to find for every bar."""
-        *earlier, last = answers.forecasts()
-        history = answers.history[: answers.origins[-1] + 1]
+    def _completed(self, forecast: Forecast, history: History) -> Forecast:
+        """With its edge and its report, which would be too slow to find for every bar of `since`."""
         today = history.bars.time[-1].item().date()
         reports = [
             report
             for report in history.earnings or ()
             if report.day > today or (report.day == today and report.when != "before_open")
         ]
-        report = reports[0] if reports and last.steps[-1].earnings else None
-        return [*earlier, replace(last, edge=_has_edge(self.model(last.model), history), report=report)]
+        report = reports[0] if reports and forecast.steps[-1].earnings else None
+        return replace(forecast, edge=_has_edge(self.model(forecast.model), history), report=report)
 
     def _latest(self, symbol: str) -> tuple[Forecast, Callable[[], None]]:
         """With the write that keeps it, so that many can share a transaction."""
@@ -181,16 +180,13 @@ class Forecasts(Catalogue):
         if stored := store.latest(db, symbol, stamp):
             return stored, lambda: None
         try:
-            answers = self._answers(history, np.arange(len(history))[-2:], None)
-            if answers.notes or answers.answered_by[-1, 0] < 0:
-                # The notes and the reasons are to be of the last bar alone.
-                forecast, before = self.as_of(history, None), next(answers.forecasts())
-            else:
-                before, forecast = (self._with_reasons(answers) * 2)[-2:]
+            # One pass gives the bar before too. If either needs a note, the last is asked for alone.
+            both = list(self._answers(history, np.arange(len(history))[-2:], None).forecasts())
+            forecast = self.as_of(history, None) if both[-1].notes else self._completed(both[-1], history)
         except StocktuiError:
             store.drop_latest(db, symbol)
             raise
-        last = before.steps[0] if before.as_of < forecast.as_of else None
+        last = both[0].steps[0] if both[0].as_of < forecast.as_of else None
         glance = Glance(symbol, forecast.as_of, forecast.close, forecast.steps[0], last, forecast.edge)
 
         def keep() -> None:

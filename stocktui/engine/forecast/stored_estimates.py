@@ -23,7 +23,8 @@ class StoredEstimates:
         self._dismissal: threading.Timer | None = None
 
     def __call__(self, kind: str, samples: Sequence[Floats]) -> list[list[float]]:
-        keys = [f"{kind} {hashlib.sha256(sample.astype(np.float32)).hexdigest()[:32]}" for sample in samples]
+        digests = (hashlib.sha256(sample.astype(np.float32).tobytes()).hexdigest() for sample in samples)
+        keys = [f"{kind} {digest[:32]}" for digest in digests]
         known = {key: found for key in keys if (found := forecasts.estimate(self._db, key))}
         if missing := {key: sample for key, sample in zip(keys, samples, strict=True) if key not in known}:
             fitted = dict(zip(missing, self._fit(kind, list(missing.values())), strict=True))

@@ -17,6 +17,8 @@ def targets(history: History, origins: Ints, horizons: Ints) -> Times:
     found: Times = start + (horizons * length).astype("m8[s]")
     if bars.interval.endswith("mo"):
         found = start.astype("M8[M]") + horizons * int(bars.interval.removesuffix("mo"))
+    elif bars.interval.endswith("wk"):
+        found = np.busday_offset(found.astype("M8[D]"), 0, roll="backward", weekmask="Mon")
     elif bars.interval.endswith("d"):
         days = start.astype("M8[D]").astype(np.int64)
         found = sessions_after(history, days, horizons * (length // intervals.DAY)).astype("M8[D]")

@@ -37,9 +37,10 @@ class Examples:
     def of(cls, histories: Sequence[History], last_taught: date, seed: int) -> "Examples":
         """Bars after `last_taught` are for validation."""
         random, edge = np.random.default_rng(seed), np.datetime64(last_taught)
-        parts, chances, validation, row, bars = [], [], [], 0, 0
+        parts, chances, row, bars = [], [], 0, 0
+        validation: list[int] = []
         for history in histories:
-            bars += np.count_nonzero(history.bars.days <= edge)
+            bars += len(history.bars.between(end=last_taught))
             for kind, seen, told in _variants(history, random):
                 part = _rows(seen, told, edge, random)
                 age = (edge - seen.history.bars.days).astype(float)
@@ -61,7 +62,7 @@ class Examples:
     def draw(self, random: np.random.Generator) -> Ints:
         """An epoch: blocks that add up to as many bars as there are."""
         middles = self._running_chance.searchsorted(random.random(self._epoch) * self._running_chance[-1])
-        return middles - BLOCK // 2
+        return np.asarray(middles - BLOCK // 2)
 
 
 def _variants(
@@ -102,7 +103,8 @@ def _vague(earnings: Earnings, random: np.random.Generator) -> Earnings:
             report = replace(report, when="unknown")
         elif luck < 0.4:
             slip = random.choice(list(SLIPS), p=list(SLIPS.values()))
-            report = replace(report, day=np.busday_offset(report.day, slip, "forward").item(), estimated=True)
+            moved = np.busday_offset(report.day, slip, "forward")
+            report = replace(report, day=date.fromisoformat(str(moved)), estimated=True)
         reports.append(report)
     return tuple(reports)
 
