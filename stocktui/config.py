@@ -36,7 +36,7 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Watch(Section, frozen=True):
-    symbols: tuple[str, ...]
+    symbols: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z0-9^][A-Za-z0-9.\-=&^_+]{0,63}$")], ...]
     columns: tuple[Column, ...]
     refresh_open: Seconds
     refresh_closed: Seconds

@@ -1,3 +1,4 @@
+import os
 import sys
 from collections.abc import Iterator
 from itertools import islice
@@ -25,8 +26,8 @@ def sentiment(
     """
     if not texts and sys.stdin.isatty():
         raise UsageError("give the texts as arguments, or pipe them in")
-    sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
-    lines = iter(texts or (line.rstrip("\r\n") for line in sys.stdin))
+    raw = map(os.fsencode, texts) if texts else (line.rstrip(b"\r\n") for line in sys.stdin.buffer)
+    lines = (line.decode("utf-8-sig", "replace") for line in raw)
     with running(common) as run:
         scoring = scorers.scorer(scorer or run.engine.context.settings.news.scorer)
 

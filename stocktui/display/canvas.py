@@ -58,7 +58,7 @@ class Canvas:
             if isinstance(layer, Band):
                 self._band(layer)
             elif isinstance(layer, Rule) and 0 <= self.y(layer.y) <= 1:
-                self._put((self.row(layer.y), slice(None)), "┄", layer.tone)
+                self.put((self.row(layer.y), slice(None)), "┄", layer.tone)
             elif isinstance(layer, Columns):
                 self._columns(layer)
         self._plot(
@@ -73,7 +73,7 @@ class Canvas:
                 self._candles(layer)
             elif isinstance(layer, Points) and layer.mark:
                 seen = np.isfinite(self.y(layer.y))
-                self._put(
+                self.put(
                     (self.row(layer.y)[seen], self.column(xs(layer.x, layer.y))[seen]), layer.mark, layer.tone
                 )
         taken = np.zeros(self.text.shape, bool)
@@ -81,7 +81,7 @@ class Canvas:
             if isinstance(layer, Label):
                 self._label(layer, taken)
 
-    def _put(self, where: object, text: ArrayLike, tone: str) -> None:
+    def put(self, where: object, text: ArrayLike, tone: str) -> None:
         self.text[where], self.tones[where] = text, tone  # type: ignore[call-overload]
 
     def _between(self, low: Ints, high: Ints) -> NDArray[np.bool_]:
@@ -118,7 +118,7 @@ class Canvas:
                 if colour:
                     tone = layers[int(colour) - _FIRST_COLOUR].tone
                 elif text.strip():
-                    self._put((row, slice(column, column + len(text))), list(text), tone)
+                    self.put((row, slice(column, column + len(text))), list(text), tone)
                 column += len(text)
 
     def _band(self, band: Band) -> None:
@@ -137,7 +137,7 @@ class Canvas:
         if self.look.tints:
             self.behind[inside] = f"band{band.inner:d}"
         else:
-            self._put(inside, "▒" if band.inner else "░", "forecast")
+            self.put(inside, "▒" if band.inner else "░", "forecast")
 
     def _columns(self, layer: Columns) -> None:
         y, x = np.asarray(layer.y, np.float64), self.column(xs(layer.x, layer.y))
@@ -149,7 +149,7 @@ class Canvas:
             # Each stands on the edge between rows that is nearest to zero.
             filled = tallest - (rows - round(zero) if sign > 0 else round(zero) - 1 - rows)
             eighths = np.ceil(np.clip(filled, 0, 1) * 8).astype(int) * ((rows >= round(zero)) == (sign > 0))
-            self._put(eighths > 0, np.array(list(glyphs))[eighths[eighths > 0]], layer.tone)
+            self.put(eighths > 0, np.array(list(glyphs))[eighths[eighths > 0]], layer.tone)
 
     def _candles(self, candles: Candles) -> None:
         close = np.asarray(candles.close, np.float64)
@@ -162,7 +162,7 @@ class Canvas:
         for which, solid, tone in ((close >= opened, "║", "up"), (close < opened, "┃", "down")):
             for part, glyph in ((wick, "│"), (body, solid)):
                 rows, bars = np.nonzero(part & which)
-                self._put((rows, columns[bars]), glyph, tone)
+                self.put((rows, columns[bars]), glyph, tone)
 
     def _label(self, label: Label, taken: NDArray[np.bool_]) -> None:
         text = list(label.text[: self.width])
@@ -175,7 +175,7 @@ class Canvas:
             where = (row, slice(column, column + len(text)))
             if 0 <= row < self.height and not taken[where].any():
                 taken[where] = True
-                return self._put(where, text, label.tone)
+                return self.put(where, text, label.tone)
         return None
 
 

@@ -13,7 +13,7 @@ from stocktui.display import ticks
 from stocktui.display.canvas import Canvas, Scale, xs
 from stocktui.display.layers import Band, Candles, Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import Look
-from stocktui.display.tables import Span, fit, segments
+from stocktui.display.tables import Span, fit, segments, width_of
 from stocktui.engine.market.bars import Times
 
 Lines = list[list[Segment]]
@@ -45,7 +45,7 @@ class Chart:
             yield Segment.line()
 
     def lines(self, width: int, height: int) -> Lines:
-        legend = self._legend()
+        legend = self._legend(width)
         head = [segments(fit(legend, width), self.look)] if legend and height > 3 else []
         rows = height - len(head) - self.x_axis
         x, y = self._scales()
@@ -58,10 +58,10 @@ class Chart:
             else ticks.numbers(y.low, y.high, most, self.y_format)
         )
         labels = [*((value, text, "muted") for value, text in marks if self.y_ticks), *self.tags]
-        gutter = self.gutter or min(max((len(text) for _, text, _ in labels), default=0) + 2, width // 2)
+        gutter = min(self.gutter or max((len(text) for _, text, _ in labels), default=0) + 2, width // 2)
         canvas = Canvas(width - gutter, rows, x, y, self.look)
         if self.cursor is not None:
-            canvas.text[:, canvas.column(self.cursor)] = "┊"
+            canvas.put((slice(None), canvas.column(self.cursor)), "┊", "muted")
         canvas.draw(self.layers)
         axis = {int(canvas.row(value)): [("┤ ", "faint"), (text, tone)] for value, text, tone in labels}
         body = [
@@ -86,8 +86,8 @@ class Chart:
             self.y_range or np.concatenate(up), self.log
         )
 
-    def _legend(self) -> list[Span]:
-        legend = [(f"{self.title}  ", "text")] if self.title else []
+    def _legend(self, width: int) -> list[Span]:
+        legend = [(f" {self.title}  ", "text")] if self.title else []
         for layer in self.layers:
             if isinstance(layer, Candles | Rule | Label) or not layer.label:
                 continue
@@ -95,8 +95,9 @@ class Chart:
                 sample = ("▒" if layer.inner else "░", "forecast")
             else:
                 sample = ("─" if isinstance(layer, Line) else getattr(layer, "mark", "▄") or "·", layer.tone)
-            legend += [sample, (f" {layer.label}  ", "muted")]
-        return legend
+            entry = [sample, (f" {layer.label}", "muted")]
+            legend += [*entry, ("  ", "muted")] if width_of(legend + entry) <= width else []
+        return [*legend[:-1], (legend[-1][0].rstrip(), legend[-1][1])] if legend else []
 
     def _row(self, canvas: Canvas, row: int) -> list[Segment]:
         text, line, start = self.look.spell("".join(canvas.text[row])), [], 0

@@ -30,7 +30,7 @@ def mood(of: Mood | None) -> Span:
 
 
 def mood_in_words(of: Mood | None) -> Span:
-    return (f"24 h: {of.score:+z.2f} ({of.count})", mood(of)[1]) if of else ("no news in 24 h", "muted")
+    return (f"24 h: {of.score:+z.2f} ({of.count})", mood(of)[1]) if of else ("24 h: no news", "muted")
 
 
 def social(of: Social, now: datetime) -> list[Span]:

@@ -55,8 +55,9 @@ class Look:
 
     def tint(self, tone: str, strength: float) -> Style:
         """A background, `strength` of the way from the usual one to the tone."""
-        ends = (Color.parse(PALETTES[self.palette][name]).get_truecolor() for name in ("background", tone))
-        return Style(bgcolor=Color.from_triplet(blend_rgb(*ends, cross_fade=strength)))  # type: ignore[misc]
+        colours = PALETTES[self.palette]
+        usual, full = (Color.parse(colours[name]).get_truecolor() for name in ("background", tone))
+        return Style(bgcolor=Color.from_triplet(blend_rgb(usual, full, strength)))
 
     def spell(self, text: str) -> str:
         """`text` with its drawing characters replaced, where only ASCII will do."""

@@ -15,16 +15,16 @@ def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
     line = [(f" {day} ", "muted"), (f"{low} to {high}", "forecast"), (" (80%)", "muted")]
     if step.earnings:
         line += [_DOT, ("earnings", "warn")]
-    elif step.earnings is None:
-        line += [_DOT, ("earnings date unknown", "warn")]
     if forecast.model != DEFAULT:
         line += [_DOT, (forecast.model, "text")]
+    tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
+    line += [_DOT, (forecast.lean + f", up {step.p_up:.0%}" * forecast.edge, tone)]
+    if step.earnings is None:
+        line += [_DOT, ("earnings unknown", "warn")]
+    if forecast.notes:
+        line += [_DOT, (forecast.notes[0], "warn")]
     if held:
         line += [_DOT, (f"held {held[0]:.0%} of {held[1]} days", "text")]
-    tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
-    line += [_DOT, (f"up {step.p_up:.0%}, {forecast.lean}", tone)]
-    for note in forecast.notes[:1]:
-        line += [_DOT, (note, "warn")]
     return line
 
 

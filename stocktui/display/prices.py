@@ -87,7 +87,7 @@ class Prices:
             return [], np.array([], "M8[s]")
         steps = [step for step in forecast.steps if step.horizon <= max(count // 2, 5)]
         origin = count - 1 - self.bars.unfinished
-        ahead = np.busday_offset(forecast.as_of, np.arange(1, steps[-1].horizon + 1), roll="backward")
+        ahead = np.busday_offset(finished.days[-1:], np.arange(1, steps[-1].horizon + 1), roll="backward")
         ahead[[step.horizon - 1 for step in steps]] = [step.target for step in steps]
         return fan(replace(forecast, steps=tuple(steps)), origin), ahead[self.bars.unfinished :].astype(
             "M8[s]"
@@ -145,7 +145,7 @@ class Prices:
         index = len(self.bars) - len(shown) + at
         before = self.bars.close[index - 1] if index else np.nan
         change = 100 * (close - before) / abs(before) if before else np.nan
-        line = [(f"{moment:%Y-%m-%d %H:%M}" if shown.intraday else f"{moment:%a %Y-%m-%d}", "forecast")]
+        line = [(f" {moment:%Y-%m-%d %H:%M}" if shown.intraday else f" {moment:%a %Y-%m-%d}", "forecast")]
         for name in ("open", "high", "low", "close"):
             line += [(f" {name[0].upper()} ", "muted"), (numbers.price(shown.rows[name][at], close), "text")]
         line += [(f" {numbers.change(change)}", direction(change)), (" V ", "muted")]

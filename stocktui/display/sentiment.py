@@ -6,7 +6,7 @@ import numpy as np
 
 from stocktui.display import numbers
 from stocktui.display.chart import Chart, Lines
-from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
+from stocktui.display.layers import Columns, Label, Layer, Line, Points
 from stocktui.display.look import Look
 from stocktui.engine.features.history import History
 
@@ -40,7 +40,6 @@ def against_price(history: History, width: int, height: int, look: Look) -> Line
     ]
     if height >= 12:
         layers: list[Layer] = [
-            Rule(0),
             Columns(np.fmax(scores, 0), "up"),
             Columns(np.fmin(scores, 0), "down"),
         ]

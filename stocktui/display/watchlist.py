@@ -43,7 +43,7 @@ def _day(row: Row, _now: datetime) -> Cell:
 
 def _change(row: Row, _now: datetime) -> Cell | None:
     quote = row.quote
-    return quote and (numbers.price(quote.change, quote.price, "+"), direction(quote.change))
+    return (numbers.price(quote.change, quote.price, "+"), direction(quote.change)) if quote else None
 
 
 def _extended_change(row: Row) -> float | None:
@@ -69,7 +69,7 @@ def _trend(row: Row, _now: datetime) -> Cell | None:
         return None
     closes = row.recent[::-3][::-1]
     low, span = min(closes), max(closes) - min(closes) or 1
-    return "".join(_BLOCKS[round((close - low) / span * (len(_BLOCKS) - 1))] for close in closes), "price"
+    return "".join(_BLOCKS[round((close - low) / span * (len(_BLOCKS) - 1))] for close in closes), "muted"
 
 
 def _width(row: Row) -> float | None:
@@ -106,7 +106,7 @@ def _unusual(row: Row, _now: datetime) -> Cell | None:
 
 def _up(row: Row, _now: datetime) -> Cell | None:
     forecast = row.coming
-    return forecast and (numbers.share(forecast.next.p_up), "text" if forecast.edge else "muted")
+    return (numbers.share(forecast.next.p_up), "text" if forecast.edge else "muted") if forecast else None
 
 
 def _earnings(row: Row, now: datetime) -> Cell | None:
@@ -139,7 +139,7 @@ FIELDS = {
     "volume": Field(
         Column("Volume"),
         "Volume",
-        lambda row, _: row.quote and numbers.volume(row.quote.volume),
+        lambda row, _: numbers.volume(row.quote.volume) if row.quote else None,
         _quoted("volume"),
     ),
     "trend": Field(Column("30 days"), "The last 30 closes", _trend, _month),

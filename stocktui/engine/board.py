@@ -30,7 +30,7 @@ class Row:
     @property
     def agrees(self) -> bool:
         """Whether the quote follows on from the stored bars. Just after a split it does not."""
-        base = self.quote and (self.quote.previous_close or self.quote.price)
+        base = (self.quote.previous_close or self.quote.price) if self.quote else None
         return base is not None and any(math.isclose(base, close, rel_tol=0.1) for close in self.recent[-3:])
 
     @property
@@ -52,16 +52,21 @@ class Row:
         return 100 * (low / quote.previous_close - 1), 100 * (high / quote.previous_close - 1)
 
     @property
+    def move(self) -> float | None:
+        """Per cent since the close that the day's range was forecast from."""
+        return self.quote.percent_from(self.quote.previous_close) if self.quote else None
+
+    @property
     def unusual(self) -> float | None:
         """The day's move, in standard deviations of its forecast."""
-        change, expected = self.quote and self.quote.change_pct, self.expected
+        change, expected = self.move, self.expected
         if change is None or expected is None or expected[0] >= expected[1]:
             return None
         return change * _SIGMAS_IN_80 / (expected[1] - expected[0])
 
     @property
     def outside(self) -> bool:
-        change, expected = self.quote and self.quote.change_pct, self.expected
+        change, expected = self.move, self.expected
         return change is not None and expected is not None and not expected[0] <= change <= expected[1]
 
 

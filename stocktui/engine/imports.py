@@ -13,9 +13,10 @@ from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.news.archive import Archive
-from stocktui.engine.news.files import holds_headlines, read_headlines
+from stocktui.engine.news.files import read_headlines
 from stocktui.engine.news.headline import by_symbol
 from stocktui.engine.store import quotes, series
+from stocktui.engine.tables.table import has_columns
 from stocktui.errors import StocktuiError, UsageError
 
 
@@ -47,7 +48,7 @@ class Imports:
         """Stores all of the file, or nothing."""
         if currency and not re.fullmatch(r"[A-Z]{2}[A-Za-z]", currency):
             raise UsageError(f"'{currency}' is no currency: write it like USD, or GBp for pence")
-        if holds_headlines(path):
+        if has_columns(path, ("date", "title")) and not has_columns(path, ("date", "close")):
             return self._add_headlines(path, symbol, day_first, note)
         found = self._prices.read_file(path, day_first, note)
         if symbol and len(found) > 1:

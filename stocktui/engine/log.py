@@ -34,3 +34,4 @@ def start(path: Path) -> None:
     logging.raiseExceptions = False  # A full disk must not print over the app.
     logging.basicConfig(level=logging.WARNING, handlers=[_LogFile(path)], force=True)
     logging.captureWarnings(True)
+    logging.getLogger("yfinance").setLevel(logging.CRITICAL)  # It calls any empty answer a delisting.

@@ -26,7 +26,7 @@ class Session(requests.Session):  # type: ignore[type-arg]
     def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> Any:
         if (mirror := os.environ.get("STOCKTUI_UPSTREAM")) and url.startswith("https://"):
             url = f"{mirror.rstrip('/')}/{url.removeprefix('https://')}"
-        body = bytearray()
+        body, self.latest.status = bytearray(), 0
 
         def receive(chunk: bytes) -> int:
             body.extend(chunk)

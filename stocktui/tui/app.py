@@ -166,9 +166,8 @@ class Stocktui(App[None], inherit_bindings=False):
         self.register_theme(themes.theme(self.look.palette))
         self.theme = self.look.palette
         self.set_class(self.look.glyphs == "ascii", "-ascii", update=self.is_running)
-        self._keymap = self._normalize_keymap(settings.keys)
+        self.set_keymap(settings.keys)
         if self.is_running:
-            self.set_keymap(settings.keys)
             self.changed("all")
             self.page.redraw()
 

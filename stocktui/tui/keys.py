@@ -48,21 +48,6 @@ SYMBOL = _group(
     ("comma", "previous_symbol", "symbol", "Previous symbol of the list"),
     ("full_stop", "next_symbol", "symbol", "Next symbol of the list"),
 )
-HEADLINES = _group("headline", ("o", "open_link", "open", "Open the story, or copy its link over SSH"))
-CHART = _group(
-    "chart",
-    ("left_square_bracket", "shorter", "range", "Shorter range"),
-    ("right_square_bracket", "longer", "range", "Longer range"),
-    ("c", "candles", "candles", "Line or candles"),
-    ("i", "studies", "studies", "Averages, Bollinger Bands, volume, RSI, MACD"),
-    ("L", "log_scale", "", "Log scale"),
-    ("m", "compare", "", "Mark the symbol to compare others with, rebased to 100"),
-    ("f", "full_screen", "", "Full-screen chart"),
-    ("left", "cursor_left", "", "Read out the bar to the left"),
-    ("right", "cursor_right", "", "Read out the bar to the right"),
-    ("shift+left", "jump_left", "", "Ten bars to the left"),
-    ("shift+right", "jump_right", "", "Ten bars to the right"),
-)
 WATCH = _group(
     "watch",
     ("plus,equals_sign", "add", "add", "Add symbols, by name or ticker"),
@@ -70,23 +55,38 @@ WATCH = _group(
     ("u", "undo", "", "Undo a removal"),
     ("exclamation_mark", "attention", "unusual", "Most unusual moves first"),
     ("s", "sort", "sort", "Sort by a column"),
-    ("slash", "filter", "", "Filter the list"),
+    ("slash", "filter", "filter", "Filter the list"),
     ("K,shift+up", "move_up", "", "Move the symbol up"),
     ("J,shift+down", "move_down", "", "Move the symbol down"),
-    ("l", "lists", "", "Switch, make, rename or delete a list"),
+    ("l", "lists", "lists", "Switch, make, rename or delete a list"),
     ("C", "columns", "", "Choose the columns"),
-    ("a", "alert", "", "Set an alert on the symbol"),
-    ("t", "train", "", "Train a model on the symbol"),
+    ("a", "alert", "alert", "Set an alert on the symbol"),
+    ("t", "train", "train", "Train a model on the symbol"),
     ("I", "import_file", "", "Import a file of prices or headlines"),
     ("x", "export", "", "Export the table as CSV"),
-    ("escape", "reset", "", "Leave the cursor, full screen, filter or comparison"),
+    ("escape", "reset", "", "End a cursor, comparison, zoom or filter"),
+)
+HEADLINES = _group("headline", ("o", "open_link", "open", "Open the story; over SSH, copy its link"))
+CHART = _group(
+    "chart",
+    ("left_square_bracket", "shorter", "range", "Shorter range"),
+    ("right_square_bracket", "longer", "range", "Longer range"),
+    ("c", "candles", "candles", "Line or candles"),
+    ("i", "studies", "studies", "Averages, Bollinger, volume, RSI, MACD"),
+    ("L", "log_scale", "", "Log scale"),
+    ("m", "compare", "compare", "Mark the symbol, to compare others with"),
+    ("f", "full_screen", "full screen", "Full-screen chart"),
+    ("left", "cursor_left", "", "Read out the bar to the left"),
+    ("right", "cursor_right", "", "Read out the bar to the right"),
+    ("shift+left", "jump_left", "", "Ten bars to the left"),
+    ("shift+right", "jump_right", "", "Ten bars to the right"),
 )
 FORECAST = _group(
     "forecast",
     ("p", "price", "chance of a price", "The chance of touching a stop or a target"),
     ("left_square_bracket", "shorter", "horizon", "Track record of a shorter horizon"),
     ("right_square_bracket", "longer", "horizon", "Track record of a longer horizon"),
-    ("v", "view", "fan/record", "Show the fan, the track record or the live record"),
+    ("v", "view", "fan/record", "The fan, the track record, the live record"),
     ("m", "model", "model", "Choose the symbol's model"),
     ("t", "retrain", "", "Retrain on the symbol"),
     ("x", "export", "", "Export the table as CSV"),
@@ -94,7 +94,7 @@ FORECAST = _group(
 NEWS = _group(
     "news",
     ("w", "whole_list", "whole list", "This symbol, or the whole list"),
-    ("f", "filter", "filter", "All, good, bad, off-topic too, or social posts"),
+    ("f", "filter", "filter", "All, good, bad, off-topic too, or social"),
     ("slash", "search", "search", "Search the archive"),
     ("x", "export", "", "Export the headlines as CSV"),
     ("escape", "reset", "", "Clear the filter and the search"),
@@ -106,7 +106,7 @@ EXPLORE = _group(
     ("left_square_bracket", "shorter", "period", "Shorter period"),
     ("right_square_bracket", "longer", "period", "Longer period"),
     ("space", "pick", "pick", "Pick the symbol for pairs"),
-    ("p", "prices", "prices/returns", "Pairs and correlations of prices, or of returns"),
+    ("p", "prices", "prices/returns", "Pairs and heatmap of prices, or of returns"),
     ("x", "export", "", "Export the table as CSV"),
 )
 TRAIN = _group(

@@ -18,11 +18,11 @@ class Commands(Provider):
 
     async def search(self, query: str) -> Hits:
         app, matcher = cast("Stocktui", self.app), self.matcher(query)
-        symbols = (
-            (f"{row.symbol}  {(row.quote and row.quote.name) or ''}", partial(app.desk.select, row.symbol))
-            for row in app.desk.rows
-        )
-        for label, action in (*self._actions(), *symbols):
+        choices = list(self._actions())
+        choices += [
+            (f"{row.symbol}  {row.name}", partial(app.desk.select, row.symbol)) for row in app.desk.rows
+        ]
+        for label, action in choices:
             if score := matcher.match(label):
                 yield Hit(score, Text(label), action)
 

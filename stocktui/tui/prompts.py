@@ -19,23 +19,20 @@ def lists(page: Page) -> None:
     desk, kept = page.desk, page.engine.lists
     name = desk.watchlist.name
 
+    def reload(_list: object) -> None:
+        desk.reload("all")
+
     def chosen(choice: str) -> None:
         action, _, target = choice.partition(":")
-        reload = {"done": lambda _: desk.reload("all")}
         if action == "open":
             desk.edit(partial(kept.choose, target))
         elif action == "new":
-            page.ask("Name the new list", kept.create, **reload)
+            page.ask("Name the new list", kept.create, done=reload)
         elif action == "rename":
-            page.ask(f"Rename {name} to", partial(kept.rename, name), name, **reload)
+            page.ask(f"Rename {name} to", partial(kept.rename, name), name, done=reload)
         else:
-            options = {
-                "": "Keep it",
-                "delete": f"Delete it, with its {numbers.count(len(desk.watchlist.symbols), 'symbol')}",
-            }
-            page.choose(
-                f"Delete {name}?", options, lambda sure: sure and desk.edit(partial(kept.delete, name))
-            )
+            size = numbers.count(len(desk.watchlist.symbols), "symbol")
+            page.confirm(f"Delete {name}, with its {size}?", lambda: desk.edit(partial(kept.delete, name)))
 
     options: dict[str, Cell] = {
         f"open:{each.name}": [(each.name, "text"), (f"  {len(each.symbols)}", "muted")] for each in kept.all()

@@ -37,7 +37,7 @@ def on_quote(alert: Alert, row: Row, now: datetime) -> Reading | None:
             if crossed
             else Reading()
         )
-    change, expected = quote.change_pct, row.expected
+    change, expected = quote.change_pct if alert.kind == "move" else row.move, row.expected
     if change is None:
         return None
     move = f"{quote.day} {'up' if change > 0 else 'down'}"

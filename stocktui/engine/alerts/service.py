@@ -78,7 +78,7 @@ class Alerts:
                 alert.symbol,
                 alert.kind,
                 f"{alert.symbol} {reading.message}",
-                row.quote and row.quote.price,
+                row.quote.price if row.quote else None,
             )
             with self._db.write() as connection:
                 # Of several processes that see one crossing, only the first changes a row.

@@ -1,9 +1,10 @@
 """Gathering a History for a symbol or a price file."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from stocktui.engine.market.reports import Reports
 from stocktui.engine.news.headline import Item, by_symbol
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
+T = TypeVar("T")
 _MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
 
 
@@ -28,6 +30,7 @@ class Histories:
         self._quotes = quotes
         self._prices = prices
         self._reports = reports
+        self._files = _Files()
         self._market_input = lru_cache(len(_MARKET_INPUTS))(self._load_market_input)
 
     def stored(self, symbol: str, outside: Collection[str] = (), last: int | None = None) -> History | None:
@@ -58,15 +61,15 @@ class Histories:
                 self._reports.refresh(found[0].symbol)
             except SourceError as error:
                 note(f"{found[0].symbol}: earnings dates may be missing ({error})")
+        reports = self._files.read(_earnings, earnings_file, day_first, note) if earnings_file else {}
+        stories = self._files.read(_headlines, headlines_file, day_first, note) if headlines_file else None
         histories = []
         for bars in found:
-            listed = (
-                _earnings(*_version(earnings_file), day_first).get(bars.symbol.upper())
-                if earnings_file
-                else None
-            )
-            items = _headlines_for(bars.symbol, headlines_file, day_first) if headlines_file else None
-            histories.append(self._history(bars, listed, from_file, outside, items, note=note))
+            symbol = bars.symbol.upper()
+            items = None if stories is None else stories.get(symbol, []) + stories.get(None, [])
+            if items == []:
+                note(f"{headlines_file} has no headlines for {symbol}")
+            histories.append(self._history(bars, reports.get(symbol), from_file, outside, items, note=note))
         return histories
 
     def _history(
@@ -123,27 +126,30 @@ class Histories:
         return bars.finished() if bars and len(bars) > 1 else None
 
 
-def _version(path: Path) -> tuple[Path, int]:
-    """A key under which a file is read once for many sources."""
-    if not path.is_file():
-        raise UsageError(f"{path}: no such file")
-    return path, path.stat().st_mtime_ns
+class _Files:
+    """Reads a file once, however many sources it serves."""
+
+    def __init__(self) -> None:
+        self._last: dict[object, tuple[object, Any]] = {}
+
+    def read(
+        self, reader: Callable[[Path, bool | None, Note], T], path: Path, day_first: bool | None, note: Note
+    ) -> T:
+        if not path.is_file():
+            raise UsageError(f"{path}: no such file")
+        version = (path, path.stat().st_mtime_ns, day_first)
+        if self._last.get(reader, (None,))[0] != version:
+            self._last[reader] = version, reader(path, day_first, note)
+        return cast(T, self._last[reader][1])
 
 
-@lru_cache(1)
-def _earnings(path: Path, _changed: int, day_first: bool | None) -> dict[str, tuple[Report, ...]]:
+def _earnings(path: Path, day_first: bool | None, note: Note) -> dict[str, tuple[Report, ...]]:
     from stocktui.engine.market.files import read_earnings
 
-    return {symbol.upper(): reports for symbol, reports in read_earnings(path, day_first).items()}
+    return read_earnings(path, day_first, note)
 
 
-@lru_cache(1)
-def _headlines(path: Path, _changed: int, day_first: bool | None) -> dict[str | None, list[Item]]:
+def _headlines(path: Path, day_first: bool | None, note: Note) -> dict[str | None, list[Item]]:
     from stocktui.engine.news.files import read_headlines
 
-    return by_symbol(read_headlines(path, day_first))
-
-
-def _headlines_for(symbol: str, path: Path, day_first: bool | None) -> list[Item]:
-    found = _headlines(*_version(path), day_first)
-    return found.get(symbol.upper(), []) + found.get(None, [])
+    return by_symbol(read_headlines(path, day_first, note))

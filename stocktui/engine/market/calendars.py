@@ -8,6 +8,7 @@ import threading
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,15 +31,15 @@ class Calendar:
 
     def after(self, day: date | np.datetime64, count: int) -> Times:
         """The `count` trading days that follow `day`."""
-        first = np.searchsorted(self.days, np.datetime64(day, "D"), side="right")
+        first = self.days.searchsorted(_day(day), side="right")
         known = self.days[first : first + count]
         if len(known) == count and first > 0:
             return known
-        return np.busday_offset(np.datetime64(day, "D"), np.arange(1, count + 1), roll="backward")
+        return np.asarray(np.busday_offset(_day(day), np.arange(1, count + 1), roll="backward"))
 
     def close_of(self, day: date | np.datetime64) -> datetime:
         """When `day`'s session ends; for a day without one, when the day does."""
-        day = np.datetime64(day, "D")
+        day = _day(day)
         index = min(int(np.searchsorted(self.days, day)), len(self.days) - 1)
         end = self.closes[index] if self.days[index] == day else (day + 1).astype("M8[s]")
         moment: datetime = end.item()
@@ -57,6 +58,10 @@ class Calendar:
             return bars.time + np.timedelta64(intervals.seconds(bars.interval), "s")
         index = np.minimum(np.searchsorted(self.days, bars.days), len(self.days) - 1)
         return np.where(self.days[index] == bars.days, self.closes[index], bars.time + np.timedelta64(1, "D"))
+
+
+def _day(day: date | np.datetime64) -> Any:
+    return np.asarray(day, "M8[D]")[()]
 
 
 def _latest(bells: Times, now: datetime) -> datetime:
@@ -123,7 +128,7 @@ def _build(name: str) -> NDArray[np.void]:
     listed["day"] = schedule.index.to_numpy()
     listed["open"] = schedule["open"].dt.tz_localize(None).to_numpy()
     listed["close"] = schedule["close"].dt.tz_localize(None).to_numpy()
-    # Some exchanges announce holidays only a year ahead. Beyond what is listed, weekdays keep the usual hours.
+    # Some exchanges announce holidays only a year ahead. Beyond those, weekdays keep the usual hours.
     for edge in ("open", "close"):
         offsets = (listed[edge] - listed["day"])[-60:].astype(np.int64)
         weekdays[edge] = weekdays["day"] + np.timedelta64(int(np.median(offsets)), "s")

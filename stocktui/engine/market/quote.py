@@ -26,6 +26,7 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     time: datetime  # Of the trade.
     fetched: datetime
     previous_close: float | None = None
+    day_ago: float | None = None  # Crypto has no close, and its change is quoted from 24 hours ago.
     currency: str | None = None
     name: str | None = None
     kind: str | None = None  # Yahoo's: EQUITY, ETF, INDEX and so on.
@@ -44,15 +45,15 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def change(self) -> float | None:
-        return None if self.previous_close is None else self.price - self.previous_close
+        base = self.day_ago or self.previous_close
+        return self.price - base if base else None
 
     @property
     def change_pct(self) -> float | None:
-        return (
-            100 * (self.price - self.previous_close) / abs(self.previous_close)
-            if self.previous_close
-            else None
-        )
+        return self.percent_from(self.day_ago or self.previous_close)
+
+    def percent_from(self, base: float | None) -> float | None:
+        return 100 * (self.price - base) / abs(base) if base else None
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(ZoneInfo(self.timezone))
@@ -87,13 +88,14 @@ def from_yahoo(row: dict[str, Any], now: datetime) -> Quote | None:
     reports = {known: estimated and known > now} if known else {}
     if coming and (known is None or (coming - known).days > 35):
         reports[coming] = estimated or moment("earningsTimestampEnd") not in (None, coming)
-    exchange = text("fullExchangeName")
+    exchange, moved = text("fullExchangeName"), number("regularMarketChange")
     return Quote(
         symbol=row["symbol"],
         price=price,
         time=time,
         fetched=now,
         previous_close=_in_unit_of(price, number("regularMarketPreviousClose"), text("currency")),
+        day_ago=price - moved if moved and row.get("quoteType") == "CRYPTOCURRENCY" else None,
         currency=text("currency"),
         name=text("longName") or text("shortName"),
         kind=text("quoteType"),

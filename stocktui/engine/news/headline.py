@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from stocktui.engine.news.sentiment.result import Label
+Label = Literal["negative", "neutral", "positive"]
 
 
 class Item(NamedTuple):

@@ -7,8 +7,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from stocktui.engine.news.headline import Item, Post
-from stocktui.engine.news.sentiment.result import Label
+from stocktui.engine.news.headline import Item, Label, Post
 from stocktui.engine.text import link, plain
 from stocktui.errors import SourceError
 
@@ -70,7 +69,8 @@ def stocktwits(body: bytes) -> list[Post]:
     for message in messages:
         tag = _TAGS.get(((message.get("entities") or {}).get("sentiment") or {}).get("basic"))
         time = datetime.fromisoformat(message["created_at"]).astimezone(UTC)
-        posts.append(Post(time, plain(message["body"]), *(tag or ("neutral", 0)), tag is not None))
+        label, score = tag or ("neutral", 0.0)
+        posts.append(Post(time, plain(message["body"]), label, score, tag is not None))
     return sorted(posts, key=lambda post: post.time, reverse=True)
 
 

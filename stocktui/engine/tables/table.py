@@ -174,6 +174,15 @@ def read_table(
     return Table(label, header, body, needs, list(islice(zip_longest(*rows, fillvalue=""), _SAMPLE)))
 
 
+def has_columns(path: Path, needs: tuple[str, ...]) -> bool:
+    """By its header alone."""
+    try:
+        _first_table(sheets(path, ""), needs, needs, no_note)
+    except (StocktuiError, UnicodeDecodeError):
+        return False
+    return True
+
+
 def _first_table(
     found: dict[str, bytes], needs: tuple[str, ...], wanted: tuple[str, ...], note: Note
 ) -> tuple[str, bytes, list[str], Header]:

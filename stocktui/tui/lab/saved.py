@@ -84,11 +84,10 @@ def _draw(card: Card, width: int, height: int, look: Look) -> Lines:
     settings = card.recipe | {"inputs": card.inputs}
     about: list[Cell] = [
         f"Trained on {', '.join(card.symbols[:20])}, from {card.first_bar[:10]} to {card.last_bar[:10]}",
-        [
-            span
-            for name, value in settings.items()
-            for span in ((f"{name}=", "muted"), (f"{form.as_text(value)} ", "text"))
-        ],
+        (
+            " ".join(f"{name}={text}" for name, value in settings.items() if (text := form.as_text(value))),
+            "muted",
+        ),
     ]
     scores = [Score(**row) for row in card.scores[:60]]
     return rendered(Group(Prose(about, look), "", display.error_table(scores, look)), width)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
@@ -166,7 +166,7 @@ class ForecastScreen(Page):
             return
         price = self._prices.get(forecast.symbol) or None
         self.fan.show(
-            partial(_draw_fan, self.engine, forecast, judged and judged.record, self._horizon, price)
+            partial(_draw_fan, self.engine, forecast, judged.record if judged else None, self._horizon, price)
         )
         if judged is None:
             self.record.show("Scoring its past forecasts beside the baselines…")
@@ -228,7 +228,12 @@ def _draw_record(record: Record, horizon: int, width: int, height: int, look: Lo
     past = record.past.get(horizon) or next(iter(record.past.values()))
     scores = [score for score in record.scores if height > 40 or score.horizon == past.horizon]
     gap = [""] * (height > 30)
-    parts = [records.held_table(record, look), *gap, records.score_table(scores, look), *gap]
+    parts: list[RenderableType] = [
+        records.held_table(record, look),
+        *gap,
+        records.score_table(scores, look),
+        *gap,
+    ]
     below = rendered(Group(*parts, Prose(records.remarks(record), look)), width)
     return (
         records.chart(past, look, last=max(width - 8, 20)).lines(width, max(height - len(below), 7)) + below

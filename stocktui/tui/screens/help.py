@@ -8,8 +8,14 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from stocktui.display.tables import Cell, Column
+from stocktui.tui import keys
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import Rows
+
+_MARKS = (
+    "● the price now, in its range. ! a move outside the day's range. "
+    "◆ earnings inside the range. ? earnings dates not known. ▲ ▼ good or bad news."
+)
 
 
 class Help(ModalScreen[None]):
@@ -24,12 +30,12 @@ class Help(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         columns = [Column.left("Key"), Column.left("Does", elastic=True), Column.left("Id, for [keys]")]
         rows = Rows[str](columns, self._cells)
-        rows.show(sorted(self._keys, key=lambda id: id.startswith(("app.", "list."))))
+        listed = [str(binding.id) for binding in keys.every() if binding.id in self._keys]
+        rows.show(sorted(listed, key=lambda id: id.startswith(("app.", "list."))))
         rows.styles.height = len(self._keys) + 1
         how = "   Tab moves between panels. ↓ for more, Esc leaves"
-        yield Vertical(
-            Text(lambda _: [[("Keys", "forecast"), (how, "muted")]], wraps=True), rows, classes="dialog"
-        )
+        head = Text(lambda _: [[("Keys", "forecast"), (how, "muted")]], wraps=True)
+        yield Vertical(head, rows, Text(lambda _: [(_MARKS, "muted")], wraps=True), classes="dialog")
 
     def _cells(self, id: str) -> list[Cell]:
         bindings = self._keys[id]

@@ -24,7 +24,7 @@ class HoldingsScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.rows = Rows[Position](display.COLUMNS, display.cells, lambda position: position.id)
-        self.rows.arrange(display.COLUMNS, [9, 2, 7, 3, 1, 8, 5])
+        self.rows.set_columns(display.COLUMNS, [9, 2, 7, 3, 1, 8, 5])
         self.rows.empty = ("No holdings. Press + to add a lot, or I to import a CSV file.", "muted")
         self._totals = Text(self._summary, "totals")
         self._removed: list[Lot] = []

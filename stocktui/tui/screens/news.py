@@ -132,7 +132,10 @@ class NewsScreen(Page):
             else f"{headline.published:%b %d}"
         )
         byline = [(f"{headline.publisher or ''} {when}  ".lstrip(), "muted"), *cells.words(self._drivers)]
-        return [("─" * width, "faint"), *wrap(headline.title, width)[:2], byline]
+        return [
+            ("─" * width, "faint"),
+            *([(" ", "text"), *line] for line in (*wrap(headline.title, width - 1)[:2], byline)),
+        ]
 
     def _sources(self, width: int) -> list[Cell]:
         line: list[Span] = []

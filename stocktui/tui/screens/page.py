@@ -77,6 +77,10 @@ class Page(Screen[None]):
 
         self.app.push_screen(Choose(question, options, chosen, **more))
 
+    def confirm(self, question: str, delete: Callable[[], Any]) -> None:
+        options = {"keep": "Keep it", "delete": "Delete it"}
+        self.choose(question, options, lambda choice: delete() if choice == "delete" else None)
+
     def export(self, name: str, rows: Sequence[dict[str, Any]]) -> None:
         from stocktui.engine.export import save_table
 

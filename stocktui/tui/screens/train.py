@@ -110,12 +110,8 @@ class TrainScreen(Page):
             return [f"Deleted {name}."]
 
         if card := self.saved.rows.current:
-            options = {"": "Keep it", card.name: "Delete it"}
-            self.choose(
-                f"Delete {card.name}?",
-                options,
-                lambda name: name and self._lane.run(partial(delete, name), self._changed),
-            )
+            work = partial(delete, card.name)
+            self.confirm(f"Delete {card.name}?", lambda: self._lane.run(work, self._changed))
 
     def action_export(self) -> None:
         self.export("scores", self.view.records())

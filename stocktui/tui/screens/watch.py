@@ -13,7 +13,6 @@ from stocktui.tui import keys
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.briefing import Briefing
 from stocktui.tui.widgets.prices import PricePanel
-from stocktui.tui.widgets.rows import Rows
 from stocktui.tui.widgets.watchlist import WatchTable
 
 _HELD = (
@@ -22,7 +21,13 @@ _HELD = (
 
 
 class WatchScreen(Page):
-    BINDINGS = [*keys.WATCH[:2], *keys.CHART, *keys.WATCH[2:], *keys.HEADLINES]
+    BINDINGS = [
+        *keys.WATCH[:5],
+        *keys.CHART[:3],
+        *keys.WATCH[5:],
+        *keys.CHART[3:],
+        *keys.HEADLINES,
+    ]  # As hinted.
     AUTO_FOCUS = "#watchlist"
 
     def __init__(self) -> None:
@@ -60,10 +65,6 @@ class WatchScreen(Page):
         self.prices.change(cursor=None)
         self.briefing.reload()
         self.app.refresher.wake("bars", "news", after=0.3)
-
-    def on_rows_moved(self, event: Rows.Moved) -> None:
-        if event.rows is self.table and self.table.current:
-            self.desk.select(self.table.current.symbol)
 
     def on_rows_opened(self) -> None:
         self.app.action_page("forecast")

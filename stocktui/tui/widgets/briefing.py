@@ -48,7 +48,7 @@ class Briefing(Vertical):
     def _heading(self, width: int) -> list[Cell]:
         desk = self.app.desk
         row = desk.by_symbol.get(self._symbol)
-        line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} news ", "text")]
+        line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} headlines  ", "text")]
         line += [cells.mood_in_words(row.mood), (" ", "text")] if row else []
         social = (
             [(" ", "text"), *cells.social(self._social, desk.engine.context.now())] if self._social else []

@@ -107,7 +107,7 @@ class Hints(Pane):
             active.binding.action: active.binding for active in reversed(self.screen.active_bindings.values())
         }
         shown = [binding for binding in reversed(bindings.values()) if binding.show]
-        order = {binding.action: n for n, binding in enumerate(getattr(self.screen, "BINDINGS", ()))}
+        order = {getattr(binding, "action", ""): n for n, binding in enumerate(self.screen.BINDINGS)}
         shown.sort(key=lambda binding: order.get(binding.action, -1))
         hints: list[list[Span]] = []
         always: list[Span] = []

@@ -3,8 +3,10 @@
 import os
 from datetime import datetime
 
+from rich.segment import Segment
+
 from stocktui.display import headlines as cells
-from stocktui.display.tables import Cell, Column
+from stocktui.display.tables import Cell, Column, wrap
 from stocktui.engine.news.headline import Headline
 from stocktui.tui import keys
 from stocktui.tui.lane import Lane
@@ -17,6 +19,7 @@ class HeadlineRows(Rows[Headline]):
     def __init__(self, full: bool = False) -> None:
         """The `full` form has titles over its columns, each story's symbol and its score."""
         self._full = full
+        self.least_elastic = 48 if full else 12
         self.seen: datetime | None = None  # Stories that arrived after this are marked as new.
         left = Column.left
         columns = [
@@ -29,12 +32,32 @@ class HeadlineRows(Rows[Headline]):
         ]
         brief = [left(""), Column(""), left("", True)]
         super().__init__(columns if full else brief, self._headline_cells, lambda headline: headline.id)
-        self.arrange(columns if full else brief, [4, 2] if full else [1])
+        self.set_columns(columns if full else brief, [4, 3] if full else [1])
         self._opening = Lane(self, "browser")
+
+    def paint(self, width: int, height: int) -> list[list[Segment]]:
+        # In a tall, narrow panel a title runs on, with its publisher beneath.
+        self.span = 3 if not self._full and height > 15 else 1
+        return super().paint(width, height)
 
     def _headline_cells(self, headline: Headline) -> list[Cell]:
         age = cells.age(headline, self.app.desk.engine.context.now())
         title = (headline.title, "text" if headline.relevant else "muted")
+        if self.span > 1:
+            first, *rest = wrap(headline.title, max(self.size.width - 11, 1))
+            second = " ".join(text.strip() for line in rest for text, _ in line)
+            publisher = (headline.publisher or "", "muted")
+            return [
+                cells.mark(headline.label),
+                age,
+                first,
+                "",
+                "",
+                second or publisher,
+                "",
+                "",
+                publisher if second else "",
+            ]
         if not self._full:
             return [cells.mark(headline.label), age, title]
         new = self.seen is not None and headline.first_seen > self.seen

@@ -14,13 +14,14 @@ from stocktui.tui import keys
 from stocktui.tui.widgets.pane import Pane
 
 T = TypeVar("T")
-_LEAST_ELASTIC = 12
 
 
 class Rows(Pane, Generic[T], can_focus=True):
     """Columns that do not fit are dropped from the end, or in the order given by `expendable`."""
 
     BINDINGS = keys.LIST
+    span = 1  # Lines to a row. With more, `cells` gives one line's after another.
+    least_elastic = 12  # Other columns are dropped before an elastic one gets narrower.
 
     @dataclass
     class Moved(Message):
@@ -45,13 +46,13 @@ class Rows(Pane, Generic[T], can_focus=True):
         self.empty: Cell = ""  # Shown in place of no rows.
         self._cells, self._key = cells, key
         self._top = 0
-        self.arrange(columns)
+        self.set_columns(columns)
 
     @property
     def current(self) -> T | None:
         return self.items[self.cursor] if self.items else None
 
-    def arrange(self, columns: Sequence[Column], expendable: Sequence[int] | None = None) -> None:
+    def set_columns(self, columns: Sequence[Column], expendable: Sequence[int] | None = None) -> None:
         self._columns = columns
         self._expendable = expendable or range(len(columns) - 1, 0, -1)
         # Widths only grow, so that columns hold still as the numbers and the rows in view change.
@@ -71,26 +72,39 @@ class Rows(Pane, Generic[T], can_focus=True):
             return [self.line([(" ", "text"), *line], width) for line in wrap(self.empty, width - 2)]
         room = self._room()
         self._top = max(min(self._top, self.cursor, len(self.items) - room), self.cursor - room + 1, 0)
-        rows = [self._cells(item) for item in self.items[self._top : self._top + room]]
+        count = len(self._columns)
+        rows = [
+            cells[first : first + count]
+            for cells in map(self._cells, self.items[self._top : self._top + room])
+            for first in range(0, count * self.span, count)
+        ]
         for cells in rows:
             self._widths = [max(pair) for pair in zip(self._widths, map(width_of, cells), strict=True)]
+        scrolls = len(self.items) > room
+        width -= scrolls
         shown, widths = self._layout(width - 1)
         columns = [self._columns[index] for index in shown]
 
-        def line(cells: Sequence[Cell], marked: bool) -> list[Segment]:
+        def line(cells: Sequence[Cell], row: int | None = None) -> list[Segment]:
             spans = row_spans([cells[index] for index in shown], columns, widths)
+            marked = row is not None and self._top + row // self.span == self.cursor
+            pointer = "▸" if marked and row is not None and row % self.span == 0 else " "
             behind = None
             if marked and self.has_focus:
                 behind = Style(bgcolor=self.look.style("text", "cursor").bgcolor, bold=not self.look.tints)
-            return segments(fit([("▸" if marked else " ", "forecast"), *spans], width), self.look, behind)
+            return segments(fit([(pointer, "forecast"), *spans], width), self.look, behind)
 
-        head = [line([(column.title, "muted") for column in self._columns], False)] * self._headed()
-        return head + [line(cells, self._top + row == self.cursor) for row, cells in enumerate(rows)]
+        head = [line([(column.title, "muted") for column in self._columns])] * self._headed()
+        body = [line(cells, row) for row, cells in enumerate(rows)]
+        thumb = round(self._top / max(len(self.items) - room, 1) * (len(body) - 1))
+        for row in range(len(body) if scrolls else 0):
+            body[row] += segments([("┃", "muted") if row == thumb else ("│", "faint")], self.look)
+        return head + body
 
     def _layout(self, width: int) -> tuple[list[int], list[int]]:
-        elastic = [column.elastic for column in self._columns]
         least = [
-            min(w, _LEAST_ELASTIC) if gives else w for w, gives in zip(self._widths, elastic, strict=True)
+            min(full, self.least_elastic) if column.elastic else full
+            for full, column in zip(self._widths, self._columns, strict=True)
         ]
         shown = list(range(len(least)))
 
@@ -113,7 +127,7 @@ class Rows(Pane, Generic[T], can_focus=True):
         return any(column.title for column in self._columns)
 
     def _room(self) -> int:
-        return max(self.size.height - self._headed(), 1)
+        return max((self.size.height - self._headed()) // self.span, 1)
 
     def move(self, index: int) -> None:
         index = max(min(index, len(self.items) - 1), 0)
@@ -148,7 +162,7 @@ class Rows(Pane, Generic[T], can_focus=True):
         self.redraw()
 
     def on_click(self, event: events.Click) -> None:
-        row = event.y - self.gutter.top - self._headed()
+        row = (event.y - self.gutter.top - self._headed()) // self.span
         if 0 <= row < len(self.items) - self._top:
             self.move(self._top + row)
             if event.chain == 2:

@@ -41,7 +41,7 @@ class WatchTable(Rows[Row]):
         if layout != self._layout_of:
             self._layout_of = layout
             self._names = [name for name in fields.FIELDS if name == "symbol" or name in wanted]
-            self.arrange(
+            self.set_columns(
                 [self._column(name) for name in self._names], [self._names.index(n) for n in reversed(wanted)]
             )
         self.empty = (
@@ -51,6 +51,11 @@ class WatchTable(Rows[Row]):
         )
         self.styles.height = len(desk.rows) + 1
         self.show(desk.rows, desk.symbol)
+
+    def move(self, index: int) -> None:
+        super().move(index)
+        if self.current:  # At once: a reload before a message was handled would put the cursor back.
+            self.app.desk.select(self.current.symbol)
 
     def _column(self, name: str) -> Column:
         desk, column = self.app.desk, fields.FIELDS[name].column

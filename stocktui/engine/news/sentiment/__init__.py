@@ -4,10 +4,10 @@ from functools import cache
 from typing import Literal
 
 from stocktui.engine.news.sentiment.finance import FinanceScorer
-from stocktui.engine.news.sentiment.result import Label, Scorer, Sentiment
+from stocktui.engine.news.sentiment.result import Scorer, Sentiment
 from stocktui.engine.news.sentiment.vader import VaderScorer
 
-__all__ = ["Label", "Scorer", "Sentiment", "scorer"]
+__all__ = ["Scorer", "Sentiment", "scorer"]
 
 
 @cache

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol, Self
+from typing import Protocol, Self
 
+from stocktui.engine.news.headline import Label
 from stocktui.engine.news.relevance import Subject
 
-Label = Literal["negative", "neutral", "positive"]
 NEUTRAL = 0.05  # A score nearer to 0 than this is neutral.
 DRIVERS = 5  # The most words that are shown for a score.
 
