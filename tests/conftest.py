@@ -45,7 +45,9 @@ def home(tmp_path, monkeypatch, calendar_cache):
     monkeypatch.setenv("STOCKTUI_HOME", str(folder))
     monkeypatch.setenv("STOCKTUI_UPSTREAM", "http://127.0.0.1:9")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    for name in ("NO_COLOR", "SSH_CONNECTION", "SSH_TTY"):
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    monkeypatch.setenv("TERM", "xterm-256color")
+    for name in ("NO_COLOR", "FORCE_COLOR", "SSH_CONNECTION", "SSH_TTY"):
         monkeypatch.delenv(name, raising=False)
     return folder
 

@@ -132,7 +132,7 @@ class Replay(ThreadingHTTPServer):
             "marketState": "REGULAR" if listing.open else "CLOSED",
             "regularMarketPrice": closes.iloc[-1],
             "regularMarketPreviousClose": closes.iloc[-2],
-            "regularMarketVolume": int(listing.bars["volume"].iloc[-1]),
+            "regularMarketVolume": int(listing.bars["volume"].fillna(0).iloc[-1]),
             "regularMarketTime": listing.traded(),
         } | listing.quote
 

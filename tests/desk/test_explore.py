@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stocktui.engine import explore
+from stocktui.engine.market.bars import Bars
+from tests.replay import walk
+
+
+def series(frame, **more):
+    return explore.series(Bars.of("X", "1d", frame.index.to_numpy(), close=frame["close"], **more))
+
+
+def test_returns_include_dividends():
+    frame = pd.DataFrame({"close": [100, 100, 98, 98, 98]}, pd.bdate_range("2024-01-01", periods=5))
+    assert explore.summary(series(frame, dividend=[0, 0, 2, 0, 0])).total_return == pytest.approx(0)
+
+
+@given(st.integers(0, 10**6))
+def test_the_figures_agree_with_pandas_when_calendars_differ(seed):
+    first, second = walk(80, seed), walk(80, seed + 1).sample(60, random_state=seed).sort_index()
+    shared = pd.concat([first["close"], second["close"]], axis=1, join="inner")
+    every = [series(first), series(second), series(first * 2)]
+    matrix = explore.correlations(every)
+    assert matrix[0, 1] == matrix[1, 0] == pytest.approx(shared.pct_change().corr().iloc[0, 1])
+    assert (matrix[0, 2], explore.pair(*every[:2]).correlation) == pytest.approx((1, matrix[0, 1]))
+    assert explore.correlations(every, prices=True)[0, 1] == pytest.approx(shared.corr().iloc[0, 1])
+    returns, summary = first["close"].pct_change(), explore.summary(every[0])
+    assert summary.risk == pytest.approx(100 * returns.std() * 252**0.5)
+    assert (summary.skew, summary.kurtosis) == pytest.approx(
+        (returns.skew(), returns.kurt()), rel=0.2, abs=0.15
+    )
+
+
+def test_a_density_sums_to_one():
+    at = np.linspace(-8, 8, 1601)
+    assert explore.density(np.random.default_rng(0).normal(size=300), at).sum() * 0.01 == pytest.approx(
+        1, abs=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("view", "rows", "words"),
+    [("summary", 6, "Drawdown"), ("returns", 6 * 21, "daily return"), ("histogram", 6, "skew"), ("pairs", 15, "AMZN"),
+     ("correlation", 15, "1.00"), ("risk", 6, "Expected return")],
+)  # fmt: skip
+def test_each_view_prints_rows_and_a_picture(stocktui, view, rows, words):
+    arguments = ("explore", "--demo", "--view", view, "--start", "2023-08-22")
+    assert len(stocktui(*arguments, "--format", "json").rows) == rows
+    assert words in stocktui(*arguments).out

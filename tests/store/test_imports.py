@@ -1,0 +1,74 @@
+import pytest
+
+from tests.replay import walk
+
+
+@pytest.fixture
+def prices(tmp_path):
+    def write(frame, name="MINE.csv"):
+        frame.to_csv(tmp_path / name)
+        return tmp_path / name
+
+    return write
+
+
+def stored(stocktui, symbol):
+    return [row["close"] for row in stocktui("history", symbol, "--offline", "--format", "json").rows]
+
+
+def test_an_import_can_be_quoted_and_forecast_and_is_never_fetched(stocktui, yahoo, prices):
+    bars = walk(300)
+    assert stocktui("import", prices(bars), "--symbol", "aapl", "--currency", "EUR").code == 0
+    (quote,) = stocktui("quote", "AAPL", "--format", "json").rows
+    assert (quote["price"], quote["currency"], quote["stale"]) == (bars["close"].iloc[-1], "EUR", True)
+    assert stocktui("forecast", "AAPL", "--format", "json").rows[0]["close"] == bars["close"].iloc[-1]
+    assert yahoo.requests == []
+    stocktui("import", "--remove", "AAPL")
+    assert len(stocktui("history", "AAPL", "--format", "json").rows) == 400
+
+
+def test_fetched_bars_are_replaced_only_when_asked(stocktui, yahoo, prices):
+    stocktui("history", "AAPL")
+    fetched, file = stored(stocktui, "AAPL"), prices(walk(20, seed=9), "AAPL.csv")
+    refused = stocktui("import", file)
+    assert (refused.code, stored(stocktui, "AAPL")) == (1, fetched)
+    assert "--replace" in refused.err
+    assert (stocktui("import", file, "--replace").code, len(stored(stocktui, "AAPL"))) == (0, 20)
+
+
+def test_a_later_file_extends_an_import_only_if_the_two_agree(stocktui, prices):
+    bars = walk(30)
+    stocktui("import", prices(bars[:20]))
+    assert stocktui("import", prices(bars[15:] * 2)).code == 1
+    assert stocktui("import", prices(bars[15:])).code == 0
+    assert stored(stocktui, "MINE") == bars["close"].tolist()
+
+
+def test_an_import_is_all_or_nothing(stocktui, yahoo, tmp_path):
+    stocktui("history", "MSFT")
+    file = tmp_path / "many.csv"
+    file.write_text(
+        "symbol,date,close\nAAA,2024-01-02,1\nAAA,2024-01-03,2\nMSFT,2024-01-02,3\nMSFT,2024-01-03,4\n"
+    )
+    assert stocktui("import", file).code == 1
+    assert stored(stocktui, "AAA") == []
+
+
+def test_headlines_are_imported_once(stocktui, tmp_path):
+    file = tmp_path / "news.csv"
+    file.write_text(
+        "published,symbol,title\n2024-01-02T15:00:00Z,ZZZ,Profit soars\n2024-01-03T15:00:00Z,ZZZ,Sales plunge\n"
+    )
+    assert [stocktui("import", file, "--format", "json").rows[0]["count"] for _ in range(2)] == [2, 0]
+    rows = stocktui("news", "ZZZ", "--offline", "--format", "json").rows
+    assert [(row["title"], row["label"]) for row in rows] == [
+        ("Sales plunge", "negative"),
+        ("Profit soars", "positive"),
+    ]
+
+
+def test_every_real_download_can_be_imported(stocktui, real_data):
+    for path in (real_data / "downloads").iterdir():
+        result = stocktui("import", path, "--replace", "--format", "json")
+        assert result.code == 0, result.err
+        assert len(stored(stocktui, result.rows[0]["symbol"])) == result.rows[0]["count"]
