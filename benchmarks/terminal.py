@@ -1,0 +1,65 @@
+"""A program on a pseudo-terminal, timed by what it writes there."""
+
+import fcntl
+import os
+import pty
+import re
+import select
+import struct
+import subprocess
+import termios
+import time
+
+import psutil
+
+_ESCAPE = re.compile(r"\x1b\[[0-9;?<>=$ ]*[a-zA-Z]")
+
+
+class Terminal:
+    def __init__(self, command: list[str], env: dict[str, str], size: tuple[int, int] = (120, 40)) -> None:
+        self._ours, theirs = pty.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+        env = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | env
+        self._since, self._seen = time.perf_counter(), b""
+        self.process = psutil.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+        os.close(theirs)
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.wait()
+        os.close(self._ours)
+
+    def press(self, keys: str) -> None:
+        self._since, self._seen = time.perf_counter(), b""
+        os.write(self._ours, keys.encode())
+
+    def until(self, pattern: str, patience: float = 120) -> float:
+        """Seconds from the start, or from the last key, until text that matches was written."""
+        while not re.search(pattern, text := _ESCAPE.sub("", self._seen.decode(errors="ignore"))):
+            if not self._read(self._since + patience):
+                raise subprocess.TimeoutExpired(f"waiting for {pattern!r} after {text[-2000:]!r}", patience)
+        return self._written - self._since
+
+    def rest(self, seconds: float) -> int:
+        """Waits, and gives the bytes written meanwhile."""
+        deadline, count = time.perf_counter() + seconds, 0
+        while read := self._read(deadline):
+            count, self._seen = count + read, b""
+        return count
+
+    def megabytes(self) -> float:
+        return float(self.process.memory_info().rss / 1e6)
+
+    def cpu_seconds(self) -> float:
+        return float(sum(self.process.cpu_times()[:2]))
+
+    def _read(self, deadline: float) -> int:
+        left = deadline - time.perf_counter()
+        if left <= 0 or not select.select([self._ours], [], [], left)[0]:
+            return 0
+        chunk = os.read(self._ours, 1 << 20)
+        self._seen, self._written = self._seen + chunk, time.perf_counter()
+        return len(chunk)
