@@ -66,8 +66,8 @@ def compare(
         grid = Grid(
             chosen, _items(*losses), _items(*windows), [_items(each) for each in inputs], _items(*seeds)
         )
-        with status_line(run, log=True) as progress:
-            comparison = lab.compare(wanted, grid, scheduler=scheduler, progress=progress, note=run.note)
+        with status_line(run, log=True) as (progress, note):
+            comparison = lab.compare(wanted, grid, scheduler=scheduler, progress=progress, note=note)
         for failure in comparison.failures:
             run.fail(failure.subject, failure.message)
         if comparison.reused:
@@ -96,7 +96,13 @@ def _rows(comparison: Comparison) -> Iterator[Row]:
                 baselines[score.symbol, entry.interval, score.horizon, score.model] = row
             else:
                 verdict = entry.verdict if score is entry.scores[0] else None
-                axes = (recipe.loss, recipe.window, " ".join(entry.inputs), recipe.seed, verdict)
+                axes = (
+                    recipe.loss,
+                    recipe.settings.get("window"),
+                    " ".join(entry.inputs),
+                    recipe.seed,
+                    verdict,
+                )
                 row = asdict(score) | interval | dict(zip(_AXES, axes, strict=True))
                 places.setdefault((score.symbol, entry.interval), []).append(row)
     for place, rows in places.items():

@@ -12,7 +12,8 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from stocktui.cli.common import DayFirst, Run
+from stocktui.cli.common import DayFirst, Run, say
+from stocktui.engine.context import Note
 from stocktui.engine.training.results import Progress, Watcher
 from stocktui.engine.training.sources import Sources
 from stocktui.errors import UsageError
@@ -70,24 +71,32 @@ UNTUNED = Tuning()
 
 
 @contextmanager
-def status_line(run: Run, log: bool = False) -> Iterator[Watcher]:
-    """Progress on one line of a terminal. Elsewhere `log` gives a line to each fit that ends."""
+def status_line(run: Run, log: bool = False) -> Iterator[tuple[Watcher, Note]]:
+    """Progress on one line of a terminal, below any messages. Elsewhere `log` gives each fit a line."""
     lock, live = threading.Lock(), sys.stderr.isatty()
+
+    def replace_line(text: str = "") -> None:
+        if live:
+            print(
+                f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
 
     def show(progress: Progress) -> None:
         if live or (log and progress.stage == "done"):
             from stocktui.display.training import progress_line
 
-            line = run.look.spell(progress_line(progress))
             with lock:
-                # The cursor goes back to the start, so that a message takes the line's place.
-                sys.stderr.write(
-                    f"\x1b[K{line[: shutil.get_terminal_size().columns - 1]}\r" if live else f"{line}\n"
-                )
-                sys.stderr.flush()
+                (replace_line if live else say)(run.look.spell(progress_line(progress)))
+
+    def note(message: str) -> None:
+        with lock:
+            replace_line()
+            run.note(message)
 
     try:
-        yield show
+        yield show, note
     finally:
-        if live:
-            sys.stderr.write("\x1b[K")
+        replace_line()

@@ -69,8 +69,8 @@ def train(
         )
         if output and len(sources) > 1 and not chosen.pooled:
             raise UsageError("--output takes one model, and this recipe fits one to each source")
-        with status_line(run) as progress:
-            training = lab.train(wanted, chosen, name=name, progress=progress, note=run.note)
+        with status_line(run) as (progress, note):
+            training = lab.train(wanted, chosen, name=name, progress=progress, note=note)
         for failure in training.failures:
             run.fail(failure.subject, failure.message)
         _print(run, training, show)

@@ -18,7 +18,7 @@ from stocktui.engine.training.leaderboard import Spread, Standing
 from stocktui.engine.training.plan import Curves
 from stocktui.engine.training.results import Progress, Result, Track
 
-_STAGES = {"loading": "loading", "starting": "starting TensorFlow", "scoring": "scoring", "done": "done"}
+_STAGES = {"loading": "loading", "starting": "starting TensorFlow", "scoring": "scoring", "done": "ended"}
 _MEASURES = {
     "mape": ("MAPE %", ".3f"), "mae": ("MAE", ".4g"), "rmse": ("RMSE", ".4g"),
     "rmse_return": ("RMSE ret", ".3g"), "accuracy": ("Accuracy", ".3f"), "f1": ("F1", ".3f"),

@@ -28,6 +28,15 @@ def test_every_fit_is_scored_on_the_same_bars_and_ranked_with_its_spread(lab, pr
     assert lab.models.names() == []
 
 
+def test_the_default_model_meets_the_others_on_the_same_bars(lab, price_file):
+    ranges = lab.recipe("quantile-lstm").changed({"epochs": 1, "horizons": [1]})
+    board = lab.compare(
+        Sources((price_file(days=400),)), Grid([lab.recipe("tiny"), ranges], windows=[60])
+    ).leaderboard()
+    assert {row.model: row.window for row in board if row.loss} == {"tiny": 60, "quantile-lstm": None}
+    assert len({row.n_test for row in board}) == 1
+
+
 def test_a_rerun_does_only_what_a_cancel_left(lab, price_file):
     sources, grid, seen = Sources((price_file(),)), Grid([lab.recipe("tiny")], seeds=[1, 2, 3]), []
 

@@ -16,14 +16,16 @@ INPUTS, TARGETS = CHANCE.normal(size=(50, 3)).astype("f4"), CHANCE.normal(size=(
 
 
 @pytest.mark.parametrize("sequences", [True, False])
-def test_the_fused_lstm_has_the_outputs_and_gradients_of_keras(sequences):
+@pytest.mark.parametrize("units", [5, 96], ids=["fused gradient", "own gradient"])
+def test_the_fused_lstm_has_the_outputs_and_gradients_of_keras(sequences, units):
     chance = np.random.default_rng(1)
     # Steady inputs drive the cell past 3, where the fused operation would clip it by default.
     windows = tf.constant(2 + chance.normal(size=(4, 12, 3)), tf.float32)
-    weights = [chance.normal(0.2, 0.5, shape) for shape in ((3, 20), (5, 20), (20,))]
+    weights = [chance.normal(0.2, 0.5, (3, 4 * units)), chance.normal(0, 1 / units, (units, 4 * units))]
+    weights.append(chance.normal(0, 0.5, 4 * units))
     found = []
     for kind in (FusedLSTM, keras.layers.LSTM):
-        layer = kind(5, return_sequences=sequences)
+        layer = kind(units, return_sequences=sequences)
         layer.build(windows.shape)
         layer.set_weights(weights)
         with tf.GradientTape() as tape:

@@ -29,7 +29,7 @@ def history(engine, file):
     ("recipe", "changes"),
     [
         ("multistep-lstm", {}),
-        ("directional-lstm", {"loss": "dmae"}),
+        ("directional-lstm", {"loss": "dmae", "units": [96, 4]}),
         ("attention-lstm", {"loss": "mape"}),
         ("returns-mlp", {"loss": "pinball", "horizons": [1, 5]}),
         ("returns-rnn", {"loss": "mae"}),
@@ -39,7 +39,7 @@ def history(engine, file):
 )
 def test_a_saved_model_forecasts_what_was_scored(offline, price_file, recipe, changes):
     file = price_file()
-    result = train(offline.lab, file, recipe, window=6, units=[4], epochs=2, **changes)
+    result = train(offline.lab, file, recipe, **{"window": 6, "units": [4], "epochs": 2} | changes)
     model, bars = offline.forecasts.model(result.model), history(offline, file).bars
     origins = np.arange(len(bars) - 1 - result.scores[0].n_test, len(bars) - 1)
     quantiles = model.quantiles(history(offline, file), origins, [1])[:, 0]

@@ -21,6 +21,9 @@ class Cluster:
             raise UsageError("a scheduler needs the cluster extra: pip install 'stocktui[cluster]'") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its own handler writes to the terminal.
         try:
+            distributed.comm.get_address_host_port(
+                address
+            )  # A Client would take long to give up on a bad one.
             self._client = distributed.Client(address, timeout=timeout, set_as_default=False)
         except (OSError, ValueError) as error:
             raise StocktuiError(f"cannot reach the scheduler at {address}: {error}") from None

@@ -128,8 +128,8 @@ class Comparer:
 
 
 def _subject(history: History, recipe: Recipe) -> str:
-    settings = f"{recipe.loss}, {recipe.window} bars of {'+'.join(recipe.inputs)}, seed {recipe.seed}"
-    return f"{history.bars.symbol} {recipe.name} ({settings})"
+    shape = "" if recipe.pooled else f"{recipe.loss}, {recipe.window} bars of {'+'.join(recipe.inputs)}, "
+    return f"{history.bars.symbol} {recipe.name} ({shape}seed {recipe.seed})"
 
 
 def _key(history: History, recipe: Recipe, plan: Plan) -> str:

@@ -39,8 +39,8 @@ class Standing:
     interval: str
     horizon: int
     model: str
-    loss: str | None  # None for a baseline, like the window.
-    window: int | None
+    loss: str | None  # None for a baseline.
+    window: int | None  # None for a baseline, and for `quantile-lstm`.
     inputs: tuple[str, ...]
     seeds: int
     n_test: int
@@ -74,7 +74,10 @@ def _standings(entries: Iterable[Entry]) -> list[Standing]:
                 groups[*place, None, None, ()][0] = row, ""
             else:
                 verdict = entry.verdict if row is entry.scores[0] else ""
-                groups[*place, recipe.loss, recipe.window, entry.inputs][recipe.seed] = row, verdict
+                groups[*place, recipe.loss, recipe.settings.get("window"), entry.inputs][recipe.seed] = (
+                    row,
+                    verdict,
+                )
     standings = []
     for key, seeds in groups.items():
         rows, verdicts = zip(*sorted(seeds.values(), key=lambda pair: pair[0].mape), strict=True)

@@ -10,6 +10,8 @@ from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.training.lstm import FusedLSTM
 from stocktui.engine.training.recipes import Recipe
 
+_MOST_UNROLLED = 40  # Bars. Unrolled, a step is twice as quick, but tracing grows with the window.
+
 
 def build(recipe: Recipe, columns: int) -> keras.Model:
     """Its first output is the forecast, shaped (level, horizon). An autoencoder's second is its input."""
@@ -33,7 +35,8 @@ def _layer(network: str, below: Any, units: int, last: bool) -> Any:
     if network in ("lstm", "attention"):
         return FusedLSTM(units, return_sequences=network == "attention" or not last)(below)
     if network == "rnn":
-        return layers.SimpleRNN(units, activation="relu", return_sequences=not last)(below)
+        unroll = below.shape[1] <= _MOST_UNROLLED
+        return layers.SimpleRNN(units, activation="relu", return_sequences=not last, unroll=unroll)(below)
     if network == "cnn":
         filtered = layers.Conv1D(units, 3, padding="causal", activation="relu")(below)
         return layers.MaxPooling1D(2, padding="same")(filtered)

@@ -84,15 +84,9 @@ class Lab:
         note: Note = no_note,
     ) -> Comparison:
         """Saves no model. Cancelled during the fits, it returns those that had finished."""
-        cells, wanted, failures = grid.cells(len(sources.names)), [], []
+        cells = grid.cells(len(sources.names))
         self.warm(0 if scheduler else len(cells) * len(sources.names))
-        loader = Loader(self._histories, progress, cancelled, note)
-        for interval in dict.fromkeys(cell.interval for cell in cells):
-            alike = [cell for cell in cells if cell.interval == interval]
-            outside = {series for cell in alike for series in windows.outside(cell.inputs)}
-            histories, failed = loader.load(sources, interval, outside)
-            wanted += [(history, cell) for history in histories for cell in alike]
-            failures += failed
+        wanted, failures = Loader(self._histories, progress, cancelled, note).pair(sources, cells)
         with ExitStack() as stack:
             stack.callback(self._children.rest, keep=1)
             runner: Runner = self._children

@@ -1,6 +1,6 @@
 """What to train on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -8,8 +8,10 @@ from pathlib import Path
 from stocktui.engine import limits
 from stocktui.engine.child import Stop
 from stocktui.engine.context import Note
+from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories
 from stocktui.engine.features.history import History
+from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Failure, Progress, Watcher
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
@@ -66,6 +68,24 @@ class Loader:
                 else:
                     failures.append(Failure(history.bars.symbol, "it has no finished bar in those dates"))
         return loaded, failures
+
+    def pair(
+        self, sources: Sources, recipes: Sequence[Recipe]
+    ) -> tuple[list[tuple[History, Recipe]], list[Failure]]:
+        """Each recipe with each history. Recipes that come to the same interval share one History."""
+        outside = {series for recipe in recipes for series in windows.outside(recipe.inputs)}
+        known: dict[tuple[str, str], History] = {}
+        pairs, failures = [], []
+        for interval in dict.fromkeys(recipe.interval for recipe in recipes):
+            histories, failed = self.load(sources, interval, outside)
+            failures += failed
+            for history in histories:
+                first = known.setdefault((history.bars.symbol, history.bars.interval), history)
+                if first.bars.rows.tobytes() == history.bars.rows.tobytes():
+                    pairs += [(first, recipe) for recipe in recipes if recipe.interval == interval]
+                else:
+                    failures.append(Failure(history.bars.symbol, "an earlier source has the same symbol"))
+        return pairs, list(dict.fromkeys(failures))
 
 
 def _between(history: History, start: date | None, end: date | None) -> History:

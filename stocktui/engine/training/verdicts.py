@@ -12,7 +12,7 @@ def verdict(scores: Sequence[Score], of_ranges: bool) -> str:
     if of_ranges and "garch" in rows:
         return _of_ranges(rows["garch"], "GARCH")
     if "no-change" not in rows:
-        return "not scored: no bars were kept for a test"
+        return "no baseline to judge it by" if scores else "not scored: no bars were kept for a test"
     model, still = scores[0], rows["no-change"]
     figures = f"MAPE {model.mape:.3g}% against {still.mape:.3g}% on {model.n_test:,} bars"
     return f"{_ruling(still.mape - model.mape, still.p_error, 'no change')}: {figures}"
