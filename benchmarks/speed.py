@@ -31,11 +31,28 @@ class Bare(App):
 Bare().run()
 """
 PRICES, CHART = r"SYM0 .*\d\.\d\d", "[⠁-⣿]"
-SCREENS = {"2 Forecast": "80% range", "3 News": "Company0", "4 Explore": "Expected return", "5 Train": "Press s", "6 Holdings": "holdings|Value", "7 Alerts": "Alert on|No alerts"}  # fmt: skip
+SCREENS = {
+    "2 Forecast": "80% range",
+    "3 News": "Company0",
+    "4 Explore": "Expected return",
+    "5 Train": "Press s",
+    "6 Holdings": "holdings|Value",
+    "7 Alerts": "Alert on|No alerts",
+}
 COMMANDS = (
-    "--help", "quote SYM0", "history SYM0 --format csv", "forecast SYM0", "evaluate SYM0", "news SYM0",
-    "sentiment Profit", "models", "explore", "alerts", "holdings", "doctor",
-)  # fmt: skip
+    "--help",
+    "quote SYM0",
+    "history SYM0 --format csv",
+    "forecast SYM0",
+    "evaluate SYM0",
+    "news SYM0",
+    "sentiment Profit",
+    "models",
+    "explore",
+    "alerts",
+    "holdings",
+    "doctor",
+)
 Figures = Iterator[tuple[str, str]]
 
 
@@ -171,7 +188,7 @@ def main() -> None:
         pandas = median(lambda: seconds([sys.executable, "-c", "import pandas"], {}))
         bare = median(lambda: launch([sys.executable, "-c", BARE], {})[0])
         print(
-            f"Commands are in times `import pandas` ({pandas:.3f} s), launches in times a bare app ({bare:.3f} s).\n"
+            f"Yardsticks: `import pandas` {pandas:.3f} s for commands, a bare app {bare:.3f} s for launches.\n"
         )
         table: dict[str, list[str]] = {}
         for name, size in sizes.items():

@@ -14,7 +14,7 @@ from textual.pilot import Pilot
 from stocktui.tui.launch import build
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-SHOTS = {"watch": ((140, 34), ()), "forecast": ((160, 38), ("G", "2")), "explore": ((110, 30), ("4",))}
+SHOTS = {"watch": ((160, 36), ()), "forecast": ((160, 38), ("G", "2")), "explore": ((110, 30), ("4",))}
 
 
 async def settle(pilot: Pilot[None]) -> None:
@@ -29,10 +29,11 @@ async def shoot(name: str, size: tuple[int, int], keys: tuple[str, ...]) -> None
         await settle(pilot)
         await pilot.press(*keys)
         await settle(pilot)
-        picture = pilot.app.export_screenshot(title="stocktui --demo", simplify=True)
+        picture = pilot.app.export_screenshot(title="stocktui --demo")
     # Without Rich's web font, the picture loads nothing from elsewhere.
     picture = re.sub(r"@font-face \{.*?\}", "", picture, flags=re.DOTALL)
     picture = picture.replace("Fira Code, monospace", "DejaVu Sans Mono, Menlo, Consolas, monospace")
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     (IMAGES / f"{name}.svg").write_text(picture, "utf-8")
 
 

@@ -184,7 +184,7 @@ def _cells(fractions: Floats, count: int) -> Ints:
 
 
 def _dots(x: Floats, y: Floats, across: int, up: int, joined: bool) -> tuple[Floats, Floats]:
-    """Each dot that a series lights, once. plotext is slow per point, and a long series has far more than dots."""
+    """Each dot that a series lights, once: plotext is slow per point, and points can far outnumber dots."""
     x, y = x * across, y * up
     if joined and len(x) > 1:
         sound = np.flatnonzero(np.isfinite(x[1:] + x[:-1] + y[1:] + y[:-1]))

@@ -68,9 +68,16 @@ def test_the_sample_is_marked_and_has_a_store_of_its_own(stocktui):
 
 @pytest.mark.parametrize(
     "arguments",
-    [("quote",), ("quote", "A", "--format", "xml"), ("history", "A", "--start", "soon"), ("history", "A", "--interval", "7x"),
-     ("history", "A", "--start", "2024-02-01", "--end", "2024-01-01"), ("quote", "A", "--nonsense"), ("AAPL",)],
-)  # fmt: skip
+    [
+        ("quote",),
+        ("quote", "A", "--format", "xml"),
+        ("history", "A", "--start", "soon"),
+        ("history", "A", "--interval", "7x"),
+        ("history", "A", "--start", "2024-02-01", "--end", "2024-01-01"),
+        ("quote", "A", "--nonsense"),
+        ("AAPL",),
+    ],
+)
 def test_usage_errors_exit_with_two(stocktui, arguments):
     result = stocktui(*arguments)
     assert (result.code, result.out, bool(result.err)) == (2, "", True)

@@ -28,9 +28,17 @@ def last(yahoo):
 
 @pytest.mark.parametrize(
     ("text", "meaning"),
-    [("above 250", ("above", 250)), ("<$1,200.5", ("below", 1200.5)), ("120", ("above", 120)), ("80", ("below", 80)),
-     ("5%", ("move", 5)), ("Earnings", ("earnings", 3)), ("range", ("range", 80)), ("below -5", ("below", -5))],
-)  # fmt: skip
+    [
+        ("above 250", ("above", 250)),
+        ("<$1,200.5", ("below", 1200.5)),
+        ("120", ("above", 120)),
+        ("80", ("below", 80)),
+        ("5%", ("move", 5)),
+        ("Earnings", ("earnings", 3)),
+        ("range", ("range", 80)),
+        ("below -5", ("below", -5)),
+    ],
+)
 def test_what_a_trader_types(text, meaning):
     assert parse(text, 100) == meaning
 

@@ -43,9 +43,15 @@ def test_a_density_sums_to_one():
 
 @pytest.mark.parametrize(
     ("view", "rows", "words"),
-    [("summary", 6, "Drawdown"), ("returns", 6 * 21, "daily return"), ("histogram", 6, "skew"), ("pairs", 15, "AMZN"),
-     ("correlation", 15, "1.00"), ("risk", 6, "Expected return")],
-)  # fmt: skip
+    [
+        ("summary", 6, "Drawdown"),
+        ("returns", 6 * 21, "daily return"),
+        ("histogram", 6, "skew"),
+        ("pairs", 15, "AMZN"),
+        ("correlation", 15, "1.00"),
+        ("risk", 6, "Expected return"),
+    ],
+)
 def test_each_view_prints_rows_and_a_picture(stocktui, view, rows, words):
     arguments = ("explore", "--demo", "--view", view, "--start", "2023-08-22")
     assert len(stocktui(*arguments, "--format", "json").rows) == rows

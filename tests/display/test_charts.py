@@ -44,8 +44,12 @@ def test_any_numbers_at_any_size_stay_inside_the_frame(values, width, height, lo
 
 @given(
     st.lists(st.floats(-50, 1e6).filter(lambda value: abs(value) > 1e-6), min_size=1, max_size=70),
-    st.sampled_from(list(RANGES)), st.booleans(), st.none() | st.integers(0, 99), st.integers(0, 130), st.integers(0, 45),
-)  # fmt: skip
+    st.sampled_from(list(RANGES)),
+    st.booleans(),
+    st.none() | st.integers(0, 99),
+    st.integers(0, 130),
+    st.integers(0, 45),
+)
 def test_any_closes_can_be_charted_with_every_study(closes, span, candles, cursor, width, height):
     view = View(span, candles, frozenset(STUDIES), log=candles, cursor=cursor)
     bars = Bars.of("X", view.interval, np.arange(len(closes)).astype("M8[D]"), close=closes)

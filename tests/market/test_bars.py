@@ -165,9 +165,19 @@ def recorded(stocktui, yahoo, real_data):
 
 @pytest.mark.parametrize(
     "name",
-    ["AAPL_1d_6mo", "AAPL_1d_split_dividend", "NVDA_1d_split", "BTC-USD_1d", "EURUSD=X_1d", "MSFT_1d_dividends",
-     "OCDO.L_1d_GBp", "TSLA_1d_13y", "WSU.DE_1d_null_row", "ALL.AX_1d_sydney"],
-)  # fmt: skip
+    [
+        "AAPL_1d_6mo",
+        "AAPL_1d_split_dividend",
+        "NVDA_1d_split",
+        "BTC-USD_1d",
+        "EURUSD=X_1d",
+        "MSFT_1d_dividends",
+        "OCDO.L_1d_GBp",
+        "TSLA_1d_13y",
+        "WSU.DE_1d_null_row",
+        "ALL.AX_1d_sydney",
+    ],
+)
 def test_recorded_daily_charts_are_read_as_they_stand(recorded, name):
     result, (raw,) = recorded(name)
     assert closes(result) == [close for close in raw["indicators"]["quote"][0]["close"] if close]

@@ -54,8 +54,14 @@ def test_the_rss_feed_stands_in_for_yahoos_news(stocktui, yahoo, failure):
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
-    [((200, "<html><p>Hello"), "not a feed"), ((200, ""), "empty"), ("endless", "over 5 MB"), ("hang", "timed out"), ((403, ""), "refused")],
-)  # fmt: skip
+    [
+        ((200, "<html><p>Hello"), "not a feed"),
+        ((200, ""), "empty"),
+        ("endless", "over 5 MB"),
+        ("hang", "timed out"),
+        ((403, ""), "refused"),
+    ],
+)
 def test_a_broken_feed_fails_alone(stocktui, yahoo, home, answer, cause):
     settings(home, 'feeds = ["https://example.org/feed?key=secret"]')
     yahoo.listings["AAPL"].news = [(ago(1), "Apple falls")]

@@ -6,9 +6,13 @@ from tests.tui.conftest import Trader
 
 @pytest.mark.parametrize(
     ("display", "size", "keys"),
-    [('theme = "dark"', (80, 24), ()), ('theme = "light"\nglyphs = "block"', (120, 30), ("c",)), ('glyphs = "ascii"', (80, 24), ("2",))],
+    [
+        ('theme = "dark"', (80, 24), ()),
+        ('theme = "light"\nglyphs = "block"', (120, 30), ("c",)),
+        ('glyphs = "ascii"', (80, 24), ("2",)),
+    ],
     ids=["dark", "light-candles", "ascii-forecast"],
-)  # fmt: skip
+)
 def test_looks(snap_compare, home, display, size, keys):
     # With a baseline and VADER, these change only when the screens do.
     (home / "config.toml").write_text(

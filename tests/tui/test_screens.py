@@ -3,7 +3,15 @@ import pytest
 from stocktui.errors import UsageError
 from stocktui.tui.launch import build
 
-SCREENS = {"2": "80% range", "3": "Headline", "4": "Expected return", "5": "Press s to train", "6": "No holdings", "7": "No alerts", "1": "MA10"}  # fmt: skip
+SCREENS = {
+    "2": "80% range",
+    "3": "Headline",
+    "4": "Expected return",
+    "5": "Press s to train",
+    "6": "No holdings",
+    "7": "No alerts",
+    "1": "MA10",
+}
 
 
 async def test_every_screen_survives_any_size(opened):

@@ -120,7 +120,7 @@ class Prices:
             if since:
                 bars, splits = self._fetch(symbol, interval, None, note)
             note(
-                f"{symbol}: {'a split' if new_split else 'Yahoo'} rewrote past prices, so all were fetched again"
+                f"{symbol}: {'a split' if new_split else 'Yahoo'} rewrote past prices; all were fetched again"
             )
         elif old:
             bars = clean(

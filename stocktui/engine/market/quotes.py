@@ -139,5 +139,5 @@ class Quotes:
 
 
 def _clock(moment: datetime) -> float:
-    """Turns fall just after round times, so that one request serves many and an opening bell is not missed."""
+    """Turns fall just after round times, so one request serves many and no opening bell is missed."""
     return moment.timestamp() - 2

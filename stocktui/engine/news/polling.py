@@ -45,7 +45,7 @@ class Poller:
         self._asked[symbol] = None
 
     def poll(self, symbol: str, social: bool = True, note: Note = no_note) -> bool:
-        """Stores what is new from every feed, and says whether any answered. One that fails is only a note."""
+        """Stores what is new from every feed, and says whether any answered. A failure is only a note."""
         if not self._context.live:
             return False
         self._asked[symbol] = self._context.now()

@@ -13,7 +13,7 @@ from stocktui.tui.widgets.pane import Text
 
 
 class Ask(ModalScreen[None]):
-    """`act` gets the answer on a worker, and `done` its result. If it fails, the cause shows and the text stays."""
+    """`act` gets the answer on a worker, and `done` its result. After a failure the text stays."""
 
     BINDINGS = [("escape", "dismiss")]
 

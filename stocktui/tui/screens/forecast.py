@@ -1,4 +1,4 @@
-"""The Forecast screen: the fan and its table, why it is as wide as it is, and how such forecasts have held."""
+"""The Forecast screen: the fan and its table, the reasons for its width, and how it has held."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -241,7 +241,7 @@ def _draw_record(record: Record, horizon: int, width: int, height: int, look: Lo
 
 
 def _draw_live(live: list[LiveScore], width: int, height: int, look: Look) -> Lines:
-    about = "Each forecast that stocktui makes before its day has closed is kept, never rewritten, and scored when that day comes."
+    about = "Each forecast is kept as it was issued, never rewritten, and scored when its day comes."
     rest = (
         records.live_table(live, look) if live else Prose(["None has been issued for this symbol yet."], look)
     )
