@@ -188,7 +188,7 @@ def main() -> None:
         pandas = median(lambda: seconds([sys.executable, "-c", "import pandas"], {}))
         bare = median(lambda: launch([sys.executable, "-c", BARE], {})[0])
         print(
-            f"Yardsticks: `import pandas` {pandas:.3f} s for commands, a bare app {bare:.3f} s for launches.\n"
+            f"Yardsticks: `import pandas` {pandas:.3f} s for commands, a bare app {bare:.3f} s for launch.\n"
         )
         table: dict[str, list[str]] = {}
         for name, size in sizes.items():

@@ -70,6 +70,13 @@ def engine(yahoo):
     opened.close()
 
 
+@pytest.fixture
+def offline():
+    opened = Engine.open("offline")
+    yield opened
+    opened.close()
+
+
 @dataclass
 class Result:
     code: int

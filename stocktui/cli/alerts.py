@@ -56,11 +56,11 @@ def check(*, common: Common = Common()) -> None:
         engine = run.engine
         catch_up(engine, engine.alerts.symbols(), run.note)
         for symbol in {alert.symbol for alert in engine.alerts.all() if alert.kind == "news"}:
-            engine.poller.poll(symbol, social=False, note=run.note)
+            if not engine.poller.poll(symbol, social=False, note=run.note):
+                run.fail(symbol, "its news was not checked: no feed answered")
         run.print(map(vars, engine.alerts.check(run.note)), columns=_FIRED)
-        for row in engine.board.rows(engine.alerts.symbols()):
-            if row.quote is None or row.quote.stale:
-                run.fail(row.symbol, "not checked, for want of a fresh quote")
+        for alert in engine.alerts.unchecked():
+            run.fail(alert.symbol, f"not checked, for want of fresh data: {alert.condition}")
 
 
 @app.command

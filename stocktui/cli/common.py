@@ -11,6 +11,7 @@ from cyclopts import Parameter
 
 from stocktui.engine import limits
 from stocktui.engine.context import Mode
+from stocktui.engine.market.symbols import is_file
 from stocktui.engine.text import printable
 from stocktui.errors import StocktuiError, UsageError
 
@@ -77,7 +78,7 @@ class Run:
         if len(sources) > limits.SYMBOLS:
             raise UsageError(f"at most {limits.SYMBOLS:,} symbols or files at once")
         gathered: list[T] = []
-        for source in dict.fromkeys(sources):
+        for source in {text if is_file(text) else text.upper(): text for text in sources}.values():
             try:
                 gathered += results(source)
             except UsageError:
@@ -92,7 +93,7 @@ class Run:
         table: Callable[[], "RenderableType"] | None = None,
         columns: Sequence[str] = (),
     ) -> None:
-        """`table` makes the form for people, if a plain one will not do. `columns` head a CSV with no rows."""
+        """`table` makes the form for people, where a plain one will not do. `columns` head an empty CSV."""
         from stocktui.cli import output
 
         if self.format == "json":

@@ -11,7 +11,7 @@ from stocktui.cli.forecast import load, parse_horizons
 from stocktui.engine.forecast.live import LiveScore
 from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.scores import Score
-from stocktui.engine.market.prices import is_file
+from stocktui.engine.market.symbols import is_file
 from stocktui.errors import StocktuiError, UsageError
 
 
@@ -68,6 +68,7 @@ def evaluate(
                     run.fail(history.bars.symbol, error)
 
         columns = [field.name for field in fields(LiveScore if live else Score)]
+        run.engine.histories.expect(sources)
         if live:
             rows = run.gather(sources, issued)
             run.print(map(asdict, rows), lambda: display.live_table(rows, run.look), columns)

@@ -11,7 +11,7 @@ from stocktui.display import explore as display
 from stocktui.display.tables import Table
 from stocktui.engine import explore as figures
 from stocktui.engine.explore import Series, Summary
-from stocktui.errors import UsageError
+from stocktui.errors import StocktuiError, UsageError
 
 _CHARTED = 4  # Symbols in a grid of pairs.
 _IN_A_MATRIX = 30  # Symbols in a heatmap. Rows of JSON or CSV have no such bound.
@@ -52,7 +52,7 @@ def explore(
             sources or (engine.lists.named(list) if list else engine.lists.current()).symbols, load
         )
         if not every:
-            run.print([])
+            run.print([], columns=["symbol"])
         elif view in ("pairs", "correlation"):
             _between(run, every, view, prices)
         elif view == "returns":
@@ -80,7 +80,7 @@ def _summaries(run: Run, every: list[Series], view: str) -> None:
 
 def _between(run: Run, every: list[Series], view: str, prices: bool) -> None:
     if len(every) < 2:
-        raise UsageError(f"the {view} view needs two symbols")
+        raise (StocktuiError if run.failed else UsageError)(f"the {view} view needs two symbols")
 
     def drawn() -> SegmentLines:
         if len(every) > (most := _CHARTED if view == "pairs" else _IN_A_MATRIX):

@@ -7,7 +7,7 @@ from stocktui.engine import limits
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.odds import Odds, check_price, odds
 from stocktui.engine.forecast.result import LEVEL_NAMES, Forecast, Step
-from stocktui.engine.market.prices import is_file
+from stocktui.engine.market.symbols import is_file
 from stocktui.errors import StocktuiError, UsageError
 
 _COLUMNS = (
@@ -75,6 +75,7 @@ def forecast(
                     run.note(note)
                 yield history, forecasts
 
+        run.engine.histories.expect(sources)
         found = run.gather(sources, made)
         every = [each for _, forecasts in found for each in forecasts]
         if run.format != "table":

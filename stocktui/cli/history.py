@@ -6,7 +6,7 @@ import numpy as np
 from stocktui.cli.common import Common, DayFirst, Row, running
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import PRICES, Bars
-from stocktui.errors import StocktuiError, UsageError
+from stocktui.errors import UsageError
 
 _COLUMNS = ("symbol", "date", *PRICES, "volume", "finished")
 _CHUNK = 50_000  # Bars turned into rows at once.
@@ -40,13 +40,9 @@ def history(
     with running(common) as run:
 
         def load(source: str) -> list[Bars]:
-            found = run.engine.prices.load(source, interval, start=start, day_first=day_first, note=run.note)
-            wanted = [bars.between(start, end) for bars in found]
-            if not any(wanted):
-                raise StocktuiError(
-                    f"no bars in those dates; it has {found[0].when(0)} to {found[0].when(-1)}"
-                )
-            return wanted
+            return run.engine.prices.load(
+                source, interval, start=start, end=end, day_first=day_first, note=run.note
+            )
 
         found = run.gather(sources, load)
         run.print((row for bars in found for row in _rows(bars)), columns=_COLUMNS)

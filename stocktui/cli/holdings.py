@@ -9,7 +9,8 @@ from stocktui.cli.common import Common, DayFirst, Row, Run, running
 from stocktui.display import holdings as display
 from stocktui.display.tables import Column, Prose, Table
 from stocktui.engine.export import save_table
-from stocktui.engine.holdings import Lot, Position
+from stocktui.engine.holdings import Position
+from stocktui.engine.lots import Lot
 from stocktui.engine.upkeep import catch_up
 
 app = App(name="holdings", help="What you hold, and what it is worth.")

@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from itertools import takewhile
 
 from stocktui.engine import log
 from stocktui.engine.home import Home
@@ -47,9 +46,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: Sequence[str]) -> None:
-    flags = list(takewhile(("--offline", "--demo").__contains__, arguments))
-    rest = list(arguments[len(flags) :])
-    if not rest:  # With nothing to parse, the app opens a tenth sooner without the parser.
+    flags, rest = [], list(arguments)
+    while rest and (rest[0] in ("--offline", "--demo") or rest[0].startswith("--format")):
+        flags += [rest.pop(0) for _ in range(min(1 + (rest[0] == "--format"), len(rest)))]
+    if set(arguments) <= {"--offline", "--demo"}:  # The app opens a tenth sooner without the parser.
         from stocktui.tui.launch import launch
 
         launch("demo" if "--demo" in flags else "offline" if flags else "live", ())

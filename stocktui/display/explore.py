@@ -49,7 +49,8 @@ def histogram(of: Series, bins: int, look: Look) -> Chart:
     heights = counts[np.minimum(np.searchsorted(edges, at, side="right") - 1, len(counts) - 1)]
     curve = explore.density(values, at) * len(values) * (edges[1] - edges[0])
     shape = explore.summary(of)
-    title = f"{of.symbol} days by return: skew {numbers.number(shape.skew, '+z.2f')}, excess kurtosis {numbers.number(shape.kurtosis, '.1f')}"
+    skew, kurtosis = numbers.number(shape.skew, "+z.2f"), numbers.number(shape.kurtosis, ".1f")
+    title = f"{of.symbol} days by return: skew {skew}, excess kurtosis {kurtosis}"
     return Chart(
         [Columns(heights, x=at), Line(curve, "forecast", at, "density")], title, look=look, x_format=_percent
     )

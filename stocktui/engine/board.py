@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from stocktui.engine.context import Context
 from stocktui.engine.forecast.result import Glance
-from stocktui.engine.market.quote import Quote
+from stocktui.engine.market.quote import Quote, as_split
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.news.headline import Headline, Mood, Social
 from stocktui.engine.store import forecasts, headlines, memos, quotes
@@ -19,6 +20,7 @@ class Row:
     symbol: str
     quote: Quote | None
     recent: Sequence[float]  # Daily closes.
+    bars_fetched: datetime | None
     glance: Glance | None
     mood: Mood | None
     unknown: bool  # Yahoo does not list it.
@@ -28,10 +30,27 @@ class Row:
         return (self.quote and self.quote.name) or ""
 
     @property
+    def follows(self) -> bool:
+        """Whether the quote is near the last stored closes."""
+        prices = (self.quote.price, self.quote.previous_close or self.quote.price) if self.quote else ()
+        return all(
+            any(math.isclose(price, close, rel_tol=0.15) for close in self.recent[-3:]) for price in prices
+        )
+
+    @property
     def agrees(self) -> bool:
-        """Whether the quote follows on from the stored bars. Just after a split it does not."""
-        base = (self.quote.previous_close or self.quote.price) if self.quote else None
-        return base is not None and any(math.isclose(base, close, rel_tol=0.1) for close in self.recent[-3:])
+        """Whether the quote and the stored bars are in the same shares.
+
+        A price far from the bars is a split or a crash, and only bars fetched since can tell which.
+        """
+        quote = self.quote
+        if quote is None or self.bars_fetched is None:
+            return False
+        base = quote.previous_close or quote.price
+        return self.follows or (
+            self.bars_fetched >= quote.time + timedelta(minutes=quote.delay)
+            and not any(as_split(close / base) for close in self.recent[-3:] if close)
+        )
 
     @property
     def coming(self) -> Glance | None:
@@ -84,6 +103,7 @@ class Board:
                 symbol,
                 known.get(symbol),
                 outlines[symbol].recent if symbol in outlines else (),
+                outlines[symbol].updated if symbol in outlines else None,
                 glances.get(symbol),
                 moods.get(symbol),
                 self._quotes.unknown(symbol),

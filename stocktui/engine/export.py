@@ -31,7 +31,7 @@ def save_table(path: Path, rows: Sequence[dict[str, Any]]) -> Path:
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     except FileExistsError:
         raise StocktuiError(f"{path} is already there: choose another name") from None
-    with open(descriptor, "w", encoding="utf-8", newline="") as file:
+    with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
         write_table(file, list(rows[0]), rows)
     return path.absolute()
 

@@ -8,26 +8,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from stocktui.engine import typed
+from stocktui.engine import lots
 from stocktui.engine.board import Board, Row
 from stocktui.engine.context import Context, Note, no_note
-from stocktui.engine.market import symbols
+from stocktui.engine.lots import Lot
 from stocktui.engine.market.quote import HUNDREDTHS
 from stocktui.engine.store import quotes
 from stocktui.errors import StocktuiError
-
-EXAMPLE = "AAPL 10 187.50, and if not today the day: AAPL 10 187.50 2024-03-01"
-
-
-@dataclass(frozen=True)
-class Lot:
-    """Shares and their cost each, as they were on `date`. A short position has a negative quantity."""
-
-    symbol: str
-    quantity: float
-    cost: float
-    date: date
-    currency: str | None = None  # Of the cost. None is the listing's own unit.
 
 
 @dataclass(frozen=True)
@@ -72,18 +59,13 @@ class Holdings:
         return sorted({pair for unit in units if unit and (pair := self._pair(unit))})
 
     def parse(self, text: str) -> Lot:
-        words = [word for word in text.split() if word.lower() not in ("@", "at", "on")]
-        if len(words) not in (3, 4):
-            raise StocktuiError(f"a lot is a symbol, a quantity and a cost a share: {EXAMPLE}")
-        try:
-            day = date.fromisoformat(words[3]) if words[3:] else self._context.now().date()
-        except ValueError:
-            raise StocktuiError(f"'{words[3]}' is not a day: write it like 2024-03-01") from None
-        return Lot(symbols.parse(words[0]), typed.number(words[1]), typed.number(words[2]), day)
+        return lots.parse(text, self._context.now().date())
 
-    def add(self, lots: Iterable[Lot]) -> None:
+    def add(self, new: Iterable[Lot]) -> None:
         with self._db.write() as connection:
-            for lot in lots:
+            for lot in new:
+                if (lot.date - self._context.now().date()).days > 1:
+                    raise StocktuiError(f"{lot.symbol}: {lot.date} is in the future")
                 if not lot.quantity or lot.cost < 0:
                     raise StocktuiError(f"{lot.symbol}: the quantity cannot be 0, nor the cost negative")
                 values = (lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency)
@@ -98,37 +80,18 @@ class Holdings:
 
     def import_file(self, path: Path, day_first: bool | None = None, note: Note = no_note) -> int:
         """Adds the lots that are not held already, or none if a row is bad. Says how many."""
-        from stocktui.engine.tables.table import read_table
-
-        table = read_table(path, ("symbol", "quantity", "cost|total_cost"), ("date", "currency"), note)
-        quantities = table.numbers("quantity")
-        table.refuse(quantities == 0, "quantity", "is 0")
-        column = "cost" if "cost" in table else "total_cost"
-        costs = table.numbers(column) if column == "cost" else abs(table.numbers(column) / quantities)
-        table.refuse(~(costs >= 0), column, "is missing or negative")
-        days = table.dates(day_first).days.astype("M8[D]").tolist()
-        units = [unit if unit in HUNDREDTHS else unit.upper() or None for unit in table.text("currency")]
+        rows = lots.read(path, self._context.now().date(), day_first, note)
         with self._db.write():
-            held = list(self.lots().values())
             # A row with no date is the same lot whatever day it was first imported on.
-            known = Counter(astuple(lot)[:size] for lot in held for size in (3, 4))
+            held = Counter(astuple(lot)[:size] for lot in self.lots().values() for size in (3, 4))
             new = []
-            for symbol, quantity, cost, day, unit in zip(
-                table.symbols(), quantities, costs, days, units, strict=True
-            ):
-                lot = Lot(
-                    symbols.parse(symbol),
-                    float(quantity),
-                    float(cost),
-                    day or self._context.now().date(),
-                    unit,
-                )
-                key = astuple(lot)[: 4 if day else 3]
-                known[key] -= 1
-                new += [lot] * (known[key] < 0)
+            for lot, dated in rows:
+                key = astuple(lot)[: 4 if dated else 3]
+                held[key] -= 1
+                new += [lot] * (held[key] < 0)
             self.add(new)
-        if len(new) < len(table):
-            note(f"{len(table) - len(new)} of its lots were already held, and were not added again")
+        if len(new) < len(rows):
+            note(f"{len(rows) - len(new)} of its lots were already held, and were not added again")
         return len(new)
 
     def records(self) -> list[dict[str, Any]]:
@@ -148,7 +111,7 @@ class Holdings:
             return Position(id, lot, quantity, cost, problem="no quote")
         known = (id, lot, quantity, cost, quote.price, quote.currency)
         if not row.agrees:
-            return Position(*known, problem="no bars yet to check for splits")
+            return Position(*known, problem="checking for a split")
         if quote.currency is None:
             return Position(*known, problem="its currency is not known")
         rates, stale = [], quote.stale

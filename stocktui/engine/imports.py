@@ -103,7 +103,7 @@ class Imports:
     def _joined(self, bars: Bars, imported_interval: str | None) -> Bars:
         """The file's bars with an earlier import's, if the two agree wherever they overlap."""
         remedy = "import it under another name with --symbol, or pass --replace"
-        if not series.intervals(self._context.db, bars.symbol):
+        if not series.has(self._context.db, bars.symbol):
             return bars
         if imported_interval is None:
             raise StocktuiError(f"{bars.symbol} already has bars from Yahoo: {remedy}")

@@ -1,4 +1,4 @@
-"""The bundled sample: real prices up to one day, in a store of its own, with the clock stopped on that day."""
+"""The bundled sample: real prices up to one day, in a store of its own, with the clock stopped there."""
 
 import tomllib
 from datetime import UTC, datetime
@@ -54,6 +54,7 @@ def _fill(context: Context) -> None:
                 reports=reports[-2:],
             )
             quotes.write(context.db, [quote])
+            quotes.add_splits(context.db, symbol, company["splits"])
             quotes.add_earnings(context.db, symbol, reports)
             items = [
                 Item(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]

@@ -16,6 +16,7 @@ from stocktui.errors import SourceError, StocktuiError
 
 _SLICE = 0.5  # Seconds of work on bars between two repaints.
 _FORECASTS = 100  # And at most this many forecasts.
+_EAGER = timedelta(minutes=1)  # Between fetches of the chart in view, or of bars that a quote has left.
 _RETRY = timedelta(minutes=2)  # For a symbol whose own bars failed.
 
 
@@ -35,7 +36,8 @@ def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = Tr
     except SourceError as error:
         note(str(error))
     if bars and symbols:
-        for symbol in engine.prices.due(symbols):
+        jumped = (row.symbol for row in engine.board.rows(symbols) if not row.follows)
+        for symbol in {*engine.prices.due(symbols), *jumped}:
             try:
                 engine.prices.refresh(symbol, note=note)
             except StocktuiError as error:
@@ -52,6 +54,7 @@ class Upkeep:
         self._current: dict[str, object] = {}  # What each symbol's forecast was last made from.
         self._judged: dict[str, object] = {}
         self._stale: set[str] = set()
+        self._trading = False
         self._repoll: str | None = None
 
     def forget(self, selected: str | None) -> None:
@@ -74,6 +77,7 @@ class Upkeep:
             unreachable = "" if quotes.any_stored(self._context.db) else str(error)
         known = engine.quotes.stored(wanted)
         before, self._stale = self._stale, {symbol for symbol, quote in known.items() if quote.stale}
+        self._trading = any(quote.state != "closed" for quote in known.values())
         notes: list[str] = []
         fired = engine.alerts.check(notes.append) if due else []
         # A failure is tried again soon. Otherwise the rest stays short enough to notice waking from sleep.
@@ -86,10 +90,14 @@ class Upkeep:
         wanted = [symbol for symbol in self._followed(selected, listed) if not engine.quotes.unknown(symbol)]
         known = engine.quotes.stored(wanted)
         due = set(engine.prices.due(wanted)) | self._forced
-        if (quote := known.get(selected or "")) and quote.state == "open":
-            outline = quotes.outlines(self._context.db, [quote.symbol]).get(quote.symbol)
-            due |= {quote.symbol} if outline and now - outline.updated > timedelta(minutes=1) else set()
         outlines = quotes.outlines(self._context.db, wanted)
+        eager = [
+            row.symbol
+            for row in engine.board.rows(wanted)
+            if row.quote and not row.quote.stale and not row.agrees
+        ]
+        eager += [selected] if selected in known and known[selected].state == "open" else []
+        due |= {symbol for symbol in eager if symbol in outlines and now - outlines[symbol].updated > _EAGER}
         notes: list[str] = []
         outdated: list[str] = []
         for symbol in wanted:
@@ -128,7 +136,7 @@ class Upkeep:
             if self._judged.get(symbol) != settings and not self._context.closing.is_set():
                 self._judged[symbol] = settings
                 changed |= engine.archive.judge(symbol, newest=60) > 0
-        turn = engine.poller.next(selected, wanted)
+        turn = engine.poller.next(selected, wanted, self._trading)
         if turn is None:
             return Done(changed, 5)
         engine.poller.poll(turn, social=turn == selected)

@@ -1,5 +1,6 @@
 import json
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 import pandas as pd
@@ -77,18 +78,36 @@ def test_a_move_and_a_move_outside_the_range(stocktui, check, last):
     assert check(last * 1.09) == ["AAPL has moved +9.00% on the day"]
 
 
-def test_a_level_follows_a_split_and_does_not_fire_on_it(stocktui, yahoo, engine, check):
+@pytest.mark.parametrize("lags", ["nothing", "the previous close", "the list of splits"])
+def test_a_level_follows_a_split_and_does_not_fire_on_it(stocktui, yahoo, engine, check, lags):
     listing = yahoo.listings["AAPL"]
     after = listing.bars.copy()
     listing.bars = after[:-1] * 4
     level = round(listing.bars["close"].iloc[-1] * 0.8, 2)
     stocktui("alerts", "add", "AAPL", "below", level)
+    stocktui("alerts", "add", "AAPL", "move", "30")
     assert check() == []
-    listing.bars, listing.splits = after, {after.index[-1]: 4}
-    assert check() == []  # The quote has the split before the bars do.
+    listing.bars, listing.splits = after, {} if lags == "the list of splits" else {after.index[-1]: 4}
+    if lags == "the previous close":
+        listing.quote["regularMarketPreviousClose"] = 4 * after["close"].iloc[-2]
+    assert check() == []
+    listing.splits = {after.index[-1]: 4}
     engine.prices.refresh("AAPL")
     assert (check(), engine.alerts.all()[0].level) == ([], level / 4)
-    assert len(check(level / 4 - 1)) == 1
+    listing.bars.loc[after.index[-1], ["low", "close"]] = level / 4 - 1
+    assert len(check()) == 1
+
+
+def test_a_real_crash_fires_once_the_bars_confirm_it(stocktui, yahoo, check, last):
+    stocktui("alerts", "add", "AAPL", "below", last * 0.8)
+    assert check() == []
+    bars = yahoo.listings["AAPL"].bars
+    bars.loc[bars.index[-1], ["low", "close"]] = last * 0.55
+    yahoo.listings["AAPL"].quote["regularMarketTime"] = time.time() + 1
+    yahoo.answers["/chart/"] = (500, "")
+    assert (check(), stocktui("alerts", "check").code) == ([], 1)
+    yahoo.answers.clear()
+    assert len(check()) == 1
 
 
 def test_only_strong_news_since_the_alert_was_set_fires(stocktui, yahoo, check):

@@ -61,3 +61,32 @@ def test_a_bad_row_is_named_and_nothing_is_added(stocktui, tmp_path):
     assert result.code == 1
     assert "line 3" in result.err
     assert stocktui("holdings", "--offline", "--format", "json").rows == []
+
+
+@pytest.mark.parametrize(
+    ("text", "lots"),
+    [
+        ("Symbol,Action,Quantity,Price\nA,Buy,10,5\nA,SELL,4,6", [(10, 5, None), (-4, 6, None)]),
+        ("Symbol,Shares,Cost\nA.L,10,£6.50", [(10, 6.5, "GBP")]),
+        ("Symbol,Shares,Cost (GBP)\nA.L,10,6.50", [(10, 6.5, "GBP")]),
+        ("SYMBOL,SHARES,AVG COST,CURRENCY\nA.L,10,650,p", [(10, 650, "GBp")]),
+        ("Symbol,Shares,Price,Total cost\nA,10,250,1800", [(10, 180, None)]),
+        ("Symbol,Shares,Price,Cost\nA,10,250,180", [(10, 180, None)]),
+        ("Symbol,Shares,Price,Cost\nA,10,250,1800", "looks like a total"),
+        ("Symbol,Action,Quantity,Price\nA,Dividend,10,5", "line 2"),
+        ("Symbol,Shares,Cost,Date\nA,10,5,2099-01-01", "future"),
+    ],
+)
+def test_a_brokers_file_is_read_or_refused_with_the_reason(stocktui, offline, tmp_path, text, lots):
+    (tmp_path / "lots.csv").write_text(text)
+    result = stocktui("holdings", "import", tmp_path / "lots.csv")
+    held = [(lot.quantity, lot.cost, lot.currency) for lot in offline.holdings.lots().values()]
+    assert (held == [] and lots in result.err) if isinstance(lots, str) else held == lots
+
+
+def test_a_typed_cost_in_pounds_is_not_taken_for_pence(offline):
+    assert [offline.holdings.parse(f"A.L 1 {cost}").currency for cost in ("£6.50", "650p", "650")] == [
+        "GBP",
+        "GBp",
+        None,
+    ]

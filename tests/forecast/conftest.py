@@ -1,7 +1,6 @@
 import pandas as pd
 import pytest
 
-from stocktui.engine.facade import Engine
 from stocktui.engine.forecast import estimates
 from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.ranges import RangeModel
@@ -18,13 +17,6 @@ def shipped():
 def fit_in_process(monkeypatch):
     """A child for each test would load statsmodels each time. test_commands.py runs a real one."""
     monkeypatch.setattr(StoredEstimates, "_fit", lambda _, kind, samples: estimates.estimate(kind, samples))
-
-
-@pytest.fixture
-def offline():
-    engine = Engine.open("offline")
-    yield engine
-    engine.close()
 
 
 @pytest.fixture

@@ -212,3 +212,50 @@ def test_the_days_change_is_from_yesterday_and_not_from_the_start_of_the_range(s
     assert stocktui("quote", "AAPL", "--format", "json").rows[0]["change_pct"] == pytest.approx(
         0.26, abs=0.005
     )
+
+
+@pytest.mark.parametrize("label", ["GBp", "GBP"])
+@pytest.mark.parametrize("slipped", [3, 30])
+def test_a_listing_keeps_its_unit_when_yahoo_slips_into_pounds(stocktui, yahoo, label, slipped):
+    bars = walk(30, start=600)
+    listing = yahoo.listings["X.L"] = Listing(bars[:-1], currency="GBp")
+    stocktui("quote", "X.L")
+    history(stocktui, "X.L")
+    listing.bars, listing.currency = bars.copy(), label
+    listing.bars.loc[bars.index[-slipped:], PRICES] /= 100
+    for _ in range(2):
+        (quote,) = stocktui("quote", "X.L", "--format", "json").rows
+        assert (quote["price"], quote["currency"]) == (pytest.approx(bars["close"].iloc[-1]), "GBp")
+        assert closes(history(stocktui, "X.L")) == pytest.approx(bars["close"].tolist())
+
+
+@pytest.mark.parametrize("away", [2, 20])
+def test_intraday_bars_that_yahoo_has_dropped_are_kept_and_follow_a_split(stocktui, yahoo, away):
+    listing = yahoo.listings["AAPL"]
+    after = listing.bars
+    listing.bars = after[:-away] * 4
+    before = closes(history(stocktui, "AAPL", "--interval", "1h"))
+    listing.bars, listing.splits = after, {after.index[-away]: 4}
+    later = closes(history(stocktui, "AAPL", "--interval", "1h"))
+    assert later[:70] == pytest.approx([close / 4 for close in before])
+    assert len(later) == 70 + 7 * min(away, 10)
+
+
+def test_days_are_the_exchanges_and_longer_bars_know_nothing_past_the_end(stocktui, tmp_path):
+    times = pd.date_range("2024-01-08 23:00", periods=6, freq="h", tz="UTC")
+    pd.DataFrame({"date": times.append(times + pd.Timedelta(days=1)), "close": range(1, 13)}).to_csv(
+        tmp_path / "ALL.AX.csv", index=False
+    )
+    assert closes(
+        history(stocktui, tmp_path / "ALL.AX.csv", "--start", "2024-01-09", "--end", "2024-01-09")
+    ) == [1, 2, 3, 4, 5, 6]
+    daily, weekly = (
+        history(stocktui, "AAPL", "--demo", "--end", "2023-09-12", "--interval", each)
+        for each in ("1d", "1wk")
+    )
+    assert (closes(weekly)[-1], weekly.rows[-1]["finished"]) == (closes(daily)[-1], False)
+
+
+def test_coarser_bars_than_were_asked_for_are_refused(recorded):
+    result, _ = recorded("VFINX_max_3mo")
+    assert (result.code, result.rows) == (1, [])

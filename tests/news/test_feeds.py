@@ -178,3 +178,8 @@ def test_recorded_feeds_are_read(stocktui, yahoo, engine, real_data):
     assert sum(not item.timed for item in google) >= 15
     assert len(parsing.feed(body("yahoo_rss_TSLA.xml"), ago(0))) == 20
     assert all(item.url and item.timed for item in parsing.feed(body("cnbc_rss.xml"), ago(0)))
+
+
+def test_an_item_with_no_date_is_kept_only_once(engine):
+    feed = b'<rss version="2.0"><channel><item><title>Apple falls</title></item></channel></rss>'
+    assert [engine.archive.add("AAPL", parsing.feed(feed, ago(hours))) for hours in (200, 100)] == [1, 0]

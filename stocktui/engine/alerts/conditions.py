@@ -24,13 +24,13 @@ def on_quote(alert: Alert, row: Row, now: datetime) -> Reading | None:
         return None
     if alert.kind == "earnings":
         if (report := quote.next_report(now)) is None:
-            return None
+            return Reading(alert.crossing)
         day, estimated = report
         soon = (day - quote.local(now).date()).days <= alert.level
         return Reading(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' * estimated}") if soon else Reading()
+    if not row.agrees:
+        return None
     if alert.kind in ("above", "below"):
-        if not row.agrees:
-            return None
         crossed = quote.price >= alert.level if alert.kind == "above" else quote.price <= alert.level
         return (
             Reading("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")

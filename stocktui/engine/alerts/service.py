@@ -58,12 +58,19 @@ class Alerts:
         rows = self._db.read("SELECT * FROM fired ORDER BY rowid DESC LIMIT ?", (limit,))
         return [Fired(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
 
+    def unchecked(self) -> list[Alert]:
+        """Those that stale or missing data keeps from being checked."""
+        alerts, now = self.all(), self._context.now()
+        rows = {row.symbol: row for row in self._board.rows([alert.symbol for alert in alerts])}
+        quoted = (alert for alert in alerts if alert.kind != "news")
+        return [alert for alert in quoted if conditions.on_quote(alert, rows[alert.symbol], now) is None]
+
     def check(self, note: Note = no_note) -> list[Fired]:
         """Fires what has newly crossed, by what the store holds now."""
         alerts, now = self.all(), self._context.now()
         if not alerts or not self._context.live:
             return []
-        rows = {row.symbol: row for row in self._board.rows(list({alert.symbol for alert in alerts}))}
+        rows = {row.symbol: row for row in self._board.rows([alert.symbol for alert in alerts])}
         fired = []
         for alert in alerts:
             row = rows[alert.symbol]

@@ -14,7 +14,7 @@ from stocktui.engine.features.outside import daily_sentiment, latest_known
 from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.engine.market.earnings import Earnings, Report
-from stocktui.engine.market.prices import Prices, is_file
+from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.reports import Reports
 from stocktui.engine.news.headline import Item, by_symbol
@@ -31,12 +31,20 @@ class Histories:
         self._prices = prices
         self._reports = reports
         self._files = _Files()
+        self._quoted: set[str] = set()
         self._market_input = lru_cache(len(_MARKET_INPUTS))(self._load_market_input)
 
     def stored(self, symbol: str, outside: Collection[str] = (), last: int | None = None) -> History | None:
         """Daily, from the store alone: all of its bars, or the `last` so many."""
         bars = self._prices.stored(symbol)
         return self._history(bars[-(last or 0) :], outside=outside, fetch=False) if bars else None
+
+    def expect(self, sources: Collection[str]) -> None:
+        """Gets the quotes, which have the next earnings dates, of all that are about to be loaded at once."""
+        with suppress(StocktuiError):  # Loading each says what is wrong.
+            wanted = [symbols.parse(source) for source in sources if not symbols.is_file(source)]
+            self._quotes.refresh(wanted)
+            self._quoted = set(wanted)
 
     def load(
         self,
@@ -53,11 +61,14 @@ class Histories:
 
         `outside` names the wanted series of `History.outside`; one that cannot be had is left out.
         """
-        from_file = is_file(source)
+        from_file = symbols.is_file(source)
         found = self._prices.load(source, interval, day_first=day_first, note=note)
         if not from_file:
             try:
-                self._quotes.refresh([found[0].symbol])
+                if found[0].symbol in self._quoted:
+                    self._quoted.remove(found[0].symbol)
+                else:
+                    self._quotes.refresh([found[0].symbol])
                 self._reports.refresh(found[0].symbol)
             except SourceError as error:
                 note(f"{found[0].symbol}: earnings dates may be missing ({error})")

@@ -112,6 +112,14 @@ class Bars:
         last = np.searchsorted(self.time, np.datetime64(end, "D") + 1) if end else len(self)
         return self[first:last]
 
+    def scaled(self, factor: float, volume: bool = True) -> "Bars":
+        """Prices times `factor` and, as after a split, `volume` divided by it."""
+        rows = self.rows.copy()
+        for name in (*PRICES, "dividend"):
+            rows[name] *= factor
+        rows["volume"] /= factor if volume else 1
+        return replace(self, rows=rows)
+
     def merged(self, starts: Ints) -> "Bars":
         """One bar for each run of bars that begins at an index in `starts`."""
         rows = self.rows[starts]

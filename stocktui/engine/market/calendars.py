@@ -52,6 +52,16 @@ class Calendar:
         """The end of the latest session that is over."""
         return _latest(self.closes, now)
 
+    def between(self, bars: Bars, start: date | None, end: date | None) -> Bars:
+        """Both ends included, by the exchange's days, which for intraday bars need not be UTC's."""
+        if not bars.intraday:
+            return bars.between(start, end)
+        midday = self.opens[-1] + (self.closes[-1] - self.opens[-1]) // 2
+        days = (bars.time + (self.days[-1] + np.timedelta64(12, "h") - midday)).astype("M8[D]")
+        return bars[
+            days.searchsorted(_day(start or date.min)) : days.searchsorted(_day(end or date.max), "right")
+        ]
+
     def ends(self, bars: Bars) -> Times:
         """When each bar closed, in UTC."""
         if bars.intraday:
@@ -82,6 +92,12 @@ class Calendars:
         if bars.interval == "1d" and np.count_nonzero(~np.is_busday(recent)) > len(recent) / 4:
             return self.named("24/7")
         return self.named(symbols.calendar_name(bars.symbol))
+
+    def is_forming(self, bars: Bars, now: datetime) -> bool:
+        """Whether the last bar has yet to close."""
+        if not len(bars) or (now.date() - bars.days[-1].item()).days > 1:
+            return False  # With no need of a calendar.
+        return bool(self.of(bars).ends(bars[-1:]).astype(np.int64)[0] > now.timestamp())
 
     def named(self, name: str) -> Calendar:
         with self._lock:

@@ -10,6 +10,7 @@ import numpy as np
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import PRICES, Bars
 from stocktui.engine.market.quote import Quote, from_yahoo
+from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,12 +23,16 @@ SETTLING = timedelta(minutes=25)
 class Chart:
     bars: Bars  # Not yet cleaned.
     splits: list[tuple[date, float]]
+    has_hours: bool  # Yahoo said when the session ends, which tells whether the last bar is finished.
     quote: Quote | None  # With no previous close: Yahoo's `chartPreviousClose` is not yesterday's.
 
     @classmethod
     def read(
         cls, symbol: str, interval: str, frame: "pd.DataFrame", meta: Mapping[str, Any], now: datetime
     ) -> "Chart":
+        given = meta.get("dataGranularity") or interval
+        if intervals.seconds(given) > intervals.seconds(interval):
+            raise SourceError(f"{given} bars were sent in place of {interval} ones")
         index: Any = frame.index
         intraday = intervals.is_intraday(interval)
         times = (index.tz_convert("UTC") if intraday else index).tz_localize(None) if len(frame) else index
@@ -38,7 +43,9 @@ class Chart:
 
         session = (meta.get("currentTradingPeriod") or {}).get("regular") or {}
         start, end, traded = session.get("start"), session.get("end"), meta.get("regularMarketTime")
+        has_hours = False
         if len(bars) and isinstance(start, datetime) and isinstance(end, datetime):
+            has_hours = True
             running = now < end or (now < end + SETTLING and (traded is None or traded < end))
             if intraday:
                 running &= index[-1] + timedelta(seconds=intervals.seconds(interval)) > min(
@@ -52,4 +59,4 @@ class Chart:
             "regularMarketTime": traded.timestamp() if isinstance(traded, datetime) else traded,
             "marketState": "REGULAR" if bars.unfinished else "CLOSED",
         }
-        return cls(bars, splits, from_yahoo(row, now))
+        return cls(bars, splits, has_hours, from_yahoo(row, now))

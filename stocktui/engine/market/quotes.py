@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from stocktui.engine.context import Context
 from stocktui.engine.market import symbols as symbol_rules
-from stocktui.engine.market.quote import Quote
+from stocktui.engine.market.quote import Quote, following
 from stocktui.engine.market.yahoo import BATCH, Match, NotListed, Yahoo
 from stocktui.engine.store import quotes as stored
 from stocktui.engine.upstream import Outage
@@ -117,6 +117,7 @@ class Quotes:
         db = self._context.db
         with db.write():
             before = stored.read(db, asked)
+            quotes = [self._following(quote, before.get(quote.symbol)) for quote in quotes]
             stored.write(db, quotes)
             for quote in quotes:
                 if quote.symbol not in before or before[quote.symbol].reports != quote.reports:
@@ -124,6 +125,16 @@ class Quotes:
         self._answered |= dict.fromkeys(asked, self._context.now())
         self._unconfirmed.update(asked)
         self._unconfirmed.difference_update(quote.symbol for quote in quotes)
+
+    def _following(self, quote: Quote, known: Quote | None) -> Quote:
+        db = self._context.db
+        outline = None if known else stored.outlines(db, [quote.symbol]).get(quote.symbol)
+        before = known.price if known else outline.recent[-1] if outline else None
+        # Only a large move is worth a look for a split.
+        split = (
+            dict(stored.splits(db, quote.symbol)).get(quote.day, 1) if abs(quote.change_pct or 0) > 10 else 1
+        )
+        return following(quote, before, known.currency if known else None, split)
 
     def _period(self, quote: Quote | None) -> float:
         watch = self._context.settings.watch

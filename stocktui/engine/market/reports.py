@@ -34,9 +34,8 @@ class Reports:
         """The companies whose past reports have not been asked for lately."""
         db, since = self._context.db, self._context.now() - _ASK_EVERY
         known = quotes.read(db, wanted) if self._context.live else {}
-        asked = memos.under(db, "reports:", datetime)
         companies = (symbol for symbol in wanted if symbol in known and known[symbol].kind == "EQUITY")
-        return [symbol for symbol in companies if asked.get(symbol, since) <= since]
+        return [s for s in companies if (memos.get(db, f"reports:{s}", datetime) or since) <= since]
 
     def refresh(self, symbol: str) -> None:
         if not self.due([symbol]):

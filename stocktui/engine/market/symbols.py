@@ -1,5 +1,6 @@
 """What can be told from a symbol alone, in Yahoo's spelling."""
 
+import os
 import re
 from typing import Literal
 
@@ -33,6 +34,15 @@ def parse(text: str) -> str:
     if len(symbol) > limits.SYMBOL_LENGTH or not _SYMBOL.fullmatch(symbol):
         raise StocktuiError(f"'{printable(text[:60])}' is not a symbol{hint(symbol)}")
     return symbol
+
+
+def is_file(source: str) -> bool:
+    """Whether a SOURCE is meant as a path, even if nothing is there."""
+    if os.path.isfile(source):  # noqa: PTH113 - unlike Path's, it takes a name of any length.
+        return True
+    if share_class(source.upper()):
+        return False
+    return "/" in source or source.lower().endswith((".csv", ".gz", ".xlsx", ".xls", ".txt", ".tsv"))
 
 
 def share_class(symbol: str) -> str | None:

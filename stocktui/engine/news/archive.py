@@ -49,6 +49,12 @@ class Archive:
 
     def add(self, symbol: str, items: Sequence[Item], imported: bool = False) -> int:
         """Keeps the new stories and says how many there were."""
+        # One with no date of its own would otherwise be new again every few days.
+        items = [
+            item
+            for item in items
+            if item.dated or not headlines.has_title(self._context.db, symbol, item.title)
+        ]
         if not items:
             return 0
         db, times = self._context.db, [item.published for item in items]

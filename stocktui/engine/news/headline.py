@@ -17,6 +17,7 @@ class Item(NamedTuple):
     title: str
     publisher: str | None = None
     url: str | None = None
+    dated: bool = True  # False if `published` is only when it was fetched.
 
     @property
     def known(self) -> int:

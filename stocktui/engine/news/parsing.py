@@ -76,5 +76,12 @@ def stocktwits(body: bytes) -> list[Post]:
 
 def _item(published: int, title: str | None, publisher: str | None, url: str | None, now: datetime) -> Item:
     # A feed's clock can be wrong, and nothing is from the future.
-    published = max(min(published, int(now.timestamp())), 0)
-    return Item(published, True, plain(title or ""), plain(publisher or "") or None, link(url))
+    dated = 0 <= published < int(now.timestamp())
+    return Item(
+        published if dated else int(now.timestamp()),
+        True,
+        plain(title or ""),
+        plain(publisher or "") or None,
+        link(url),
+        dated,
+    )

@@ -15,6 +15,7 @@ from stocktui.errors import SourceError
 
 _SLOWER = 5  # How much less often than the selected symbol the rest of a list is polled.
 _SPACING = 10.0  # Seconds between two of the rest, once `_BURST` have gone.
+_SPACING_AT_REST = 45.0  # The same while every market is closed.
 _BURST = 20
 
 
@@ -26,7 +27,7 @@ class Poller:
         self._asked: dict[str, datetime | None] = {}
         self._turn = -float("inf")
 
-    def next(self, selected: str | None, others: Sequence[str]) -> str | None:
+    def next(self, selected: str | None, others: Sequence[str], trading: bool = True) -> str | None:
         """The symbol to poll now, if any: the selected one first, then whichever has waited longest."""
         if not self._context.live:
             return None
@@ -37,7 +38,8 @@ class Poller:
         now = time.monotonic()
         if longest is None or self._waited(longest) < _SLOWER * period or self._turn > now:
             return None
-        self._turn = max(self._turn, now - _BURST * _SPACING) + _SPACING
+        spacing = _SPACING if trading else _SPACING_AT_REST
+        self._turn = max(self._turn, now - _BURST * spacing) + spacing
         return longest
 
     def forget(self, symbol: str) -> None:

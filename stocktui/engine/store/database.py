@@ -70,7 +70,8 @@ class Database:
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             self._local.connection = sqlite3.connect(self.path, timeout=_PATIENCE, isolation_level=None)
-            self._local.connection.execute("PRAGMA foreign_keys = ON")
+            # In KB. Every worker has a connection, and the system caches the file for them all.
+            self._local.connection.execute("PRAGMA cache_size = -256")
         connection: sqlite3.Connection = self._local.connection
         return connection
 

@@ -18,13 +18,17 @@ def between(db: Database, symbol: str, start: int, end: int) -> list[Item]:
     return [Item(*row) for row in rows]
 
 
+def has_title(db: Database, symbol: str, title: str) -> bool:
+    return bool(db.read("SELECT 1 FROM headlines WHERE symbol = ? AND title = ? LIMIT 1", (symbol, title)))
+
+
 def add(db: Database, symbol: str, items: Iterable[Item], seen: datetime, imported: bool) -> None:
     first_seen = int(seen.timestamp())
     with db.write() as connection:
         connection.executemany(
             "INSERT INTO headlines (symbol, first_seen, imported, published, timed, title, publisher, url)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            ((symbol, first_seen, imported, *item) for item in items),
+            ((symbol, first_seen, imported, *item[:5]) for item in items),
         )
 
 
@@ -50,10 +54,13 @@ def latest(
     db: Database, symbols: Sequence[str], limit: int, relevant_only: bool, text: str = ""
 ) -> list[Headline]:
     rows = db.read(
-        f"SELECT {_COLUMNS} FROM headlines WHERE id IN (SELECT h.id FROM json_each(?1) AS wanted, headlines AS h"
-        " WHERE h.id IN (SELECT id FROM headlines WHERE symbol = wanted.value AND relevant >= ?2"
-        " AND instr(lower(title || ' ' || coalesce(publisher, '')), lower(?3)) ORDER BY published DESC LIMIT ?4))"
-        " ORDER BY published DESC, id LIMIT ?4",
+        f"""SELECT {_COLUMNS} FROM headlines WHERE id IN (
+            SELECT newest.id FROM json_each(?1) AS wanted, headlines AS newest WHERE newest.id IN (
+                SELECT id FROM headlines WHERE symbol = wanted.value AND relevant >= ?2
+                AND instr(lower(title || ' ' || coalesce(publisher, '')), lower(?3))
+                ORDER BY published DESC LIMIT ?4
+            )
+        ) ORDER BY published DESC, id LIMIT ?4""",
         (json.dumps(symbols), relevant_only, text, limit),
     )
     return [

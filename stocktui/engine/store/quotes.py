@@ -82,10 +82,16 @@ def split_since(db: Database, symbol: str, day: date) -> float:
 
 
 def add_splits(db: Database, symbol: str, found: Iterable[tuple[date, float]]) -> None:
+    """One replaces the same split at a nearby date, which was a guess from rewritten prices."""
     with db.write() as connection:
-        connection.executemany(
-            "REPLACE INTO splits VALUES (?, ?, ?)", ((symbol, str(d), r) for d, r in found)
-        )
+        for day, ratio in found:
+            values = (symbol, str(day), ratio)
+            connection.execute(
+                "DELETE FROM splits WHERE symbol = ? AND abs(julianday(day) - julianday(?)) < 30"
+                " AND abs(ratio / ? - 1) < 0.01",
+                values,
+            )
+            connection.execute("REPLACE INTO splits VALUES (?, ?, ?)", values)
 
 
 def earnings(db: Database, symbol: str) -> list[tuple[datetime, bool]]:

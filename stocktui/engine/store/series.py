@@ -37,8 +37,8 @@ def write(db: Database, bars: Bars, updated: datetime, imported: bool = False) -
         )
 
 
-def intervals(db: Database, symbol: str) -> list[str]:
-    return [interval for (interval,) in db.read("SELECT interval FROM series WHERE symbol = ?", (symbol,))]
+def has(db: Database, symbol: str) -> bool:
+    return bool(db.read("SELECT 1 FROM series WHERE symbol = ? LIMIT 1", (symbol,)))
 
 
 def forget(db: Database, symbol: str) -> None:

@@ -7,8 +7,8 @@ from functools import cache
 # Spellings are written as `key` leaves them. Where a file has several, the earliest wins.
 SPELLINGS = {
     "date": """published publishedat publishedutc publisheddate publishdate pubdate timepublished
-        datetime date tradedate tradingdate tradingday pricedate reportdate reporteddate earningsdate
-        purchasedate buydate dateacquired acquired observationdate exchangedate dateutc datetimeutc timestamp
+        datetime purchasedate buydate dateacquired tradedate date tradingdate tradingday pricedate reportdate reporteddate earningsdate
+        acquired observationdate exchangedate dateutc datetimeutc timestamp
         datum data fecha dato tarih seance handelstag дата 日付 日期 交易日期 날짜 일자
         opentime timeopen gmttime localtime timeutc createdat unixtimestamp unixtime unix epoch
         windowstart tsevent time zeit day month period dt ts t""",
@@ -45,6 +45,7 @@ SPELLINGS = {
     "cost": """cost costpershare unitcost averagecost avgcost averagecostbasis costbasispershare costprice
         purchaseprice buyprice pricepaid averageprice avgprice kaufkurs einstandskurs pru price""",
     "total_cost": "totalcost costbasistotal costbasis bookcost bookvalue",
+    "side": "side action buysell transactiontype longshort",
     "currency": "currency ccy wahrung devise moneda valuta",
 }
 NUMERIC = frozenset(

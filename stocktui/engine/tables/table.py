@@ -54,9 +54,12 @@ class Table:
             for symbol, own in self.header.by_symbol.items()
         }
 
+    def heading(self, name: str) -> str:
+        return self.header.headings[self.header.positions[name]].strip()
+
     def text(self, name: str) -> list[str]:
         """As the file has it, less the spaces round it: not yet safe to show."""
-        return list(map(str.strip, self._cells(name).tolist()))
+        return [str(cell).strip() for cell in self._cells(name).tolist()]
 
     def symbols(self, name: str = "symbol") -> list[str]:
         """In capitals and without a cashtag's `$`."""
@@ -175,12 +178,12 @@ def read_table(
 
 
 def has_columns(path: Path, needs: tuple[str, ...]) -> bool:
-    """By its header alone."""
+    """By its header alone, and under those very names."""
     try:
-        _first_table(sheets(path, ""), needs, needs, no_note)
+        header = _first_table(sheets(path, ""), needs, needs, no_note)[-1]
     except (StocktuiError, UnicodeDecodeError):
         return False
-    return True
+    return all(need in header.positions for need in needs)
 
 
 def _first_table(

@@ -19,9 +19,10 @@ class AlertsScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
+        self._unchecked: list[Alert] = []
         left = Column.left
         self.alerts = Rows[Alert](
-            [left("Symbol"), left("Alert on", True), left("")], _alert_cells, lambda each: each.id
+            [left("Symbol"), left("Alert on", True), left("")], self._alert_cells, lambda each: each.id
         )
         self.alerts.empty = ("No alerts. Press + to set one.", "muted")
         self.fired = Rows[Fired]([left(""), left("", True)], _fired_cells)
@@ -35,7 +36,7 @@ class AlertsScreen(Page):
 
     def reload(self, change: Change) -> None:
         alerts = self.engine.alerts
-        self._reading.run(lambda: (alerts.all(), alerts.history()), self._show)
+        self._reading.run(lambda: (alerts.all(), alerts.history(), alerts.unchecked()), self._show)
 
     def action_add(self) -> None:
         prompts.alert(self)
@@ -48,17 +49,18 @@ class AlertsScreen(Page):
         if self.alerts.current and self.alerts.has_focus:
             self._editing.run(partial(self.engine.alerts.remove, self.alerts.current.id), removed)
 
-    def _show(self, read: tuple[list[Alert], list[Fired]]) -> None:
-        self.alerts.show(read[0])
-        self.fired.show(read[1])
+    def _show(self, read: tuple[list[Alert], list[Fired], list[Alert]]) -> None:
+        alerts, fired, self._unchecked = read
+        self.alerts.show(alerts)
+        self.fired.show(fired)
 
-
-def _alert_cells(alert: Alert) -> list[Cell]:
-    return [
-        alert.symbol,
-        alert.condition,
-        ("armed", "muted") if alert.armed else ("fired, and still holds", "warn"),
-    ]
+    def _alert_cells(self, alert: Alert) -> list[Cell]:
+        state = ("armed", "muted") if alert.armed else ("fired, and still holds", "text")
+        return [
+            alert.symbol,
+            alert.condition,
+            ("waiting for fresh data", "warn") if alert in self._unchecked else state,
+        ]
 
 
 def _fired_cells(fired: Fired) -> list[Cell]:

@@ -9,7 +9,8 @@ from textual.app import ComposeResult
 from stocktui.display import holdings as display
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
-from stocktui.engine.holdings import EXAMPLE, Lot, Position
+from stocktui.engine.holdings import Position
+from stocktui.engine.lots import EXAMPLE, Lot
 from stocktui.tui import keys
 from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page

@@ -15,6 +15,8 @@ CREATE TABLE series (
     PRIMARY KEY (symbol, interval)
 );
 
+CREATE INDEX imported_series ON series (symbol, interval) WHERE imported;
+
 CREATE TABLE splits (
     symbol TEXT NOT NULL,
     day TEXT NOT NULL,

@@ -1,0 +1,125 @@
+"""Bringing a symbol's stored bars up to date from Yahoo."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+import numpy as np
+
+from stocktui.engine.context import Context, Note, no_note
+from stocktui.engine.market import symbols
+from stocktui.engine.market.bars import Bars
+from stocktui.engine.market.calendars import Calendars
+from stocktui.engine.market.chart import SETTLING
+from stocktui.engine.market.cleaning import clean
+from stocktui.engine.market.quote import as_split, unit_factor
+from stocktui.engine.market.resampling import can_make
+from stocktui.engine.market.yahoo import NotListed, Yahoo
+from stocktui.engine.store import quotes, series
+from stocktui.errors import StocktuiError
+
+# The intervals that are fetched, with the days that Yahoo keeps of each. The rest are made of these.
+REACH = {"1d": None, "1h": 730, "15m": 60, "5m": 60, "2m": 60, "1m": 8}
+_OVERLAP = 5  # Stored bars that are fetched again, to see whether the past has been rewritten.
+_SAME = 0.002  # Prices within this share of each other agree.
+Splits = list[tuple[date, float]]
+
+
+def fetched_interval(interval: str) -> str:
+    for fetched in REACH:
+        if can_make(interval, fetched):
+            return fetched
+    raise StocktuiError(f"Yahoo has no {interval} bars: its shortest are 1m")
+
+
+class Fetcher:
+    def __init__(self, context: Context, yahoo: Yahoo, calendars: Calendars) -> None:
+        self._context = context
+        self._db = context.db
+        self._yahoo = yahoo
+        self._calendars = calendars
+
+    def due(self, wanted: Sequence[str]) -> list[str]:
+        """Those whose daily bars date from before their market's last bell."""
+        if not self._context.live:
+            return []
+        now = self._context.now()
+        outlines, imported = quotes.outlines(self._db, wanted), quotes.imported(self._db)
+        names = {symbol: symbols.calendar_name(symbol) for symbol in wanted if symbol not in imported}
+        # An open can bring a split, a close finishes the day's bar, and the bar can change until it settles.
+        bells = {}
+        for name in set(names.values()):
+            calendar = self._calendars.named(name)
+            closes = (calendar.last_close(now - wait) + wait for wait in (timedelta(minutes=1), SETTLING))
+            bells[name] = max(calendar.last_open(now), *closes)
+        return [s for s, name in names.items() if s not in outlines or outlines[s].updated < bells[name]]
+
+    def refresh(self, symbol: str, interval: str = "1d", note: Note = no_note) -> None:
+        """Fetches what is new, and follows a split that has rewritten the past."""
+        if not self._context.live or symbol in quotes.imported(self._db):
+            return
+        now, interval = self._context.now(), fetched_interval(interval)
+        old, reach = series.read(self._db, symbol, interval), REACH[interval]
+        since = old.days[max(len(old) - _OVERLAP, 0)].item() - timedelta(1) if old else None
+        if reach and since and (now.date() - since).days >= reach - 1:
+            since = None
+        bars, splits = self._fetch(symbol, interval, since, old, note)
+        if old and reach:
+            # Yahoo no longer has the older of these, so they are brought into line and not fetched again.
+            bars, splits = _joined(old.scaled(1 / self._split_between(old, bars)), bars, note), []
+        elif old:
+            ratio, listed = _rewritten_by(old, bars), set(splits) - set(quotes.splits(self._db, symbol))
+            if listed or ratio not in (None, 1):
+                note(
+                    f"{symbol}: {'a split' if listed else 'Yahoo'} rewrote past prices; all were fetched again"
+                )
+                bars, splits = self._fetch(symbol, interval, None, old, note)
+                # Yahoo can rewrite prices before it lists the split, and alerts must follow at once.
+                unlisted = ratio and set(splits) <= set(quotes.splits(self._db, symbol)) and as_split(ratio)
+                splits += [(old.finished().days[-1].item() + timedelta(1), unlisted)] if unlisted else []
+            else:
+                bars = _joined(old, bars, note)
+        with self._db.write():
+            series.write(self._db, bars, now)
+            quotes.add_splits(self._db, symbol, splits if interval == "1d" else ())
+
+    def _fetch(
+        self, symbol: str, interval: str, since: date | None, old: Bars | None, note: Note
+    ) -> tuple[Bars, Splits]:
+        known = quotes.read(self._db, [symbol]).get(symbol)
+        timezone = known.timezone if known and known.timezone != "UTC" else None
+        chart = self._yahoo.chart(symbol, interval, since or "max", timezone)
+        bars = clean(chart.bars, note, splits=chart.splits, price=chart.quote.price if chart.quote else None)
+        if not len(bars):
+            raise NotListed(f"Yahoo has no {interval} prices for it")
+        if not chart.has_hours:
+            bars = replace(bars, unfinished=self._calendars.is_forming(bars, self._context.now()))
+        before = known.price if known else float(old.close[-1]) if old else None
+        if (
+            chart.quote
+            and (factor := unit_factor(chart.quote, before, known.currency if known else None)) != 1
+        ):
+            note(f"{symbol}: Yahoo has changed its unit a hundredfold; prices were kept in the one before")
+            bars = bars.scaled(factor, volume=False)
+        return bars, chart.splits
+
+    def _split_between(self, old: Bars, new: Bars) -> float:
+        ratio = _rewritten_by(old, new)
+        if ratio is None:  # They share no bar, but the daily ones list every split.
+            self.refresh(old.symbol)
+            return quotes.split_since(self._db, old.symbol, old.days[-1].item())
+        return ratio
+
+
+def _joined(old: Bars, new: Bars, note: Note) -> Bars:
+    return clean(replace(new, rows=np.concatenate([old.rows[old.time < new.time[0]], new.rows])), note)
+
+
+def _rewritten_by(old: Bars, new: Bars) -> float | None:
+    """What the bars that both have were divided by; None if there are none. One changed bar is a correction."""
+    old = old.finished()
+    _, in_old, in_new = np.intersect1d(old.time, new.time, return_indices=True)
+    if not len(in_old):
+        return None
+    ratios = old.close[in_old] / new.close[in_new]
+    return 1 if np.isclose(ratios, 1, rtol=_SAME).mean() > 0.5 else float(np.median(ratios))
