@@ -54,19 +54,27 @@ def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
 
 def summary(result: Result, look: Look) -> Prose:
     """The verdict, and all that qualifies it."""
+    refusal = [(printable(result.refusal), "warn")] if result.refusal else []
+    return Prose([*verdict_lines(result), *detail_lines(result), *refusal], look)
+
+
+def verdict_lines(result: Result) -> list[Span]:
+    subject = f"{printable(result.symbol)}: " if result.scores else ""
+    lines = [(subject + result.verdict, verdict_tone(result.verdict))]
+    if result.refit:
+        lines.append((printable(result.refit.verdict), verdict_tone(result.refit.verdict)))
+    return lines
+
+
+def detail_lines(result: Result) -> list[Span]:
     curves = result.curves
     effort = f"{numbers.count(len(curves.train), 'epoch')} in {curves.seconds:.1f} s"
     if curves.kept < len(curves.train):
         effort += f", keeping epoch {curves.kept}"
-    subject = f"{result.symbol}: " if result.scores else ""
-    lines = [(subject + result.verdict, verdict_tone(result.verdict))]
-    if result.refit:
-        lines.append((result.refit.verdict, verdict_tone(result.refit.verdict)))
-    lines.append((f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted"))
+    lines = [(f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted")]
     if result.news_share:
         lines.append((f"{result.news_share:.0%} of the bars had a headline", "muted"))
-    lines += [(note, "warn") for note in (*result.notes, result.refusal) if note]
-    return Prose([(printable(text), tone) for text, tone in lines], look)
+    return lines + [(printable(note), "warn") for note in result.notes]
 
 
 def verdict_tone(verdict: str) -> str:
