@@ -92,7 +92,11 @@ def forecast(
             drivers = service.drivers(history, one, one.steps[0].horizon)
             if number:
                 run.console.print()
-            run.console.print(display.report(history, one, whole, drivers, price, run.look), crop=False)
+            live = not as_of and one.symbol in map(str.upper, sources) and history.bars.interval == "1d"
+            quote = run.engine.quotes.stored([one.symbol]).get(one.symbol) if live else None
+            run.console.print(
+                display.report(history, one, whole, drivers, price, run.look, quote), crop=False
+            )
 
 
 def parse_horizons(text: str | None) -> tuple[int, ...]:

@@ -118,7 +118,12 @@ class Canvas:
                 if colour:
                     tone = layers[int(colour) - _FIRST_COLOUR].tone
                 elif text.strip():
-                    self.put((row, slice(column, column + len(text))), list(text), tone)
+                    where = (row, slice(column, column + len(text)))
+                    if self.look.tints:  # A column stays whole behind a line that crosses it.
+                        self.behind[where] = np.where(
+                            self.text[where] == "█", self.tones[where], self.behind[where]
+                        )
+                    self.put(where, list(text), tone)
                 column += len(text)
 
     def _band(self, band: Band) -> None:
@@ -174,7 +179,7 @@ class Canvas:
         for row in (wanted, wanted + 1, wanted - 1):
             where = (row, slice(column, column + len(text)))
             if 0 <= row < self.height and not taken[where].any():
-                taken[where] = True
+                taken[row, max(column - 1, 0) : column + len(text) + 1] = True
                 return self.put(where, text, label.tone)
         return None
 

@@ -16,6 +16,7 @@ from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.odds import odds
 from stocktui.engine.forecast.result import Forecast, Step
 from stocktui.engine.market.bars import Bars
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.text import printable
 
 EARNINGS = "◆"
@@ -30,6 +31,7 @@ def fan(forecast: Forecast, x: float) -> list[Layer]:
     for percent in (95, 80):
         low, high = zip((forecast.close,) * 2, *(step.range(percent) for step in steps), strict=True)
         layers.append(Band(low, high, xs, f"{percent}%", inner=percent == 80))
+    layers += [Line(low, "edge", xs), Line(high, "edge", xs)]  # Finer than the shading, which is whole cells.
     if report := next((step for step in steps if step.earnings), None):
         layers.append(Label(x + report.horizon, None, f"{EARNINGS} earnings", "warn"))
     return layers
@@ -56,11 +58,17 @@ def chart(
     )
 
 
-def table(forecast: Forecast, price: float | None, look: Look) -> Table:
+def table(forecast: Forecast, price: float | None, look: Look, quote: Quote | None = None) -> Table:
     """A row for each step. Given a price, its chances take the place of the 95% range."""
     columns: list[Column | str] = ["Ahead", Column.left("Target"), *_titles(price), Column.left("")]
+    touched = _touched(forecast, quote, price)
     rows = [
-        [str(step.horizon), _day(step.target), *_cells(forecast, step, price), _remark(forecast, step)]
+        [
+            str(step.horizon),
+            _day(step.target),
+            *_cells(forecast, step, price, touched),
+            _remark(forecast, step),
+        ]
         for step in forecast.steps
     ]
     return Table(columns, rows, look)
@@ -98,23 +106,34 @@ def report(
     drivers: Drivers | None,
     price: float | None,
     look: Look,
+    quote: Quote | None = None,
 ) -> Group:
     """One symbol in full. `whole` is the same forecast at every horizon, for the fan."""
-    lines = [direction_line(forecast), earnings_line(whole), *(driver_lines(drivers) if drivers else [])]
+    lines = [since_line(forecast, quote), direction_line(forecast), earnings_line(whole)]
+    lines += driver_lines(drivers) if drivers else []
     return Group(
-        Prose([heading(forecast)], look),
+        Prose([heading(forecast, quote)], look),
         chart(history.bars, whole, look, price=price, height=12),
-        table(forecast, price, look),
+        table(forecast, price, look, quote),
         Prose([line for line in lines if line], look),
     )
 
 
-def heading(forecast: Forecast) -> list[Span]:
+def heading(forecast: Forecast, quote: Quote | None = None) -> list[Span]:
     return [
         (f"{printable(forecast.symbol)}  {numbers.price(forecast.close)}", "text"),
+        (numbers.unit(quote.currency) if quote else "", "muted"),
         (f"  close of {forecast.as_of.isoformat()[:16].replace('T', ' ')} · {forecast.model}", "muted"),
         (" · in sample: the model has seen what followed" * forecast.in_sample, "warn"),
     ]
+
+
+def since_line(forecast: Forecast, quote: Quote | None) -> list[Span]:
+    """Empty unless the symbol has traded since the forecast's close."""
+    if quote is None or quote.day < forecast.steps[0].target:
+        return []
+    change = numbers.change(quote.percent_from(forecast.close))
+    return [(f"Now {numbers.price(quote.price)}, {change} since the close that all of this is from", "warn")]
 
 
 def direction_line(forecast: Forecast) -> list[Span]:
@@ -155,18 +174,28 @@ def _titles(price: float | None) -> list[str]:
     return ["80% range", f"Touch {numbers.price(price)}", "Close beyond"]
 
 
-def _cells(forecast: Forecast, step: Step, price: float | None) -> list[Cell]:
+def _cells(forecast: Forecast, step: Step, price: float | None, touched: bool = False) -> list[Cell]:
     def between(percent: int) -> str:
         return " to ".join(numbers.rough_price(end, forecast.close) for end in step.range(percent))
 
     if price is None:
         median = numbers.rough_price(step.median, forecast.close)
         return [(between(80), "forecast"), between(95), median, (numbers.share(step.p_up), "muted")]
+    if touched:
+        return [(between(80), "forecast"), ("touched", "warn"), (numbers.MISSING, "muted")]
     chances = odds(step, forecast.close, price)
     return [
         (between(80), "forecast"),
         *(_chance(each, chances.capped) for each in (chances.touch, chances.beyond)),
     ]
+
+
+def _touched(forecast: Forecast, quote: Quote | None, price: float | None) -> bool:
+    """Whether the session since the forecast's close has already reached the price."""
+    if price is None or quote is None or quote.day < forecast.steps[0].target:
+        return False
+    seen = [forecast.close, *filter(None, (quote.price, quote.low, quote.high))]
+    return min(seen) <= price <= max(seen)
 
 
 def _chance(chance: float, capped: bool) -> str:

@@ -10,12 +10,12 @@ from stocktui.engine.holdings import Position, total
 COLUMNS = [
     Column.left("Symbol"),
     *map(Column, ("Shares", "Cost", "Last", "Value", "Day", "Profit", "%", "1-in-20 day")),
-    Column.left("As of"),
+    Column.left("Dated"),
 ]
 
 
 def cells(position: Position) -> list[Cell]:
-    unit = {"GBp": "p"}.get(position.currency or "", "")
+    unit = numbers.unit(position.currency)
     value = (numbers.number(position.value, ",.0f"), "muted" if position.stale else "text")
     return [
         position.lot.symbol,

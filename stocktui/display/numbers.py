@@ -25,6 +25,11 @@ def price(value: float | None, like: float | None = None, sign: str = "") -> str
     return f"{value:{sign},.{decimals(value if like is None else like)}f}"
 
 
+def unit(currency: str | None) -> str:
+    """What follows a price: nothing for dollars, `p` for pence, and else the currency's code."""
+    return {"USD": "", "GBp": "p", None: ""}.get(currency, f" {currency}")
+
+
 def rough_price(value: float, like: float) -> str:
     """To four or five figures, which is all that a forecast can claim."""
     places = 0 if abs(like) >= 1000 else 1 if abs(like) >= 100 else decimals(like)

@@ -145,7 +145,8 @@ class Prices:
         index = len(self.bars) - len(shown) + at
         before = self.bars.close[index - 1] if index else np.nan
         change = 100 * (close - before) / abs(before) if before else np.nan
-        line = [(f" {moment:%Y-%m-%d %H:%M}" if shown.intraday else f" {moment:%a %Y-%m-%d}", "forecast")]
+        pattern = {"1d": "%a %Y-%m-%d", "1wk": "week of %Y-%m-%d", "1mo": "%b %Y"}.get(shown.interval)
+        line = [(f" {moment:{pattern or '%Y-%m-%d %H:%M'}}", "forecast")]
         for name in ("open", "high", "low", "close"):
             line += [(f" {name[0].upper()} ", "muted"), (numbers.price(shown.rows[name][at], close), "text")]
         line += [(f" {numbers.change(change)}", direction(change)), (" V ", "muted")]

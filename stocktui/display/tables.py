@@ -120,6 +120,15 @@ class Table:
             excess = sum(widths) + GAP * (len(widths) - 1) - options.max_width
             if column.elastic and excess > 0 and console.is_terminal:
                 widths[index] = max(widths[index] - excess, min(widths[index], 8))
+        while (
+            options.no_wrap and len(widths) > 1 and sum(widths) + GAP * (len(widths) - 1) > options.max_width
+        ):
+            # Where lines would be cropped, whole figures go: a cut one would read as another number.
+            last = max(
+                (index for index, column in enumerate(columns) if column.right), default=len(widths) - 1
+            )
+            del columns[last], widths[last]
+            rows = [[*cells[:last], *cells[last + 1 :]] for cells in rows]
         for cells in rows:
             line = row_spans(cells, columns, widths)
             yield from segments(line[: -1 if line[-1][0].isspace() else None], self.look)

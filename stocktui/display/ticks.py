@@ -27,6 +27,8 @@ def numbers(low: float, high: float, most: int, write: Callable[[float], str] | 
     step = next(step for step in (power * factor for factor in (1, 2, 2.5, 5, 10)) if step >= least)
     places = len(f"{step:.15f}".rstrip("0").partition(".")[2]) if step < 10 else 0
     values = [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    if len(values) < 2:  # One tick gives no scale.
+        return numbers(low, high, most + 1, write)
     return [(value, write(value) if write else f"{value:z,.{places}f}") for value in values]
 
 

@@ -28,15 +28,15 @@ _SHORT = {"sentiment": "news", "bollinger": "boll"}
 
 
 def progress_line(progress: Progress) -> str:
+    """The subject comes last, since it can be long and the line cut."""
     parts = [f"{progress.done} of {progress.total} done"] if progress.total > 1 else []
-    doing = _STAGES.get(progress.stage, f"epoch {progress.epoch}/{progress.epochs}")
-    parts.append(f"{printable(progress.subject)}: {doing}")
-    if progress.stage == "fitting":
-        parts.append(f"loss {progress.curves.train[-1]:.3g}")
+    parts.append(_STAGES.get(progress.stage, f"epoch {progress.epoch}/{progress.epochs}"))
     if progress.seconds_left:
         minutes, seconds = divmod(round(progress.seconds_left), 60)
         parts.append(f"{minutes}:{seconds:02} left")
-    return " · ".join(parts)
+    if progress.stage == "fitting":
+        parts.append(f"loss {progress.curves.train[-1]:.3g}")
+    return " · ".join([*parts, printable(progress.subject)])
 
 
 def report(result: Result, look: Look, charts: bool = True) -> RenderableType:

@@ -30,9 +30,7 @@ def _symbol(row: Row, _now: datetime) -> Cell:
 def _last(row: Row, _now: datetime) -> Cell | None:
     if row.quote is None:
         return ("not found", "warn") if row.unknown else None
-    # Other currencies than the dollar are named, and pence are pence.
-    unit = {"USD": "", "GBp": "p", None: ""}.get(row.quote.currency, f" {row.quote.currency}")
-    unit = "" if row.quote.kind in ("INDEX", "CURRENCY") else unit
+    unit = "" if row.quote.kind in ("INDEX", "CURRENCY") else numbers.unit(row.quote.currency)
     return [(numbers.price(row.quote.price), "muted" if row.quote.stale else "text"), (unit, "muted")]
 
 

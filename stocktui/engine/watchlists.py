@@ -43,9 +43,11 @@ class Watchlists:
                 return watchlist
         raise StocktuiError(f"no list is named '{name}'; there are: {', '.join(each.name for each in lists)}")
 
-    def current(self) -> Watchlist:
-        lists, name = self.all(), memos.get(self._db, "list", str)
-        return next((watchlist for watchlist in lists if watchlist.name == name), lists[0])
+    def current(self, preferred: str | None = None) -> Watchlist:
+        """The `preferred` list if there is one of that name, else the last that was chosen."""
+        lists = {watchlist.name: watchlist for watchlist in self.all()}
+        names = (preferred, memos.get(self._db, "list", str), *lists)
+        return next(lists[name] for name in names if name in lists and name)
 
     def choose(self, name: str) -> None:
         memos.put(self._db, "list", name)

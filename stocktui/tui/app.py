@@ -1,17 +1,20 @@
 """The app: which screen is in view, how things look, and which engine is behind them."""
 
 import importlib
+import logging
+import os
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
+from textual import events
 from textual.app import App
 from textual.screen import Screen
 
 from stocktui.config import Glyphs, Settings
 from stocktui.display.look import Look
 from stocktui.engine.facade import Engine, read_settings
-from stocktui.tui import keys, themes
+from stocktui.tui import keys, themes, typeahead
 from stocktui.tui.desk import Desk
 from stocktui.tui.lane import Lane
 from stocktui.tui.refresher import Refresher
@@ -42,7 +45,8 @@ class Stocktui(App[None], inherit_bindings=False):
     COMMANDS = {_palette}
 
     def __init__(self, engine: Engine, notes: Sequence[str] = ()) -> None:
-        super().__init__()
+        # Textual picks its filter for NO_COLOR here, and the one for full colour would turn all to black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self.desk = Desk(self, engine)
         self.refresher = Refresher(self)
@@ -64,6 +68,16 @@ class Stocktui(App[None], inherit_bindings=False):
         self.painted = True
         self.set_interval(1, self._tick)
         self.changed("all")
+
+    async def on_event(self, event: events.Event) -> None:
+        typed = isinstance(event, events.Key) and not event.is_forwarded
+        if not (typed and await typeahead.handled(self, cast(events.Key, event))):
+            await super().on_event(event)
+
+    def _fatal_error(self) -> None:
+        """In place of Textual's traceback, whose locals could show holdings."""
+        logging.getLogger(__name__).exception("the app failed")
+        self.panic(f"stocktui: a fault in stocktui itself; see {self.desk.engine.context.home.log}")
 
     def on_unmount(self) -> None:
         self.desk.engine.close()
@@ -93,6 +107,13 @@ class Stocktui(App[None], inherit_bindings=False):
             timeout=10,
             markup=False,
         )
+
+    def leave_sample(self) -> None:
+        """Before the user enters something that belongs in their own store."""
+        if self.desk.unreachable:
+            self._use(Engine.open())
+            self.desk.answered = True
+            self.tell("Left the sample: this goes into your own store.")
 
     def train(self, recipe: str | None = None) -> None:
         """Opens the Train screen, set up for the selected symbol."""

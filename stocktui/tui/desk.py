@@ -1,6 +1,7 @@
 """What every screen shares: the engine, the list in view, its rows and the selected symbol."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from stocktui.display import watchlist as columns
@@ -23,7 +24,9 @@ class Desk:
         self.activity = ""
         self.filter = ""
         self.symbol: str | None = None
+        self.rows: list[Row] = []  # Filtered and sorted.
         self._app = app
+        self._list: str | None = None  # This app's own: another may have a different one in view.
         self._reading = Lane(app, "rows")
         self._changes: set[Change] = set()
         self._editing = Lane(app, "edit", every=True)
@@ -42,6 +45,10 @@ class Desk:
         symbols = [row.symbol for row in self.rows]
         if self.symbol in symbols:
             self.select(symbols[(symbols.index(self.symbol) + by) % len(symbols)])
+
+    def open(self, name: str) -> None:
+        self._list = name
+        self.edit(partial(self.engine.lists.choose, name))
 
     def narrow(self, text: str) -> None:
         self.filter = text
@@ -76,20 +83,21 @@ class Desk:
         self._editing.run(work, done)
 
     def _read(self) -> tuple[Watchlist, list[Row]]:
-        watchlist = self.engine.lists.current()
+        watchlist = self.engine.lists.current(self._list)
         return watchlist, self.engine.board.rows(watchlist.symbols)
 
     def _take(self, read: tuple[Watchlist, list[Row]], select: str | None = None) -> None:
         self.watchlist, rows = read
+        self._list = self._list or self.watchlist.name
         self.by_symbol = {row.symbol: row for row in rows}
         self.symbol = select or self.symbol
         self._arrange()
 
     def _arrange(self) -> None:
-        before = [row.symbol for row in getattr(self, "rows", ())]
+        before = [row.symbol for row in self.rows]
         text = self.filter.casefold()
         rows = [row for row in self.by_symbol.values() if text in f"{row.symbol} {row.name}".casefold()]
-        self.rows: list[Row] = columns.ordered(rows, self.watchlist.sort, self.watchlist.descending)
+        self.rows = columns.ordered(rows, self.watchlist.sort, self.watchlist.descending)
         if all(row.symbol != self.symbol for row in rows):
             # The cursor stays where it was, on whichever row is there now.
             place = before.index(self.symbol) if self.symbol in before else 0

@@ -3,10 +3,18 @@
 from collections.abc import Mapping
 
 from textual.binding import Binding, BindingType
+from textual.keys import format_key
 
 from stocktui.errors import UsageError
 
 PAGES = ("watch", "forecast", "news", "explore", "train", "holdings", "alerts")
+# The groups of keys that are active at once, besides those of the app and of a list.
+_TOGETHER = (
+    ("watch", "chart", "headline"),
+    ("forecast", "symbol"),
+    ("news", "symbol", "headline"),
+    *((page,) for page in PAGES[3:]),
+)
 _ALL: dict[str, Binding] = {}
 
 
@@ -114,6 +122,7 @@ TRAIN = _group(
     ("s", "start", "start", "Train, or run the comparison"),
     ("escape", "cancel", "cancel", "Cancel the training"),
     ("u", "use", "use model", "Use the model for its symbol"),
+    ("e", "on_returns", "retrain on returns", "Train a blind model again, on returns"),
     ("v", "view", "view", "Train, compare or saved models"),
     ("d", "defaults", "", "Put the recipe's settings back"),
     ("o", "order", "sort", "Sort the leaderboard by another score"),
@@ -132,6 +141,7 @@ ALERTS = _group(
     "alerts",
     ("plus,equals_sign,a", "add", "add", "Set an alert"),
     ("minus,delete", "remove", "remove", "Remove the alert"),
+    ("u", "undo", "undo", "Undo a removal"),
 )
 
 
@@ -145,3 +155,12 @@ def check(keymap: Mapping[str, str], file: object) -> None:
             raise UsageError(f"{file}: unknown key keys.{name}: `?` in the app lists the ids")
         if not all(key.strip() for key in keys.split(",")):
             raise UsageError(f"{file}: bad value for keys.{name}: name a key, and write a comma as 'comma'")
+    for together in _TOGETHER:
+        owners: dict[str, str] = {}
+        for name, binding in _ALL.items():
+            if name.partition(".")[0] in ("app", "list", *together):
+                for key in map(str.strip, keymap.get(name, binding.key).split(",")):
+                    if (other := owners.setdefault(format_key(key), name)) != name:
+                        raise UsageError(
+                            f"{file}: bad value under [keys]: {key} would be both {other} and {name}"
+                        )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
 from stocktui.engine.alerts.alert import EXAMPLES, Alert
+from stocktui.engine.watchlists import Watchlist
 from stocktui.errors import StocktuiError
 from stocktui.tui.screens.page import Page
 
@@ -19,17 +20,17 @@ def lists(page: Page) -> None:
     desk, kept = page.desk, page.engine.lists
     name = desk.watchlist.name
 
-    def reload(_list: object) -> None:
-        desk.reload("all")
+    def show(watchlist: Watchlist) -> None:
+        desk.open(watchlist.name)
 
     def chosen(choice: str) -> None:
         action, _, target = choice.partition(":")
         if action == "open":
-            desk.edit(partial(kept.choose, target))
+            desk.open(target)
         elif action == "new":
-            page.ask("Name the new list", kept.create, done=reload)
+            page.ask("Name the new list", kept.create, done=show)
         elif action == "rename":
-            page.ask(f"Rename {name} to", partial(kept.rename, name), name, done=reload)
+            page.ask(f"Rename {name} to", partial(kept.rename, name), name, done=show)
         else:
             size = numbers.count(len(desk.watchlist.symbols), "symbol")
             page.confirm(f"Delete {name}, with its {size}?", lambda: desk.edit(partial(kept.delete, name)))
@@ -42,6 +43,8 @@ def lists(page: Page) -> None:
 
 
 def alert(page: Page) -> None:
+    page.app.leave_sample()
+
     def add(text: str) -> Alert:
         symbol, _, condition = text.partition(" ")
         return page.engine.alerts.add(symbol, condition.strip())
@@ -56,6 +59,7 @@ def alert(page: Page) -> None:
 
 
 def import_file(page: Page, watch: Callable[[Sequence[str]], Any]) -> None:
+    page.app.leave_sample()
     notes: list[str] = []
 
     def add(text: str) -> list["Imported"]:

@@ -69,7 +69,7 @@ def test_a_line_is_drawn_where_the_axis_says():
 @given(st.floats(-1e6, 1e6), st.floats(1e-4, 1e6), st.integers(2, 10))
 def test_ticks_are_round_and_evenly_spaced(low, span, most):
     marks = ticks.numbers(low, low + span, most)
-    assert len(marks) <= most + 1
+    assert 2 <= len(marks) <= max(most + 1, 5)
     assert all(
         float(label.replace(",", "")) == pytest.approx(value, abs=span / 1e3) for value, label in marks
     )

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from stocktui.engine.child import Children
-from stocktui.engine.facade import Engine
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.training.plan import STARTUP
@@ -29,13 +28,6 @@ def share_children(warm_children, monkeypatch, home):
         config.write("[training]\njobs = 1\n")
         config.write('[recipes.tiny]\nbase = "returns-mlp"\nunits = [4]\nwindow = 5\nepochs = 3\n')
         config.write('[recipes.tiny-lstm]\nbase = "sentiment-lstm"\nunits = [4, 3]\nwindow = 5\nepochs = 3\n')
-
-
-@pytest.fixture
-def offline():
-    engine = Engine.open("offline")
-    yield engine
-    engine.close()
 
 
 @pytest.fixture

@@ -33,3 +33,7 @@ async def test_without_colour_the_fan_is_shaded_with_characters(opened, monkeypa
     monkeypatch.setenv("NO_COLOR", "1")
     async with opened("demo") as trader:
         await trader.sees("▒▒▒", "▸AAPL", "-0.89%")
+        colours = {
+            segment.style.color for line in trader.app.screen._compositor.render_strips() for segment in line
+        }
+        assert all(colour is None or colour.is_default for colour in colours)

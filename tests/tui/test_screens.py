@@ -156,3 +156,9 @@ def test_an_unknown_binding_is_refused(home):
     (home / "config.toml").write_text('[keys]\n"watch.ad" = "n"\n')
     with pytest.raises(UsageError, match=r"keys\.watch\.ad"):
         build("demo")
+
+
+def test_a_key_cannot_be_given_two_jobs(home):
+    (home / "config.toml").write_text('[keys]\n"watch.add" = "q"\n')
+    with pytest.raises(UsageError, match=r"both app\.quit and watch\.add"):
+        build("demo")

@@ -7,6 +7,7 @@ import time
 from datetime import UTC, datetime
 
 from rich.cells import cell_len
+from textual.events import Key
 
 from tests.replay import Listing, walk
 
@@ -159,3 +160,40 @@ def test_q_ends_the_real_process_while_a_request_hangs(yahoo, home):
             sent = os.write(ours, b"q")
     process.kill()
     assert (sent, process.wait()) == (1, 0)
+
+
+async def test_keys_that_arrive_at_once_act_in_order(opened, yahoo):
+    def burst(*keys):
+        for key in keys:
+            trader.app.post_message(Key(key, key if len(key) == 1 else None))
+
+    yahoo.listings["ROKU"] = Listing(walk(), "Roku, Inc.")
+    async with opened() as trader:
+        await trader.sees("MA10")
+        burst("plus", *"roku", "enter", "enter")
+        await trader.sees("ROKU Roku, Inc.")
+        burst("s", "j", "enter", "enter", "ctrl+p")
+        await trader.sees("Search for commands")
+        await trader.press("escape")
+        assert (trader.app.current_mode, trader.app.desk.watchlist.sort) == ("forecast", "symbol")
+
+
+async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price(opened, yahoo):
+    listing = yahoo.listings["AAPL"]
+    listing.open, now = True, round(listing.bars["close"].iloc[-2] * 1.05, 2)
+    listing.quote["regularMarketPrice"] = now
+    async with opened() as trader:
+        await trader.sees("NASDAQ open", f"┤ {now:.2f}")
+        await trader.press("2", "p")
+        await trader.type(f"{now - 1}")
+        await trader.sees(f"Now {now:.2f}, +5.00%", "touched")
+
+
+async def test_a_lot_entered_beside_the_fallback_sample_goes_to_the_users_own_store(opened, offline):
+    async with opened() as trader:
+        await trader.until(lambda: trader.app.desk.answered or trader.app.desk.unreachable)
+        await trader.sees("SAMPLE")
+        await trader.press("6", "plus")
+        await trader.type("AAPL 1 100")
+        await trader.sees("no quote")
+        await trader.until(offline.holdings.lots)

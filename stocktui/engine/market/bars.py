@@ -112,6 +112,19 @@ class Bars:
         last = np.searchsorted(self.time, np.datetime64(end, "D") + 1) if end else len(self)
         return self[first:last]
 
+    def ending_at(self, price: float) -> "Bars":
+        """With a last bar that is still forming brought up to a later price."""
+        if not self.unfinished:
+            return self
+        rows = self.rows.copy()
+        last = rows[-1]
+        last["close"], last["high"], last["low"] = (
+            price,
+            np.fmax(last["high"], price),
+            np.fmin(last["low"], price),
+        )
+        return replace(self, rows=rows)
+
     def scaled(self, factor: float, volume: bool = True) -> "Bars":
         """Prices times `factor` and, as after a split, `volume` divided by it."""
         rows = self.rows.copy()

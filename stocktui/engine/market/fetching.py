@@ -70,9 +70,7 @@ class Fetcher:
         elif old:
             ratio, listed = _rewritten_by(old, bars), set(splits) - set(quotes.splits(self._db, symbol))
             if listed or ratio not in (None, 1):
-                note(
-                    f"{symbol}: {'a split' if listed else 'Yahoo'} rewrote past prices; all were fetched again"
-                )
+                note(f"{symbol}: {'a split' if listed else 'Yahoo'} rewrote past prices; refetched them all")
                 bars, splits = self._fetch(symbol, interval, None, old, note)
                 # Yahoo can rewrite prices before it lists the split, and alerts must follow at once.
                 unlisted = ratio and set(splits) <= set(quotes.splits(self._db, symbol)) and as_split(ratio)
@@ -116,7 +114,7 @@ def _joined(old: Bars, new: Bars, note: Note) -> Bars:
 
 
 def _rewritten_by(old: Bars, new: Bars) -> float | None:
-    """What the bars that both have were divided by; None if there are none. One changed bar is a correction."""
+    """What their shared bars were divided by; None without any. One changed bar is only a correction."""
     old = old.finished()
     _, in_old, in_new = np.intersect1d(old.time, new.time, return_indices=True)
     if not len(in_old):

@@ -35,6 +35,8 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     state: State = "closed"
     delay: int = 0  # Minutes by which the exchange holds back its prices.
     extended: float | None = None  # The pre- or post-market price, if later than `price`.
+    low: float | None = None  # Of the day so far, like the next two.
+    high: float | None = None
     volume: float | None = None
     reports: tuple[tuple[datetime, bool], ...] = ()  # The last and next earnings, and whether estimated.
     stale: bool = False  # The source has not confirmed it lately.
@@ -111,6 +113,8 @@ def from_yahoo(row: dict[str, Any], now: datetime) -> Quote | None:
         state=state,
         delay=int(number("exchangeDataDelayedBy") or 0),
         extended=extended,
+        low=number("regularMarketDayLow"),
+        high=number("regularMarketDayHigh"),
         volume=number("regularMarketVolume"),
         reports=tuple(reports.items()),
     )
@@ -122,7 +126,7 @@ _EITHER = {*HUNDREDTHS, *HUNDREDTHS.values()} - {"USD", "USX"}  # Those that ven
 
 
 def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
-    """What brings a quote into the `unit` of the price known `before` it, if Yahoo has slipped into the other."""
+    """What brings a quote into the `unit` of the price known `before`, if Yahoo has slipped out of it."""
     now, unit = quote.currency, unit or quote.currency
     if now not in _EITHER or unit is None or HUNDREDTHS.get(now, now) != HUNDREDTHS.get(unit, unit):
         return 1
@@ -134,7 +138,7 @@ def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
 
 
 def following(quote: Quote, before: float | None, unit: str | None, split: float) -> Quote:
-    """In the unit known `before`, and with a previous close that allows for a `split` on the quote's day."""
+    """In the unit known `before`, with a previous close that allows for a `split` on its day."""
     factor, previous = unit_factor(quote, before, unit), quote.previous_close
     if (
         previous
@@ -150,12 +154,14 @@ def following(quote: Quote, before: float | None, unit: str | None, split: float
         price=quote.price * factor,
         previous_close=previous and previous * factor,
         extended=quote.extended and quote.extended * factor,
+        low=quote.low and quote.low * factor,
+        high=quote.high and quote.high * factor,
         currency=unit if same_money else quote.currency,
     )
 
 
 def as_split(ratio: float) -> float | None:
-    """The split, such as 4, 3/2 or 1/10, that a ratio of two prices of one day is too close to for chance."""
+    """The split, such as 4, 3/2 or 1/10, that a ratio of two prices is too close to for chance."""
     size = max(abs(ratio), 1 / abs(ratio))
     for shares in (1, 2, 3, 4):
         simple = round(size * shares) / shares

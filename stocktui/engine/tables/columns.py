@@ -7,8 +7,9 @@ from functools import cache
 # Spellings are written as `key` leaves them. Where a file has several, the earliest wins.
 SPELLINGS = {
     "date": """published publishedat publishedutc publisheddate publishdate pubdate timepublished
-        datetime purchasedate buydate dateacquired tradedate date tradingdate tradingday pricedate reportdate reporteddate earningsdate
-        acquired observationdate exchangedate dateutc datetimeutc timestamp
+        datetime purchasedate buydate dateacquired tradedate date tradingdate tradingday pricedate
+        reportdate reporteddate earningsdate acquired observationdate exchangedate dateutc datetimeutc
+        timestamp
         datum data fecha dato tarih seance handelstag дата 日付 日期 交易日期 날짜 일자
         opentime timeopen gmttime localtime timeutc createdat unixtimestamp unixtime unix epoch
         windowstart tsevent time zeit day month period dt ts t""",

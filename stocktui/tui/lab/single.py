@@ -5,7 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 
 from stocktui.display import training as display
 from stocktui.display.look import Look
@@ -35,6 +35,12 @@ class Single(Bench):
     @property
     def recipe(self) -> Recipe:
         return self._recipe or self.app.desk.engine.lab.recipe()
+
+    @property
+    def blind(self) -> bool:
+        """Whether a model of prices has just been trained that the price has outgrown."""
+        results = self.training.results if self.training else ()
+        return self.recipe.target == "price" and any(result.refusal for result in results)
 
     def choose_recipe(self, name: str) -> None:
         self._recipe = self.app.desk.engine.lab.recipe(name)
@@ -66,10 +72,10 @@ class Single(Bench):
         told = []
         for result in self.training.results:
             self.app.desk.engine.lab.models.use(result.symbol.upper(), result.model)
-            told.append(
-                f"{result.symbol} now uses {result.model}."
-                + (f" But {result.refusal}" if result.refusal else "")
+            standing_in = " It cannot forecast from this price, so the default stands in." * bool(
+                result.refusal
             )
+            told.append(f"{result.symbol} now uses {result.model}.{standing_in}")
         self.app.desk.engine.forecasts.refresh([result.symbol.upper() for result in self.training.results])
         return told
 
@@ -91,32 +97,42 @@ class Single(Bench):
         if not training.results:
             self.sheet.show("\n".join(problems))
             return
-        self.sheet.show(partial(_draw, training.results, list(dict.fromkeys([*problems, *self.notes]))))
+        self.sheet.show(
+            partial(
+                _draw,
+                training.results,
+                list(dict.fromkeys(filter(None, [training.tally, *problems, *self.notes]))),
+            )
+        )
         self.show_results()
 
 
 def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: int, look: Look) -> Lines:
     lines: Lines = []
     for result in results:
-        head = rendered(display.summary(result, look), width)
+        # The verdict, the errors beside the baselines' and the charts fill the first screen.
+        verdict = [*display.verdict_lines(result), *[(result.refusal or "", "warn")] * bool(result.refusal)]
         first = [score for score in result.scores if score.horizon == result.scores[0].horizon]
-        errors = rendered(display.error_table(result.scores, look), width) if result.scores else []
-        # The verdict, the charts and the errors at the shortest horizon fill the first screen.
-        rows = min(max(height - len(head) - len(first) - 2 - 10 * (height > 36), 8), 24)
-        charts, widths = [display.loss_chart(result.curves, look)], [width]
-        if result.track:
-            charts, widths = (
-                [display.track_chart(result.track, look), *charts],
-                [width * 3 // 5, width - width * 3 // 5],
-            )
-        lines += head + beside(
-            [chart.lines(w - 1, rows) for chart, w in zip(charts, widths, strict=True)], widths
-        )
-        lines += errors
+        head = rendered(Group(Prose(verdict, look), display.error_table(first, look)), width)
+        rows = min(max(height - len(head) - 1 - 14 * (height > 36), 8), 24)
+        lines += head + _charts(result, width, rows, look)
+        rest: list[RenderableType] = [Prose(display.detail_lines(result), look), ""]
         if result.scores:
-            tables = (
+            rest += [display.error_table(result.scores[len(first) :], look)]
+            rest += [
                 display.direction_table(result.scores, look),
-                display.confusion_table(result.scores[0], look),
-            )
-            lines += rendered(Group("", tables[0], "", tables[1], ""), width)
+                "",
+                display.confusion_table(first[0], look),
+                "",
+            ]
+        lines += rendered(Group(*rest), width)
     return lines + rendered(Prose([(note, "warn") for note in notes], look), width)
+
+
+def _charts(result: Result, width: int, rows: int, look: Look) -> Lines:
+    charts = [display.track_chart(result.track, look)] if result.track else []
+    charts.append(display.loss_chart(result.curves, look))
+    if width < 100 or not result.track:
+        return [line for chart in charts for line in chart.lines(width, rows)]
+    widths = [width * 3 // 5, width - width * 3 // 5]
+    return beside([chart.lines(each - 1, rows) for chart, each in zip(charts, widths, strict=True)], widths)

@@ -20,6 +20,7 @@ class AlertsScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self._unchecked: list[Alert] = []
+        self._removed: list[Alert] = []
         left = Column.left
         self.alerts = Rows[Alert](
             [left("Symbol"), left("Alert on", True), left("")], self._alert_cells, lambda each: each.id
@@ -43,11 +44,18 @@ class AlertsScreen(Page):
 
     def action_remove(self) -> None:
         def removed(alert: Alert) -> None:
-            self.app.tell(f"Removed the alert for {alert.symbol}: {alert.condition}.")
+            self.app.tell(f"Removed the alert for {alert.symbol}: {alert.condition}. Press u to undo.")
+            self._removed.append(alert)
             self.reload("all")
 
         if self.alerts.current and self.alerts.has_focus:
             self._editing.run(partial(self.engine.alerts.remove, self.alerts.current.id), removed)
+
+    def action_undo(self) -> None:
+        if self._removed:
+            alert = self._removed.pop()
+            add = partial(self.engine.alerts.add, alert.symbol, f"{alert.kind} {alert.level:.12f}")
+            self._editing.run(add, lambda _: self.reload("all"))
 
     def _show(self, read: tuple[list[Alert], list[Fired], list[Alert]]) -> None:
         alerts, fired, self._unchecked = read

@@ -5,17 +5,15 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from stocktui.tui.lane import Lane
+from stocktui.tui.screens.dialog import Dialog, title
 from stocktui.tui.widgets.pane import Text
 
 
-class Ask(ModalScreen[None]):
+class Ask(Dialog):
     """`act` gets the answer on a worker, and `done` its result. After a failure the text stays."""
-
-    BINDINGS = [("escape", "dismiss")]
 
     def __init__(
         self,
@@ -34,9 +32,7 @@ class Ask(ModalScreen[None]):
         self._remark = (example, "muted")
         self._field = Input(answer, compact=True, select_on_focus=select, max_length=20_000)
         self._field.cursor_blink = False
-        self._question = Text(
-            lambda _: [[(question, "forecast"), ("   Enter accepts, Esc leaves", "muted")]], wraps=True
-        )
+        self._question = title(question, "Enter accepts, Esc leaves")
         self._below = Text(lambda _: [self._remark], wraps=True)
 
     def compose(self) -> ComposeResult:
@@ -47,7 +43,7 @@ class Ask(ModalScreen[None]):
             self._typed(event.value.strip())
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        if not self._lane.busy:
+        if self.is_active and not self._lane.busy:
             self._say("Working…", "muted")
             self._lane.run(lambda: self._act(event.value.strip()), self._finish, self._say)
 
@@ -56,6 +52,5 @@ class Ask(ModalScreen[None]):
         self._below.redraw()
 
     def _finish(self, result: Any) -> None:
-        self.dismiss()
-        if self._done:
+        if self.action_leave() and self._done:
             self._done(result)

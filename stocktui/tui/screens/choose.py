@@ -5,17 +5,16 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 
 from stocktui.display.tables import Cell, Column
-from stocktui.tui.widgets.pane import Text
+from stocktui.tui.screens.dialog import Dialog, title
 from stocktui.tui.widgets.rows import Rows
 
 
-class Choose(ModalScreen[None]):
+class Choose(Dialog):
     """`options` are labels by key. With `ticked`, each choice toggles one and the list stays open."""
 
-    BINDINGS = [("escape,q", "dismiss"), ("space", "choose")]
+    BINDINGS = [("q", "leave"), ("space", "choose")]
 
     def __init__(
         self,
@@ -28,9 +27,11 @@ class Choose(ModalScreen[None]):
         super().__init__()
         self._options, self._chosen = options, chosen
         self._ticked = None if ticked is None else set(ticked)
-        how = "   Enter chooses, Esc leaves" if ticked is None else "   Space ticks, Esc leaves"
-        self._question = Text(lambda _: [[(question, "forecast"), (how, "muted")]], wraps=True)
+        self._question = title(
+            question, f"{'Enter chooses' if ticked is None else 'Space ticks'}, Esc leaves"
+        )
         self._rows = Rows[str]([Column(""), Column.left("", elastic=True)], self._cells)
+        self._rows.opened = self.action_choose
         self._rows.show(list(options), at)
         self._rows.styles.height = len(options)
 
@@ -41,13 +42,10 @@ class Choose(ModalScreen[None]):
         box = "" if self._ticked is None else "[x]" if key in self._ticked else "[ ]"
         return [(box, "forecast"), self._options[key]]
 
-    def on_rows_opened(self) -> None:
-        self.action_choose()
-
     def action_choose(self) -> None:
         key = self._rows.items[self._rows.cursor]
         if self._ticked is None:
-            self.dismiss()
+            self.action_leave()
         else:
             self._ticked ^= {key}
             self._rows.redraw()

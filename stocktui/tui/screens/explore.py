@@ -130,7 +130,8 @@ class ExploreScreen(Page):
             count = max(min(height - 2, (width - max(map(len, symbols))) // 6), 2)
             first = max(min(at - count // 2, len(symbols) - count), 0)
             some = load(symbols[first : first + count])
-            title = segments(fit((f"Correlation of {of}", "muted"), width), look)
+            part = f": {count} of {len(symbols)} symbols, around the cursor" * (count < len(symbols))
+            title = segments(fit((f"Correlation of {of}{part}", "muted"), width), look)
             return [
                 title,
                 *display.heatmap([each.symbol for each in some], explore.correlations(some, prices), look),

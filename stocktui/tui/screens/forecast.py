@@ -17,6 +17,7 @@ from stocktui.engine.facade import Engine
 from stocktui.engine.forecast.live import LiveScore
 from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, LEVEL_NAMES, Forecast
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.store.models import BUILT_IN
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
@@ -53,6 +54,11 @@ class ForecastScreen(Page):
             Lane(self, n) for n in ("forecast", "record", "model")
         )
 
+    @property
+    def _quote(self) -> Quote | None:
+        row = self.desk.by_symbol.get(self.forecast.symbol) if self.forecast else None
+        return row.quote if row and row.agrees else None
+
     def body(self) -> ComposeResult:
         yield self._head
         yield Horizontal(self.fan, self.record)
@@ -63,6 +69,8 @@ class ForecastScreen(Page):
             self._fail("The list is empty. Press 1, then + to add symbols.")
         elif change not in ("quotes", "news"):
             self._forecasting.run(partial(self.engine.forecasts.latest, symbol), self._show, self._fail)
+        elif change == "quotes" and self._quote and self._quote.state == "open":
+            self._draw()
         if change == "symbol":
             self.app.refresher.wake("bars", after=0.3)
 
@@ -160,13 +168,21 @@ class ForecastScreen(Page):
     def _draw(self) -> None:
         forecast, judged = self.forecast, self._judged
         self.set_class(self._view != "fan", "-record")
-        (self.fan if self._view == "fan" else self.record).focus()
+        self.set_focus(self.fan if self._view == "fan" else self.record)
         self._head.redraw()
         if forecast is None:
             return
         price = self._prices.get(forecast.symbol) or None
         self.fan.show(
-            partial(_draw_fan, self.engine, forecast, judged.record if judged else None, self._horizon, price)
+            partial(
+                _draw_fan,
+                self.engine,
+                forecast,
+                judged.record if judged else None,
+                self._horizon,
+                price,
+                self._quote,
+            )
         )
         if judged is None:
             self.record.show("Scoring its past forecasts beside the baselines…")
@@ -180,7 +196,9 @@ class ForecastScreen(Page):
 
     def _heading(self, width: int) -> list[Cell]:
         left = (
-            [(" ", "text"), *ranges.heading(self.forecast)] if self.forecast else f" {self.desk.symbol or ''}"
+            [(" ", "text"), *ranges.heading(self.forecast, self._quote)]
+            if self.forecast
+            else f" {self.desk.symbol or ''}"
         )
         if width >= _BOTH_FROM:
             return [apart(left, choices(_VIEWS[1:], self._view.replace("fan", _VIEWS[1])), width)]
@@ -202,6 +220,7 @@ def _draw_fan(
     record: Record | str | None,
     horizon: int,
     price: float | None,
+    quote: Quote | None,
     width: int,
     height: int,
     look: Look,
@@ -210,7 +229,8 @@ def _draw_fan(
     drivers = engine.forecasts.drivers(history, forecast, horizon)
     horizons = (1, 2, 3, 5, 10, 15, 20) if height > 30 else (1, 5, 10, 20)
     steps = tuple(step for step in forecast.steps if step.horizon in horizons)
-    words: list[Cell] = [ranges.direction_line(forecast), ranges.earnings_line(forecast)]
+    words: list[Cell] = [ranges.since_line(forecast, quote), ranges.direction_line(forecast)]
+    words.append(ranges.earnings_line(forecast))
     words += ranges.driver_lines(drivers)[: 8 if height > 30 else 3] if drivers else []
     words += [
         outlook.held_in_words(engine.forecasts.held(forecast.symbol)),
@@ -218,7 +238,7 @@ def _draw_fan(
     ]
     if isinstance(record, Record) and (record.drift or record.old):
         words.append((f"{records.remarks(record)[-1][0][0]}. Press t to retrain.", "warn"))
-    table = ranges.table(replace(forecast, steps=steps), price, look)
+    table = ranges.table(replace(forecast, steps=steps), price, look, quote)
     below = rendered(Group(table, Prose([line for line in words if line], look)), width)
     chart = ranges.chart(history.bars, forecast, look, past=max(width // 2, 40), price=price)
     return chart.lines(width, max(height - len(below), 7)) + below

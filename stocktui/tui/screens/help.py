@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 
 from stocktui.display.tables import Cell, Column
 from stocktui.tui import keys
+from stocktui.tui.screens.dialog import Dialog, title
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import Rows
 
@@ -18,8 +18,8 @@ _MARKS = (
 )
 
 
-class Help(ModalScreen[None]):
-    BINDINGS = [("escape,q,question_mark", "dismiss")]
+class Help(Dialog):
+    BINDINGS = [("q,question_mark", "leave")]
 
     def __init__(self, bindings: Iterable[Binding]) -> None:
         super().__init__()
@@ -33,8 +33,7 @@ class Help(ModalScreen[None]):
         listed = [str(binding.id) for binding in keys.every() if binding.id in self._keys]
         rows.show(sorted(listed, key=lambda id: id.startswith(("app.", "list."))))
         rows.styles.height = len(self._keys) + 1
-        how = "   Tab moves between panels. ↓ for more, Esc leaves"
-        head = Text(lambda _: [[("Keys", "forecast"), (how, "muted")]], wraps=True)
+        head = title("Keys", "Tab moves between panels. ↓ for more, Esc leaves")
         yield Vertical(head, rows, Text(lambda _: [(_MARKS, "muted")], wraps=True), classes="dialog")
 
     def _cells(self, id: str) -> list[Cell]:

@@ -38,6 +38,7 @@ class HoldingsScreen(Page):
         self._reading.run(self.engine.holdings.positions, self._show)
 
     def action_add(self) -> None:
+        self.app.leave_sample()
         holdings = self.engine.holdings
         self.ask(
             "Add a lot",
@@ -60,6 +61,7 @@ class HoldingsScreen(Page):
             self._editing.run(partial(self.engine.holdings.add, [self._removed.pop()]), self._changed)
 
     def action_import_file(self) -> None:
+        self.app.leave_sample()
         notes: list[str] = []
 
         def add(text: str) -> int:

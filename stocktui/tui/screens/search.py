@@ -6,7 +6,6 @@ from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 from textual.timer import Timer
 from textual.widgets import Input
 
@@ -15,14 +14,15 @@ from stocktui.engine.market import symbols
 from stocktui.engine.market.yahoo import Match
 from stocktui.errors import StocktuiError
 from stocktui.tui.lane import Lane
+from stocktui.tui.screens.dialog import Dialog, title
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import Rows
 
 _PAUSE = 0.25  # Seconds without typing before Yahoo is asked.
 
 
-class Search(ModalScreen[None]):
-    BINDINGS = [("escape", "dismiss"), ("down", "move(1)"), ("up", "move(-1)")]
+class Search(Dialog):
+    BINDINGS = [("down", "move(1)"), ("up", "move(-1)")]
 
     def __init__(self, search: Callable[[str], list[Match]], add: Callable[[Sequence[str]], Any]) -> None:
         super().__init__()
@@ -40,10 +40,8 @@ class Search(ModalScreen[None]):
     def compose(self) -> ComposeResult:
         field = Input(compact=True, max_length=100_000)
         field.cursor_blink = False
-        title = Text(
-            lambda _: [[("Add to the list", "forecast"), ("   Enter adds, Esc leaves", "muted")]], wraps=True
-        )
-        yield Vertical(title, field, self._rows, self._below, classes="dialog")
+        head = title("Add to the list", "Enter adds, Esc leaves")
+        yield Vertical(head, field, self._rows, self._below, classes="dialog")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         text = self._text = event.value.strip()
@@ -76,7 +74,12 @@ class Search(ModalScreen[None]):
         if text != self._text:
             return
         self._pending = False
-        self._say(problem or ("" if found else "Nothing goes by that name."))
+        self._submitted &= not problem  # Unchecked, a name could be taken for a symbol.
+        self._say(
+            f"{problem}. Enter adds it as typed."
+            if problem
+            else ("" if found else "Nothing goes by that name.")
+        )
         exact = symbols.share_class(text.upper()) or text.upper()
         found.sort(key=lambda match: match.symbol != exact)
         if not found and exact != text.upper():
@@ -97,8 +100,7 @@ class Search(ModalScreen[None]):
         except StocktuiError as error:
             self._say(str(error))
             return
-        self.dismiss()
-        if chosen:
+        if self.action_leave() and chosen:
             self._add(chosen)
 
     def _say(self, problem: str) -> None:

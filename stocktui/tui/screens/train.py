@@ -70,6 +70,7 @@ class TrainScreen(Page):
             "start": isinstance(view, Bench) and not busy,
             "cancel": busy or view.has_class("-results"),
             "use": view is self.saved or (view is self.single and self.single.training is not None),
+            "on_returns": view is self.single and self.single.blind,
             "defaults": view is self.single,
             "order": view is self.compare,
             "delete": view is self.saved,
@@ -94,6 +95,11 @@ class TrainScreen(Page):
     def action_use(self) -> None:
         if not isinstance(self.view, Compare):
             self._lane.run(self.view.use, self._changed)
+
+    def action_on_returns(self) -> None:
+        self.single.change("target", "return")
+        self.single.start()
+        self.reload("all")
 
     def action_defaults(self) -> None:
         self.single.choose_recipe(self.single.recipe.name)

@@ -33,6 +33,7 @@ class WatchScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.table, self.prices, self.briefing = WatchTable(), PricePanel(), Briefing()
+        self.table.opened = lambda: self.app.action_page("forecast")
         self._moved = 0.0
         self._settling: Timer | None = None
 
@@ -65,9 +66,6 @@ class WatchScreen(Page):
         self.prices.change(cursor=None)
         self.briefing.reload()
         self.app.refresher.wake("bars", "news", after=0.3)
-
-    def on_rows_opened(self) -> None:
-        self.app.action_page("forecast")
 
     def action_add(self) -> None:
         from stocktui.tui.screens.search import Search

@@ -43,15 +43,23 @@ class Status(Pane):
         desk = self.app.desk
         context = desk.engine.context
         quote = desk.row.quote if desk.row else None
+        activity = desk.activity
         if context.mode == "demo":
             parts = [(f"SAMPLE, as of {context.now():%Y-%m-%d}", "warn")]
             parts += [(f"{desk.unreachable}; r tries again", "down")] if desk.unreachable else []
         else:
-            parts = self._source(quote) + self._problems()
+            parts, problems = self._source(quote), self._problems()
+            while problems and len(parts) > 2 and sum(len(text) + 3 for text, _ in parts + problems) > width:
+                parts.pop()
+            parts += problems
+            waiting = sum(not (row.recent or row.unknown) for row in desk.by_symbol.values())
+            if waiting and context.live and not activity:
+                activity = f"{len(desk.by_symbol) - waiting} of {len(desk.by_symbol)} loaded"
+                parts = parts[:2] + problems if width < 100 else parts
         line: list[Span] = [(" ", "text")]
         for part in parts:
             line += [part, (" · ", "faint")]
-        return [segments(apart(line[:-1], (f"{desk.activity} ", "forecast"), width), self.look)]
+        return [segments(apart(line[:-1], (f"{activity} ", "forecast"), width), self.look)]
 
     def _source(self, quote: "Quote | None") -> list[Span]:
         desk = self.app.desk
@@ -66,7 +74,7 @@ class Status(Pane):
         # Whole minutes, so that an idle app sends the terminal nothing.
         age = "just now" if seconds < 60 else f"{numbers.age(quote.fetched, now)} ago"
         if quote.stale:
-            return [*parts, (f"stale: fetched {age}", "warn")]
+            return [*parts, (f"stale, fetched {age if seconds >= 60 else 'under a minute ago'}", "warn")]
         local = quote.local(quote.time)
         traded = (
             f"{local:%H:%M %Z}"

@@ -13,6 +13,7 @@ from textual.containers import Vertical
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, apart, choices
 from stocktui.display.view import RANGES, View
+from stocktui.engine.board import Row
 from stocktui.engine.facade import Engine
 from stocktui.engine.market import intervals, symbols
 from stocktui.errors import StocktuiError
@@ -71,8 +72,7 @@ class PricePanel(Vertical):
                 f"Yahoo does not know {row.symbol}{symbols.hint(row.symbol)}\nPress - to remove it."
             )
         else:
-            timezone = row.quote.timezone if row.quote else "UTC"
-            self._picture.show(partial(self._draw, engine, row.symbol, self.view, timezone))
+            self._picture.show(partial(self._draw, engine, row, self.view))
             self._describing.run(partial(_outlook, engine, row.symbol), self._described)
             self._fetch_intraday(engine, row.symbol, trading=bool(row.quote and row.quote.state == "open"))
 
@@ -113,16 +113,20 @@ class PricePanel(Vertical):
         self._fetching.run(fetch, lambda _: self.reload())
 
     def _draw(
-        self, engine: Engine, symbol: str, view: View, timezone: str, width: int, height: int, look: Look
+        self, engine: Engine, row: Row, view: View, width: int, height: int, look: Look
     ) -> list[list[Segment]]:
         from stocktui.display import prices
 
+        symbol, quote = row.symbol, row.quote
+        timezone = quote.timezone if quote else "UTC"
         bars = engine.prices.stored(symbol, view.interval)
         if bars is None:
             other = " Press ] for a longer range." if intervals.is_intraday(view.interval) else ""
             raise StocktuiError(
                 f"No {view.interval} bars of {symbol} are stored{' yet' * engine.context.live}.{other}"
             )
+        if quote and quote.state == "open" and not quote.stale and row.follows:
+            bars = bars.ending_at(quote.price)
         others = [engine.prices.stored(other, view.interval) for other in view.compared if other != symbol]
         if any(others):
             return prices.compared([bars, *filter(None, others)], view, timezone, look).lines(width, height)

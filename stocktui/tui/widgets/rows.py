@@ -29,10 +29,6 @@ class Rows(Pane, Generic[T], can_focus=True):
 
         rows: "Rows[Any]"
 
-    @dataclass
-    class Opened(Message):
-        rows: "Rows[Any]"
-
     def __init__(
         self,
         columns: Sequence[Column],
@@ -44,6 +40,7 @@ class Rows(Pane, Generic[T], can_focus=True):
         self.items: Sequence[T] = ()
         self.cursor = 0
         self.empty: Cell = ""  # Shown in place of no rows.
+        self.opened: Callable[[], Any] = lambda: None  # On Enter.
         self._cells, self._key = cells, key
         self._top = 0
         self.set_columns(columns)
@@ -156,7 +153,7 @@ class Rows(Pane, Generic[T], can_focus=True):
 
     def action_open(self) -> None:
         if self.items:
-            self.post_message(self.Opened(self))
+            self.opened()
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self.redraw()

@@ -14,7 +14,7 @@ Lines = list[list[Segment]]
 
 def rendered(renderable: RenderableType, width: int) -> Lines:
     console = Console(width=max(width, 1), force_terminal=True, markup=False, highlight=False, emoji=False)
-    return console.render_lines(renderable, pad=False)
+    return console.render_lines(renderable, console.options.update(no_wrap=True), pad=False)
 
 
 def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
