@@ -61,13 +61,12 @@ class Canvas:
                 self.put((self.row(layer.y), slice(None)), "┄", layer.tone)
             elif isinstance(layer, Columns):
                 self._columns(layer)
-        self._plot(
-            [
-                each
-                for each in layers
-                if isinstance(each, Line) or (isinstance(each, Points) and not each.mark)
-            ]
+        edged = [layer for layer in layers if isinstance(layer, Band) and layer.edged and self.look.tints]
+        edges = [Line(edge, "edge", band.x) for band in edged for edge in (band.low, band.high)]
+        dotted = (
+            each for each in layers if isinstance(each, Line) or (isinstance(each, Points) and not each.mark)
         )
+        self._plot([*edges, *dotted])
         for layer in layers:
             if isinstance(layer, Candles):
                 self._candles(layer)

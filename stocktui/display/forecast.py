@@ -30,8 +30,7 @@ def fan(forecast: Forecast, x: float) -> list[Layer]:
     layers: list[Layer] = []
     for percent in (95, 80):
         low, high = zip((forecast.close,) * 2, *(step.range(percent) for step in steps), strict=True)
-        layers.append(Band(low, high, xs, f"{percent}%", inner=percent == 80))
-    layers += [Line(low, "edge", xs), Line(high, "edge", xs)]  # Finer than the shading, which is whole cells.
+        layers.append(Band(low, high, xs, f"{percent}%", inner=percent == 80, edged=percent == 80))
     if report := next((step for step in steps if step.earnings), None):
         layers.append(Label(x + report.horizon, None, f"{EARNINGS} earnings", "warn"))
     return layers

@@ -50,6 +50,7 @@ class Band:
     x: ArrayLike | None = None
     label: str = ""
     inner: bool = False
+    edged: bool = False  # With lines along its edges, which are finer than the shading's whole cells.
 
 
 @dataclass(frozen=True)

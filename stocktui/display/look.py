@@ -18,15 +18,15 @@ _DARK = {
     "cursor": "#2a3646", "edge": "#3f8892",
 }  # fmt: skip
 _LIGHT = {
-    "text": "#1f2630", "muted": "#5d6878", "faint": "#c3cad4", "up": "#13793f", "down": "#c02d2d",
+    "text": "#242424", "muted": "#5d6878", "faint": "#c3cad4", "up": "#13793f", "down": "#c02d2d",
     "warn": "#8f5d00", "price": "#1560bd", "forecast": "#0a7480", "ma10": "#a86d00", "ma20": "#8a3fb8",
-    "ma50": "#6d7786", "band0": "#e3f1f3", "band1": "#c2e2e6", "background": "#fbfbfc", "panel": "#e9edf2",
+    "ma50": "#6d7786", "band0": "#e3f1f3", "band1": "#c2e2e6", "background": "#fbfbfc", "panel": "#eaeaea",
     "cursor": "#d5e2f4", "edge": "#5aa9b2",
 }  # fmt: skip
 # The terminal's own sixteen colours, which suit whatever background it has.
 _TERMINAL = {
     "text": "default", "muted": "dim", "faint": "dim", "up": "green", "down": "red", "warn": "yellow",
-    "price": "blue", "forecast": "cyan", "ma10": "yellow", "ma20": "magenta", "ma50": "dim", "edge": "cyan",
+    "price": "blue", "forecast": "cyan", "ma10": "yellow", "ma20": "magenta", "ma50": "dim",
 }  # fmt: skip
 PALETTES = {
     "dark": _DARK,

@@ -21,8 +21,9 @@ def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
     line += [_DOT, (forecast.lean + f", up {step.p_up:.0%}" * forecast.edge, tone)]
     if step.earnings is None:
         line += [_DOT, ("earnings unknown", "warn")]
-    if forecast.notes:
-        line += [_DOT, (forecast.notes[0], "warn")]
+    # With several models in the fan, the note is only about the longer horizons.
+    if forecast.notes and all(each.model == step.model for each in forecast.steps):
+        line += [_DOT, ("standing in: 2 says why", "warn")]
     if held:
         line += [_DOT, (f"held {held[0]:.0%} of {held[1]} days", "text")]
     return line

@@ -134,14 +134,16 @@ def loss_chart(curves: Curves, look: Look, height: int | None = None) -> Chart:
     return Chart(layers, "Loss by epoch", height, look, x_range=span, x_format=_whole, log=True)
 
 
-def track_chart(track: Track, look: Look, height: int | None = None) -> Chart:
+def track_chart(track: Track, look: Look, height: int | None = None, last: int = 80) -> Chart:
+    """Only the `last` bars: with more than a column has room for, each line would hide the other."""
     layers: list[Layer] = [
-        Line(track.actual, "price", label="actual"),
-        Line(track.predicted, "ma10", label="predicted"),
+        Line(track.predicted[-last:], "ma10", label="predicted"),
+        Line(track.actual[-last:], "price", label="actual"),
     ]
     if look.tints:  # Drawn in characters, the band would hide the lines.
-        layers.append(Band(track.low, track.high, label="80%"))
-    return Chart(layers, f"Test bars, {track.horizon} ahead", height, look, times=track.times)
+        layers.append(Band(track.low[-last:], track.high[-last:], label="80%"))
+    title = f"Last {len(track.times[-last:])} test bars, {track.horizon} ahead"
+    return Chart(layers, title, height, look, times=track.times[-last:])
 
 
 def leaderboard_table(

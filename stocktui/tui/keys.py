@@ -120,7 +120,7 @@ EXPLORE = _group(
 TRAIN = _group(
     "train",
     ("s", "start", "start", "Train, or run the comparison"),
-    ("escape", "cancel", "cancel", "Cancel the training"),
+    ("escape", "cancel", "cancel/back", "Cancel the training, or go back to the form"),
     ("u", "use", "use model", "Use the model for its symbol"),
     ("e", "on_returns", "retrain on returns", "Train a blind model again, on returns"),
     ("v", "view", "view", "Train, compare or saved models"),

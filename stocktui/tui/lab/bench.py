@@ -99,12 +99,12 @@ class Bench(Vertical):
         def ended(result: Any, words: str = "Cancelled. Nothing was saved.") -> None:
             self._ticker.pause()
             self.progress = None
-            self._show_progress()
             if result is None:
                 self.set_class(False, "-results")
                 self.sheet.show(words)
             else:
                 done(result)
+            self._show_progress()
             if not self.screen.is_active:
                 self.app.tell("Training has ended. Press 5 to see it.")
 

@@ -130,7 +130,7 @@ def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: i
 
 
 def _charts(result: Result, width: int, rows: int, look: Look) -> Lines:
-    charts = [display.track_chart(result.track, look)] if result.track else []
+    charts = [display.track_chart(result.track, look, last=max(width // 2, 40))] if result.track else []
     charts.append(display.loss_chart(result.curves, look))
     if width < 100 or not result.track:
         return [line for chart in charts for line in chart.lines(width, rows)]
