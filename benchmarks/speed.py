@@ -93,13 +93,13 @@ def commands(case: Case, pandas: float) -> Figures:
 def screens(case: Case, bare: float) -> Figures:
     with Terminal([STOCKTUI], case.env) as app:
         app.until(CHART)
-        settle(app)
+        settle(app, case)
     times, memories = zip(*(launch([STOCKTUI], case.env) for _ in range(9)), strict=True)
     yield "launch to prices", f"{statistics.median(times) / bare:.2f}x"
     yield "memory at first paint", f"{statistics.median(memories):.0f} MB"
     with Terminal([STOCKTUI], case.env) as app:
         yield "launch to the chart", f"{app.until(CHART) / bare:.2f}x"
-        settle(app)
+        settle(app, case)
         before, written = app.cpu_seconds(), app.rest(30)
         yield (
             "idle, markets closed",
@@ -110,7 +110,7 @@ def screens(case: Case, bare: float) -> Figures:
         for name, words in SCREENS.items():
             app.press(name[0])
             yield f"first opening {name}", f"{1000 * app.until(words):.0f} ms"
-            settle(app)
+            settle(app, case)
         (case.home / "config.toml").write_text("[recipes.sentiment-lstm]\nepochs = 9999\npatience = 0\n")
         app.press("5")
         app.rest(2)
@@ -147,12 +147,12 @@ def keys(app: Terminal, case: Case, when: str) -> Figures:
     app.rest(1)
 
 
-def settle(app: Terminal) -> None:
-    """Until its background work is done."""
+def settle(app: Terminal, case: Case) -> None:
+    """Until its background work is done, the first round of news included."""
     while True:
-        before = app.cpu_seconds()
-        app.rest(2)
-        if app.cpu_seconds() - before < 0.05:
+        before, asked = app.cpu_seconds(), len(case.server.requests)
+        app.rest(3)
+        if app.cpu_seconds() - before < 0.06 and len(case.server.requests) == asked:
             return
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import ctypes
 import os
 import signal
 import sys
@@ -18,9 +17,9 @@ from stocktui.engine.market.symbols import parse
 from stocktui.errors import StocktuiError, UsageError
 from stocktui.tui import keys
 from stocktui.tui.app import Stocktui
+from stocktui.tui.tuning import tune
 
 _WORKERS = 32  # More than there are lanes, so that none waits for a thread while others wait on the network.
-_M_ARENA_MAX = -8
 _GRACE = 0.3  # Seconds for a write that is under way.
 
 
@@ -41,21 +40,12 @@ def build(mode: Mode, symbols: Sequence[str] = ()) -> Stocktui:
     return app
 
 
-def _tune_threads() -> None:
-    # A worker that is busy with numpy or an import hands the keys back five times sooner.
-    sys.setswitchinterval(0.001)
-    # By default each thread reserves 8 MB of stack and, with glibc, a 64 MB heap that it never shares.
-    threading.stack_size(2 * 2**20)
-    with contextlib.suppress(AttributeError):
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
 def launch(mode: Mode, symbols: Sequence[str]) -> NoReturn:
     if not sys.stderr.isatty() and "TEXTUAL_DRIVER" not in os.environ:
         raise UsageError("the app needs a terminal; for a script, see the commands in --help")
     app = build(mode, symbols)
-    _tune_threads()
     loop, workers = asyncio.new_event_loop(), ThreadPoolExecutor(_WORKERS)
+    tune(loop)
     loop.set_default_executor(workers)
     loop.add_signal_handler(signal.SIGTERM, app.exit)
     app.run(loop=loop)

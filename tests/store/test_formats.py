@@ -44,7 +44,11 @@ def test_a_store_of_format_1(first):
     assert [each.message for each in first.alerts.history()] == ["ACME is at 114.69, above 1"]
     (position,) = first.holdings.positions()
     assert (position.quantity, position.cost, position.value) == (20, 100, pytest.approx(2293.8))
-    assert {score.model for score in first.forecasts.live_record(history)} == {"quantile-lstm", "point"}
+    assert {score.model for score in first.forecasts.live_record(history)} == {
+        "quantile-lstm",
+        "point",
+        "ranges",
+    }
     assert first.forecasts.latest("ACME").model == "point"
 
 
