@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pandas as pd
+
 from stocktui.engine.facade import Engine
 from stocktui.engine.home import Home
 from stocktui.engine.market.bars import Bars
@@ -28,15 +30,29 @@ class Case:
     home: Path
     symbols: list[str]
     server: Replay
+    headlines: int
 
     @property
     def env(self) -> dict[str, str]:
         return {"STOCKTUI_HOME": str(self.home), "STOCKTUI_UPSTREAM": self.server.url}
 
 
+def files(case: Case) -> dict[str, Path]:
+    """Files to import, in proportion to the case: 400 bars a symbol, and as many headlines as it has."""
+    prices, news = case.home / "prices.csv", case.home / "headlines.csv"
+    bars = walk(400)
+    pd.concat({f"FILE{n}": bars for n in range(len(case.symbols))}, names=["symbol"]).to_csv(prices)
+    with news.open("w") as file:
+        file.write("published,symbol,title\n")
+        for n in range(case.headlines):
+            time = datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=97 * n)
+            file.write(f"{time.isoformat()},FILE{n % len(case.symbols)},{_EVENTS[n % 6]} in region {n}\n")
+    return {"prices": prices, "headlines": news}
+
+
 def build(home: Path, count: int, years: int, headlines: int) -> Case:
     """As after a day's use, but with no forecast made yet."""
-    case = Case(home, [f"SYM{number}" for number in range(count)], Replay())
+    case = Case(home, [f"SYM{number}" for number in range(count)], Replay(), headlines)
     os.environ.update(case.env)
     engine, now, chance = Engine.open(home=Home.at(home)), datetime.now(UTC), random.Random(0)
     calendar = engine.prices.calendars.named("XNYS")

@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from benchmarks import cases
 from benchmarks.cases import Case
 from benchmarks.terminal import Terminal
@@ -82,6 +84,18 @@ def commands(case: Case, pandas: float) -> Figures:
     for words in COMMANDS:
         command = [STOCKTUI, *words.split(), *["--offline"] * (words != "--help")]
         yield f"`{words}`", ratio(median(lambda: seconds(command, case.env), 5))  # noqa: B023
+    for kind, path in cases.files(case).items():
+        start = time.perf_counter()
+        command = [STOCKTUI, "import", str(path), "--offline"]
+        with psutil.Popen(
+            command, env=os.environ | {"STOCKTUI_HOME": f"{path}.home"}, stdout=subprocess.DEVNULL
+        ) as run:
+            peak = 0
+            while run.poll() is None:
+                with suppress(psutil.Error):
+                    peak = max(peak, run.memory_info().rss)
+                time.sleep(0.005)
+        yield f"`import` of {kind}", f"{ratio(time.perf_counter() - start)}, {peak / 1e6:.0f} MB"
     case.server.requests.clear()
     yield (
         "`quote` of every symbol, from the replay server",

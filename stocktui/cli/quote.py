@@ -51,6 +51,10 @@ def _row(quote: Quote) -> Row:
     return {column: getattr(quote, column) for column in _COLUMNS}
 
 
+def _staleness(quote: Quote, now: datetime) -> str:
+    return f"stale, {numbers.age(quote.fetched, now)} old" if now > quote.fetched else "stale"
+
+
 def _table(quotes: list[Quote], now: datetime, look: Look) -> Table:
     left = Column.left
     return Table(
@@ -72,7 +76,7 @@ def _table(quotes: list[Quote], now: datetime, look: Look) -> Table:
                 (numbers.change(quote.change_pct), direction(quote.change)),
                 numbers.price(quote.extended),
                 f"{quote.local(quote.time):%Y-%m-%d %H:%M %Z}",
-                (f"stale, {numbers.age(quote.fetched, now)}", "warn") if quote.stale else quote.state,
+                (_staleness(quote, now), "warn") if quote.stale else quote.state,
                 quote.name or "",
             ]
             for quote in quotes

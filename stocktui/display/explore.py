@@ -89,11 +89,11 @@ def grid(every: Sequence[Series], prices: bool, width: int, height: int, look: L
 
 def heatmap(symbols: Sequence[str], matrix: Floats, look: Look) -> Lines:
     """The figure is in every cell, so the shade only helps."""
-    side = max(map(len, symbols)) + 1
+    side = max(map(len, symbols)) + 2
     head = [(" " * side, "text"), *((symbol[:5].rjust(6), "muted") for symbol in symbols)]
     lines = [segments(head, look)]
     for symbol, values in zip(symbols, matrix, strict=True):
-        line = segments(fit(symbol, side), look)
+        line = segments(fit(f" {symbol}", side), look)
         line += [
             Segment(look.spell(numbers.number(value, "z.2f").rjust(6)), _shade(value, look))
             for value in values
@@ -127,7 +127,7 @@ def _shade(value: float, look: Look) -> Style:
     tone = "price" if value > 0 else "ma10"
     if not look.tints:
         return look.style(tone if abs(value) >= 0.3 else "muted", bold=abs(value) >= 0.6)
-    return look.style("text") + look.tint(tone, 0.5 * abs(value))
+    return look.style("text" if value > 0 else tone) + look.tint(tone, 0.5 * abs(value))
 
 
 def _percent(value: float) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rich.color import Color, blend_rgb
+from rich.color_triplet import ColorTriplet
 from rich.style import Style
 
 from stocktui.config import Glyphs
@@ -28,10 +29,23 @@ _TERMINAL = {
     "text": "default", "muted": "dim", "faint": "dim", "up": "green", "down": "red", "warn": "yellow",
     "price": "blue", "forecast": "cyan", "ma10": "yellow", "ma20": "magenta", "ma50": "dim",
 }  # fmt: skip
+_COLOUR_BLIND = {"up": "#56b4e9", "down": "#f0a030", "price": "#e6e9ef", "warn": "#f0e442"}
+# Among 256 colours, which is what SSH usually leaves, the only quiet backgrounds are greys.
+_DARK_GREYS = {
+    "background": "#121212", "panel": "#262626", "cursor": "#303030", "faint": "#444444", "band0": "#262626",
+    "band1": "#3a3a3a", "edge": "#5fafaf",
+}  # fmt: skip
+_LIGHT_GREYS = {
+    "background": "#ffffff", "panel": "#e4e4e4", "cursor": "#dadada", "faint": "#bcbcbc", "band0": "#eeeeee",
+    "band1": "#dadada",
+}  # fmt: skip
 PALETTES = {
     "dark": _DARK,
     "light": _LIGHT,
-    "colour-blind": _DARK | {"up": "#56b4e9", "down": "#f0a030", "price": "#e6e9ef", "warn": "#f0e442"},
+    "colour-blind": _DARK | _COLOUR_BLIND,
+    "dark-256": _DARK | _DARK_GREYS,
+    "light-256": _LIGHT | _LIGHT_GREYS,
+    "colour-blind-256": _DARK | _COLOUR_BLIND | _DARK_GREYS,
     "terminal": _TERMINAL,
 }
 _ASCII = str.maketrans(
@@ -57,6 +71,7 @@ class Look:
         """A background, `strength` of the way from the usual one to the tone."""
         colours = PALETTES[self.palette]
         usual, full = (Color.parse(colours[name]).get_truecolor() for name in ("background", tone))
+        full = ColorTriplet(150, 150, 150) if self.palette.endswith("-256") else full
         return Style(bgcolor=Color.from_triplet(blend_rgb(usual, full, strength)))
 
     def spell(self, text: str) -> str:

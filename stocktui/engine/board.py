@@ -118,6 +118,13 @@ class Board:
         """As last judged."""
         return headlines.latest(self._context.db, [symbol], limit, relevant_only=True)
 
+    def news_seen(self) -> datetime:
+        """When the user last looked at the news."""
+        return memos.get(self._context.db, "news seen", datetime) or self._context.now()
+
+    def mark_news_seen(self) -> None:
+        memos.put(self._context.db, "news seen", self._context.now())
+
     def posts(self, symbol: str) -> list[Headline]:
         """Social posts in the shape of headlines."""
         social = self.social(symbol)

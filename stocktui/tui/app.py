@@ -182,8 +182,8 @@ class Stocktui(App[None], inherit_bindings=False):
 
     def _apply(self, settings: Settings) -> None:
         self.desk.engine.context.settings = settings
-        plain = self.no_color or self.console.color_system in ("standard", "windows")
-        self.look = Look("terminal" if plain else settings.display.theme, settings.display.glyphs)
+        colours = None if self.no_color else self.console.color_system
+        self.look = Look(themes.palette_for(settings.display.theme, colours), settings.display.glyphs)
         self.register_theme(themes.theme(self.look.palette))
         self.theme = self.look.palette
         self.set_class(self.look.glyphs == "ascii", "-ascii", update=self.is_running)

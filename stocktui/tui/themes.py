@@ -7,6 +7,11 @@ from textual.theme import BUILTIN_THEMES, Theme
 from stocktui.display.look import PALETTES
 
 
+def palette_for(theme: str, colours: str | None) -> str:
+    """`colours` is Rich's name for what the terminal has, or None for none."""
+    return {"truecolor": theme, "256": f"{theme}-256"}.get(colours or "", "terminal")
+
+
 def theme(palette: str) -> Theme:
     if palette == "terminal":
         return replace(BUILTIN_THEMES["ansi-dark"], name=palette, accent="ansi_cyan")
@@ -22,6 +27,6 @@ def theme(palette: str) -> Theme:
         background=colours["background"],
         surface=colours["background"],
         panel=colours["panel"],
-        dark=palette != "light",
+        dark=not palette.startswith("light"),
         variables={"border-blurred": colours["faint"]},
     )

@@ -125,13 +125,13 @@ class ExploreScreen(Page):
             if view == "pairs":
                 if len(some := load(list(dict.fromkeys(paired))[:_MOST_PICKED])) < 2:
                     raise StocktuiError("Pairs need two symbols: move to another, or pick it with Space.")
-                title = segments(fit((f"Pairs of {of}. Space picks up to four.", "muted"), width), look)
+                title = segments(fit((f" Pairs of {of}. Space picks up to four.", "muted"), width), look)
                 return [title, *display.grid(some, prices, width, height - 1, look)]
-            count = max(min(height - 2, (width - max(map(len, symbols))) // 6), 2)
+            count = max(min(height - 2, (width - max(map(len, symbols)) - 2) // 6), 2)
             first = max(min(at - count // 2, len(symbols) - count), 0)
             some = load(symbols[first : first + count])
             part = f": {count} of {len(symbols)} symbols, around the cursor" * (count < len(symbols))
-            title = segments(fit((f"Correlation of {of}{part}", "muted"), width), look)
+            title = segments(fit((f" Correlation of {of}{part}", "muted"), width), look)
             return [
                 title,
                 *display.heatmap([each.symbol for each in some], explore.correlations(some, prices), look),

@@ -12,7 +12,6 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Span, apart, choices, wrap
 from stocktui.engine.facade import Engine
 from stocktui.engine.news.headline import Headline
-from stocktui.engine.store import memos
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
 from stocktui.tui.lane import Lane
@@ -63,8 +62,7 @@ class NewsScreen(Page):
 
     def on_screen_suspend(self) -> None:
         if self.app.current_mode != "news":
-            context = self.engine.context
-            self._marking.run(partial(memos.put, context.db, "news seen", context.now()), failed=str)
+            self._marking.run(self.engine.board.mark_news_seen)
 
     def on_rows_moved(self) -> None:
         self._drivers = []
@@ -150,7 +148,7 @@ class NewsScreen(Page):
 
 
 def _read(engine: Engine, symbols: list[str], filter: str, search: str) -> tuple[list[Headline], datetime]:
-    seen = memos.get(engine.context.db, "news seen", datetime) or engine.context.now()
+    seen = engine.board.news_seen()
     if filter == "social":
         posts = [
             post
