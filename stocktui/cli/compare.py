@@ -88,21 +88,13 @@ def _rows(comparison: Comparison) -> Iterator[Row]:
         for score in entry.scores:
             if score.epochs is None:
                 # These figures set a baseline against one model.
-                row = (
-                    asdict(replace(score, gain=None, p_pinball=None, p_error=None))
-                    | interval
-                    | dict.fromkeys(_AXES)
-                )
+                alone = replace(score, gain=None, p_pinball=None, p_error=None)
+                row = asdict(alone) | interval | dict.fromkeys(_AXES)
                 baselines[score.symbol, entry.interval, score.horizon, score.model] = row
             else:
                 verdict = entry.verdict if score is entry.scores[0] else None
-                axes = (
-                    recipe.loss,
-                    recipe.settings.get("window"),
-                    " ".join(entry.inputs),
-                    recipe.seed,
-                    verdict,
-                )
+                window = recipe.settings.get("window")
+                axes = (recipe.loss, window, " ".join(entry.inputs), recipe.seed, verdict)
                 row = asdict(score) | interval | dict(zip(_AXES, axes, strict=True))
                 places.setdefault((score.symbol, entry.interval), []).append(row)
     for place, rows in places.items():

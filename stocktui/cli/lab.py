@@ -42,9 +42,7 @@ class Tuning:
     """The settings that `train` and `compare` take alike. The recipe checks them."""
 
     epochs: Annotated[str | None, _flag("Passes over the training bars, at most.")] = None
-    patience: Annotated[str | None, _flag("Epochs without a gain before it stops; 0 never stops early.")] = (
-        None
-    )
+    patience: Annotated[str | None, _flag("Epochs without a gain before it stops; 0 is off.")] = None
     batch: Annotated[str | None, _flag("Examples to a step.")] = None
     units: Annotated[str | None, _flag("The size of each layer, as 64,32.")] = None
     dropout: Annotated[str | None, _flag("The share dropped after each layer in turn.")] = None
@@ -77,12 +75,8 @@ def status_line(run: Run, log: bool = False) -> Iterator[tuple[Watcher, Note]]:
 
     def replace_line(text: str = "") -> None:
         if live:
-            print(
-                f"\r\x1b[K{text[: shutil.get_terminal_size().columns - 1]}",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            width = shutil.get_terminal_size().columns - 1
+            print(f"\r\x1b[K{text[:width]}", end="", file=sys.stderr, flush=True)
 
     def show(progress: Progress) -> None:
         if live or (log and progress.stage == "done"):

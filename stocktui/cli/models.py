@@ -1,6 +1,7 @@
 from cyclopts import App
 
 from stocktui.cli.common import Common, Row, Run, running
+from stocktui.engine.forecast.result import DEFAULT
 from stocktui.engine.market import symbols
 from stocktui.engine.store.models import Card, SavedModels
 from stocktui.engine.training import form, recipes
@@ -19,9 +20,8 @@ def list_models(*, common: Common = Common()) -> None:
     """The saved models, newest first."""
     with running(common) as run:
         saved = _saved(run)
-        rows = [
-            _row(run, card, saved.chosen(), brief=run.format == "table") for card in saved.cards(run.note)
-        ]
+        chosen = saved.chosen()
+        rows = [_row(run, card, chosen) for card in saved.cards(run.note)]
         if not rows:
             run.note("no saved models: `stocktui train SYMBOL` makes one")
         run.print(rows, columns=_COLUMNS)
@@ -40,12 +40,12 @@ def show(name: str, /, *, scores: bool = False, common: Common = Common()) -> No
     """
     with running(common) as run:
         saved = _saved(run)
-        card = (run.engine.forecasts.shipped() if name == "quantile-lstm" else saved.load(name)).card
+        card = (run.engine.forecasts.shipped() if name == DEFAULT else saved.load(name)).card
         if scores:
             brief = run.format == "table"
             run.print({key: row.get(key) for key in _SCORES} if brief else row for row in card.scores)
             return
-        facts = _row(run, card, saved.chosen(), brief=run.format == "table") | {"first_bar": card.first_bar}
+        facts = _row(run, card, saved.chosen()) | {"first_bar": card.first_bar}
         settings = card.recipe | {"inputs": card.inputs}
         row = facts | {key: form.as_text(value) for key, value in settings.items() if key not in facts}
         run.print(
@@ -103,11 +103,12 @@ def list_recipes(name: str | None = None, /, *, common: Common = Common()) -> No
 
 
 def _saved(run: Run) -> SavedModels:
+    """Not the engine's own, which would load numpy and LiteRT."""
     return SavedModels(run.engine.context.home.models, run.engine.context.db)
 
 
-def _row(run: Run, card: Card, chosen: dict[str, str], brief: bool) -> Row:
-    many = brief and len(card.symbols) > _MOST_NAMED
+def _row(run: Run, card: Card, chosen: dict[str, str]) -> Row:
+    many = run.format == "table" and len(card.symbols) > _MOST_NAMED
     values = (
         card.name,
         card.recipe.get("name"),

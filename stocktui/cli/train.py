@@ -4,12 +4,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import numpy as np
 from cyclopts import Parameter
 
 from stocktui.cli.common import Common, Row, Run, running
 from stocktui.cli.lab import ALL_BARS, UNTUNED, Data, Tuning, status_line
 from stocktui.engine.forecast.scores import Score
+from stocktui.engine.forecast.targets import as_dates
+from stocktui.engine.market import intervals
 from stocktui.engine.store import models
 from stocktui.engine.training import form
 from stocktui.engine.training.results import Result, Training
@@ -64,9 +65,8 @@ def train(
     wanted = data.of(sources)
     with running(common) as run:
         lab = run.engine.lab
-        chosen = form.edited(
-            lab.recipe(recipe), tuning.texts(loss=loss, window=window, inputs=inputs, seed=seed)
-        )
+        texts = tuning.texts(loss=loss, window=window, inputs=inputs, seed=seed)
+        chosen = form.edited(lab.recipe(recipe), texts)
         if output and len(sources) > 1 and not chosen.pooled:
             raise UsageError("--output takes one model, and this recipe fits one to each source")
         with status_line(run) as (progress, note):
@@ -132,19 +132,8 @@ def _losses(result: Result) -> Iterator[Row]:
 
 def _predictions(result: Result) -> Iterator[Row]:
     if track := result.track:
-        intraday = "T" in result.card.last_bar
-        times = (
-            np.datetime_as_string(track.times, "s", "UTC")
-            if intraday
-            else track.times.astype("M8[D]").astype(str)
-        )
-        columns = {
-            "date": times,
-            "actual": track.actual,
-            "predicted": track.predicted,
-            "q10": track.low,
-            "q90": track.high,
-        }
-        for values in zip(*(column.tolist() for column in columns.values()), strict=True):
-            own = {"symbol": result.symbol, "model": result.model, "horizon": track.horizon}
-            yield own | dict(zip(columns, values, strict=True))
+        own = {"symbol": result.symbol, "model": result.model, "horizon": track.horizon}
+        days = as_dates(track.times, intervals.is_intraday(result.card.interval))
+        prices = (column.tolist() for column in (track.actual, track.predicted, track.low, track.high))
+        for day, actual, predicted, low, high in zip(days, *prices, strict=True):
+            yield own | {"date": day, "actual": actual, "predicted": predicted, "q10": low, "q90": high}

@@ -155,11 +155,9 @@ def earnings_line(forecast: Forecast) -> list[Span]:
 
 def driver_lines(drivers: Drivers) -> list[list[Span]]:
     change = drivers.width - 1
-    state = (
-        f"{abs(change):.0%} {'wider' if change > 0 else 'narrower'} than"
-        if abs(change) >= 0.03
-        else "as wide as"
-    )
+    state = "as wide as"
+    if abs(change) >= 0.03:
+        state = f"{abs(change):.0%} {'wider' if change > 0 else 'narrower'} than"
     span = "next-day" if drivers.horizon == 1 else f"{drivers.horizon}-day"
     return [
         [(f"The {span} range is {state} usual", "text")],
@@ -209,8 +207,6 @@ def _remark(forecast: Forecast, step: Step) -> list[Span]:
 
 
 def _day(moment: date) -> str:
-    return (
-        f"{numbers.day(moment)} {moment:%H:%M} UTC"
-        if isinstance(moment, datetime)
-        else f"{moment:%a} {numbers.day(moment)}"
-    )
+    if isinstance(moment, datetime):
+        return f"{numbers.day(moment)} {moment:%H:%M} UTC"
+    return f"{moment:%a} {numbers.day(moment)}"

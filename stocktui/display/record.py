@@ -117,9 +117,8 @@ def report(records: Sequence[Record], look: Look) -> Group:
 def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableType]:
     past = next(iter(record.past.values()))
     first, last = past.targets[[0, -1]].astype("M8[D]")
-    yield Prose(
-        [[(printable(record.symbol), "text"), (f"  {record.model} · {first} to {last}", "muted")]], look
-    )
+    title = [(printable(record.symbol), "text"), (f"  {record.model} · {first} to {last}", "muted")]
+    yield Prose([title], look)
     if with_chart:
         yield chart(past, look, height=12)
     yield from (held_table(record, look), "", score_table(record.scores, look))

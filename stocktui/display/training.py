@@ -40,7 +40,7 @@ def progress_line(progress: Progress) -> str:
 
 
 def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
-    parts: list[RenderableType] = [summary(result, look)]
+    parts: list[RenderableType] = [_summary(result, look)]
     if result.scores:
         parts += [error_table(result.scores, look), direction_table(result.scores, look)]
     if result.scores and charts:
@@ -52,7 +52,7 @@ def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
     return Group(*(each for part in parts for each in (part, "")))
 
 
-def summary(result: Result, look: Look) -> Prose:
+def _summary(result: Result, look: Look) -> Prose:
     """The verdict, and all that qualifies it."""
     refusal = [(printable(result.refusal), "warn")] if result.refusal else []
     return Prose([*verdict_lines(result), *detail_lines(result), *refusal], look)
@@ -92,29 +92,19 @@ def error_table(scores: Sequence[Score], look: Look) -> Table:
         ]
         for row in scores
     ]
-    return Table(
-        [Column.left("Model", True), "Ahead", "MAE", "MSE", "RMSE", "MAPE", "Pinball", "80% held"], rows, look
-    )
+    titles = ("Ahead", "MAE", "MSE", "RMSE", "MAPE", "Pinball", "80% held")
+    return Table([Column.left("Model", elastic=True), *titles], rows, look)
 
 
 def direction_table(scores: Sequence[Score], look: Look) -> Table:
     """Without the baselines that never call a rise."""
-    rows = [
-        [
-            *_who(row),
-            *(
-                numbers.share(rate, 1)
-                for rate in (row.accuracy, row.precision, row.recall, row.f1, row.always_up)
-            ),
-        ]
-        for row in scores
-        if row.epochs is not None or row.precision is not None
-    ]
-    return Table(
-        [Column.left("Direction", True), "Ahead", "Accuracy", "Precision", "Recall", "F1", "Always up"],
-        rows,
-        look,
-    )
+    rows = []
+    for row in scores:
+        if row.epochs is not None or row.precision is not None:
+            rates = (row.accuracy, row.precision, row.recall, row.f1, row.always_up)
+            rows.append([*_who(row), *(numbers.share(rate, 1) for rate in rates)])
+    titles = ("Ahead", "Accuracy", "Precision", "Recall", "F1", "Always up")
+    return Table([Column.left("Direction", elastic=True), *titles], rows, look)
 
 
 def confusion_table(score: Score, look: Look) -> Table:

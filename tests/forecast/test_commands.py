@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocktui.engine.forecast import baselines
-from stocktui.engine.forecast.result import LEVEL_NAMES
+from stocktui.engine.forecast.result import BASELINES, LEVEL_NAMES
 from stocktui.engine.store import series
 from tests.forecast.series import wander
 
@@ -118,7 +117,7 @@ def test_evaluate_counts_only_bars_after_the_cutoff(stocktui, written):
     assert [(row["horizon"], row["model"], row["n_test"]) for row in result.rows] == [
         (horizon, model, unseen - horizon)
         for horizon in (1, 5, 20)
-        for model in ("quantile-lstm", *baselines.NAMES)
+        for model in ("quantile-lstm", *BASELINES)
     ]
     assert "cut-off" in result.err
     out = stocktui("evaluate", path, "--offline").out

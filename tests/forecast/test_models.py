@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import baselines, scores
-from stocktui.engine.forecast.result import MEDIAN
+from stocktui.engine.forecast.result import BASELINES, MEDIAN
 from stocktui.engine.market.bars import Bars
 from stocktui.errors import StocktuiError
 from tests.forecast.series import changed, last, quarterly, scaled, wander
@@ -19,7 +19,7 @@ from tests.forecast.series import changed, last, quarterly, scaled, wander
 HORIZONS = [1, 5, 20]
 
 
-@pytest.fixture(params=["quantile-lstm", *baselines.NAMES])
+@pytest.fixture(params=["quantile-lstm", *BASELINES])
 def model(request, service):
     return service.model(request.param)
 

@@ -7,6 +7,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from stocktui.engine.market.bars import Floats
 
+_BAND_BARS, _BAND_DEVIATIONS = 20, 2.0
+_RSI_BARS = 14
+_MACD_FAST, _MACD_SLOW, _MACD_SIGNAL = 12, 26, 9
+
 
 def moving_average(values: Floats, length: int) -> Floats:
     average = np.full(len(values), np.nan)
@@ -15,11 +19,11 @@ def moving_average(values: Floats, length: int) -> Floats:
     return average
 
 
-def bollinger(close: Floats, length: int = 20, width: float = 2.0) -> tuple[Floats, Floats, Floats]:
+def bollinger(close: Floats) -> tuple[Floats, Floats, Floats]:
     """The lower band, the moving average and the upper band."""
-    middle = moving_average(close, length)
-    variance = np.maximum(moving_average(close**2, length) - middle**2, 0)
-    reach = width * np.sqrt(variance)
+    middle = moving_average(close, _BAND_BARS)
+    variance = np.maximum(moving_average(close**2, _BAND_BARS) - middle**2, 0)
+    reach = _BAND_DEVIATIONS * np.sqrt(variance)
     return middle - reach, middle, middle + reach
 
 
@@ -30,18 +34,18 @@ def bollinger_position(close: Floats) -> Floats:
     return _share(close - lower, np.where(flat, 0, upper - lower))
 
 
-def rsi(close: Floats, length: int = 14) -> Floats:
+def rsi(close: Floats) -> Floats:
     """Wilder's relative strength index, from 0 to 100; 50 for a price that has not moved."""
     change = np.diff(close, prepend=np.nan)
-    gain = _smoothed(np.maximum(change, 0), length, 1 / length)
-    movement = _smoothed(np.abs(change), length, 1 / length)
+    gain = _smoothed(np.maximum(change, 0), _RSI_BARS, 1 / _RSI_BARS)
+    movement = _smoothed(np.abs(change), _RSI_BARS, 1 / _RSI_BARS)
     return 100 * _share(gain, movement)
 
 
-def macd(close: Floats, fast: int = 12, slow: int = 26, signal: int = 9) -> tuple[Floats, Floats, Floats]:
+def macd(close: Floats) -> tuple[Floats, Floats, Floats]:
     """The MACD line, its signal line and the histogram between them."""
-    line = exponential_average(close, fast) - exponential_average(close, slow)
-    trigger = exponential_average(line, signal)
+    line = exponential_average(close, _MACD_FAST) - exponential_average(close, _MACD_SLOW)
+    trigger = exponential_average(line, _MACD_SIGNAL)
     return line, trigger, line - trigger
 
 

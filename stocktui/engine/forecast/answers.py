@@ -47,9 +47,9 @@ class Answers:
             try:
                 model = model_of(name)
                 found = model.quantiles(history, origins[rows], horizons)
+            except UsageError:
+                raise
             except StocktuiError as error:
-                if isinstance(error, UsageError):
-                    raise
                 reasons.append(str(error))
                 continue
             filled = (answered_by[rows] < 0) & np.isfinite(found).all(axis=-1)
@@ -77,9 +77,8 @@ class Answers:
         prices = (closes[:, None, None] * np.exp(self.returns)).tolist()
         rises, reports = chance_above(self.returns, 0.0).tolist(), self._reports(ends)
         unseen = [first_unseen(model, bars) for model in self.models]
-        for row, (origin, places) in enumerate(
-            zip(self.origins.tolist(), self.answered_by.tolist(), strict=True)
-        ):
+        for row, origin in enumerate(self.origins.tolist()):
+            places = self.answered_by[row].tolist()
             steps = tuple(
                 Step(
                     horizon,
@@ -109,9 +108,7 @@ class Answers:
         bars, reactions = self.history.bars, Reactions.of(self.history.earnings)
         # A weekly or monthly bar is stamped with its first day, and closes on its last.
         rest = max(intervals.seconds(bars.interval) // intervals.DAY - 1, 0)
-        start, end = (
-            times.astype("M8[D]").astype(np.int64) + rest for times in (bars.time[self.origins, None], ends)
-        )
-        return list(
-            np.where(reactions.known(start, end), reactions.inside(start, end), np.array(None)).tolist()
-        )
+        start = bars.days[self.origins, None].astype(np.int64) + rest
+        end = ends.astype("M8[D]").astype(np.int64) + rest
+        reports = np.where(reactions.known(start, end), reactions.inside(start, end), np.array(None))
+        return list(reports.tolist())

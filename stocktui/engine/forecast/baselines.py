@@ -14,8 +14,6 @@ from stocktui.engine.forecast.odds import NORMAL
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
 
-NAMES = ("no-change", "ewma", "garch", "arima")
-
 _YEAR = 250
 _DECAY = 0.94  # RiskMetrics' figure.
 _SAMPLE = 2_500  # Returns that a fit sees.
@@ -26,7 +24,7 @@ _FEWEST = {"no-change": 10, "ewma": 10, "garch": _REFITS[0], "arima": _REFITS[0]
 
 @dataclass(frozen=True)
 class Baseline:
-    name: str  # One of NAMES.
+    name: str  # One of `result.BASELINES`.
     estimator: Estimator = estimate
     cutoff: None = None
 
@@ -91,9 +89,8 @@ def _arima(parameters: Sequence[float], series: Floats, seen: Ints, horizons: In
     carried = np.cumsum(ar ** np.arange(horizons.max()))
     impact = 1 + (ar + ma) * np.append(0, carried[:-1])  # Of a shock on the price, so many bars later.
     spread = np.sqrt(variance * np.cumsum(impact**2))
-    quantiles: Floats = (tomorrow[:, None] * carried)[:, horizons - 1, None] + spread[
-        horizons - 1, None
-    ] * NORMAL
+    median = tomorrow[:, None] * carried
+    quantiles: Floats = median[:, horizons - 1, None] + spread[horizons - 1, None] * NORMAL
     return quantiles
 
 

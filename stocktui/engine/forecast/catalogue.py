@@ -1,15 +1,18 @@
 """Every model by its name: the shipped one, the baselines and the user's own."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from stocktui.engine.context import Context
-from stocktui.engine.forecast import baselines
+from stocktui.engine.context import Context, Note
+from stocktui.engine.features.history import History
+from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.model import Model
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
-from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS
+from stocktui.engine.forecast.result import BASELINES, DEFAULT, HEADLINE_HORIZONS
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
+from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.store import models
 from stocktui.engine.store.models import Saved, SavedModels
 from stocktui.errors import StocktuiError, UsageError
@@ -21,20 +24,20 @@ _OPEN_AT_ONCE = 16
 class Catalogue:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._saved = SavedModels(context.home.models, context.db)
+        self.saved = SavedModels(context.home.models, context.db)
         self._estimates = StoredEstimates(context)
         self._opened = lru_cache(_OPEN_AT_ONCE)(self._open)
 
     def name_for(self, symbol: str) -> str:
         """The model chosen for the symbol, else the one in the settings."""
-        return self._saved.chosen().get(symbol.upper(), self._context.settings.forecast.model)
+        return self.saved.chosen().get(symbol.upper(), self._context.settings.forecast.model)
 
     def horizons(self, name: str | None) -> tuple[int, ...]:
         """Those to show by default. This is also where a mistyped name is caught."""
         if name is None or name in models.BUILT_IN:
             return HEADLINE_HORIZONS
-        if not self._saved.path(name).exists():
-            known = ", ".join([*models.BUILT_IN, *self._saved.names()[:20]])
+        if not self.saved.path(name).exists():
+            known = ", ".join([*models.BUILT_IN, *self.saved.names()[:20]])
             raise UsageError(f"no model is called {name}: try {known}")
         return point.encoding.horizons if (point := self._point(name)) else HEADLINE_HORIZONS
 
@@ -43,14 +46,26 @@ class Catalogue:
         return point.interval if (point := self._point(name)) and point.interval != "1d" else None
 
     def model(self, name: str) -> Model:
-        if name in baselines.NAMES:
-            return baselines.Baseline(name, self._estimates)
+        if name in BASELINES:
+            return Baseline(name, self._estimates)
         return self._opened(name, self.version(name))
+
+    def baselines(
+        self, history: History, origins: Ints, horizons: Sequence[int], note: Note
+    ) -> dict[str, Floats]:
+        """The quantiles of each. One that has no answer is named to `note`, and left out."""
+        answers = {}
+        for name in BASELINES if len(origins) else ():
+            try:
+                answers[name] = self.model(name).quantiles(history, origins, horizons)
+            except StocktuiError as error:
+                note(str(error))
+        return answers
 
     def version(self, name: str) -> int:
         """Changes with the model's file, since a deleted model's name can come back. 0 without a file."""
         try:
-            return (SHIPPED if name == DEFAULT else self._saved.path(name)).stat().st_mtime_ns
+            return (SHIPPED if name == DEFAULT else self.saved.path(name)).stat().st_mtime_ns
         except (OSError, StocktuiError):
             return 0
 
@@ -58,8 +73,13 @@ class Catalogue:
         """The series of `History.outside` that the model reads."""
         return tuple(point.outside) if (point := self._point(name)) else ()
 
+    def outside_in_use(self) -> set[str]:
+        """Those that any symbol's own model reads."""
+        in_use = {self._context.settings.forecast.model, *self.saved.chosen().values()}
+        return {series for name in in_use for series in self.outside(name)}
+
     def is_old(self, name: str) -> bool:
-        return name not in models.BUILT_IN and self._saved.load(name).card.is_old(self._context.now())
+        return name not in models.BUILT_IN and self.saved.load(name).card.is_old(self._context.now())
 
     def shipped(self) -> Saved:
         return models.read(SHIPPED)
@@ -76,4 +96,4 @@ class Catalogue:
         return model if isinstance(model, PointModel) else None
 
     def _open(self, name: str, _version: int) -> Model:
-        return self.open(self.shipped() if name == DEFAULT else self._saved.load(name))
+        return self.open(self.shipped() if name == DEFAULT else self.saved.load(name))

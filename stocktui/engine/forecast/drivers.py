@@ -72,10 +72,8 @@ def explain(model: RangeModel, history: History, origin: int, horizon: int) -> D
         low, high = model.run(seen, coming, inputs, origins)[0, horizon - 1, list(BOUNDS[80])]
         return float((high - low) * unit)
 
-    closes, coming = (
-        history.bars.close[: origin + 1],
-        {name: row[0, horizon - 1] for name, row in ahead.items()},
-    )
+    closes = history.bars.close[: origin + 1]
+    coming = {name: row[0, horizon - 1] for name, row in ahead.items()}
     # Above 0 where a trader would expect the group to widen the range, and below where to narrow it.
     signs = {
         "earnings": coming["report"],

@@ -40,9 +40,8 @@ def still_open(forecast: Forecast, calendar: Calendar, now: datetime) -> list[Is
     for model in dict.fromkeys(step.model for step in steps):
         own = [step for step in steps if step.model == model]
         quantiles = np.full(_SHAPE, np.nan, "<f4")
-        quantiles[[step.horizon - 1 for step in own]] = np.log([step.prices for step in own]) - np.log(
-            forecast.close
-        )
+        prices = [step.prices for step in own]
+        quantiles[[step.horizon - 1 for step in own]] = np.log(prices) - np.log(forecast.close)
         issued.append(Issued(forecast.as_of, model, quantiles.tobytes()))
     return issued
 
@@ -54,12 +53,10 @@ def score(history: History, issued: Sequence[Issued], horizons: Sequence[int]) -
         own = [each for each in issued if each.model == model]
         days = np.array([each.as_of for each in own], "M8[D]")
         origins = np.minimum(bars.days.searchsorted(days), len(bars) - 1)
-        happened = np.where(
-            (bars.days[origins] == days)[:, None], returns.ahead(bars, origins, horizons), np.nan
-        )
-        quantiles = (
-            np.frombuffer(b"".join(each.returns for each in own), "<f4").reshape(-1, *_SHAPE).astype(float)
-        )
+        has_bar = bars.days[origins] == days
+        happened = np.where(has_bar[:, None], returns.ahead(bars, origins, horizons), np.nan)
+        packed = b"".join(each.returns for each in own)
+        quantiles = np.frombuffer(packed, "<f4").reshape(-1, *_SHAPE).astype(float)
         for horizon, outcomes in zip(horizons, happened.T, strict=True):
             made = np.isfinite(quantiles[:, horizon - 1, 0])
             due = made & np.isfinite(outcomes)

@@ -22,9 +22,7 @@ class Odds:
     above: bool  # The price is over the last close, so "beyond" means higher.
     touch: float  # That a high or a low reaches the price by the horizon.
     beyond: float  # That the horizon's close is past it.
-    capped: (
-        bool  # The price is past the outer quantile: both chances are under their figures, by who knows what.
-    )
+    capped: bool  # The price is past the outer quantile, so both chances are only upper bounds.
 
 
 def check_price(price: float) -> None:

@@ -97,11 +97,9 @@ def _drift(forecasts: Mapping[str, Floats], happened: Floats, horizon: int) -> s
         return None
     happened = happened[-_LATELY:]
     (_, ours), *baselines = ((name, quantiles[-_LATELY:]) for name, quantiles in forecasts.items())
-    low, high = ours[:, BOUNDS[80]].T
-    inside = (low <= happened) & (happened <= high)
-    if abs(inside.mean() - 0.8) > 0.1 and _surely_positive(
-        (inside - 0.8) * np.sign(inside.mean() - 0.8), horizon
-    ):
+    inside = scores.inside(ours, happened, 80)
+    excess = inside.mean() - 0.8
+    if abs(excess) > 0.1 and _surely_positive((inside - 0.8) * np.sign(excess), horizon):
         return f"its 80% range held {inside.mean():.0%} of the last {len(inside)} times"
     for name, theirs in baselines:
         if _surely_positive(scores.pinball(ours, happened) - scores.pinball(theirs, happened), horizon):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
@@ -63,9 +64,8 @@ def score(
         medians = [quantiles[:, column, MEDIAN] for quantiles in forecasts.values()]
         shared = np.isfinite([happened[:, column], *medians]).all(axis=0)
         if shared.any():
-            trial = _Trial(
-                history.bars.symbol, horizon, history.bars.close[origins[shared]], happened[shared, column]
-            )
+            closes = history.bars.close[origins[shared]]
+            trial = _Trial(history.bars.symbol, horizon, closes, happened[shared, column])
             rows += trial.rows({name: quantiles[shared, column] for name, quantiles in forecasts.items()})
     if not rows:
         raise StocktuiError(f"{history.bars.symbol}: no forecast in that period has an outcome to score yet")
@@ -79,10 +79,14 @@ def pinball(quantiles: Floats, happened: Floats) -> Floats:
     return loss
 
 
-def held(quantiles: Floats, happened: Floats, percent: int) -> float:
-    """The share of outcomes inside the central range."""
+def inside(quantiles: Floats, happened: Floats, percent: int) -> NDArray[np.bool_]:
+    """Whether each outcome is inside its central range."""
     low, high = BOUNDS[percent]
-    return float(np.mean((quantiles[..., low] <= happened) & (happened <= quantiles[..., high])))
+    return (quantiles[..., low] <= happened) & (happened <= quantiles[..., high])
+
+
+def held(quantiles: Floats, happened: Floats, percent: int) -> float:
+    return float(inside(quantiles, happened, percent).mean())
 
 
 def p_value(differences: Floats, horizon: int) -> float | None:
@@ -131,9 +135,8 @@ class _Trial:
         median = quantiles[:, MEDIAN]
         actual = self.close * np.exp(self.happened)
         error = abs(self.close * np.exp(median) - actual)
-        true_down, false_down, false_up, true_up = np.bincount(
-            2 * (median > 0) + (self.happened > 0), minlength=4
-        ).tolist()
+        outcomes = 2 * (median > 0) + (self.happened > 0)
+        true_down, false_down, false_up, true_up = np.bincount(outcomes, minlength=4).tolist()
         return Score(
             self.symbol,
             name,

@@ -14,7 +14,7 @@ from stocktui.engine import limits
 from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import baselines, live, record, scores
+from stocktui.engine.forecast import live, record, scores
 from stocktui.engine.forecast.answers import Answers
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
@@ -25,6 +25,7 @@ from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, 
 from stocktui.engine.market.bars import Bars, Floats, Ints
 from stocktui.engine.store import forecasts as store
 from stocktui.engine.store.database import StoreError
+from stocktui.engine.store.models import BUILT_IN
 from stocktui.errors import Cancelled, StocktuiError
 
 if TYPE_CHECKING:
@@ -126,12 +127,7 @@ class Forecasts(Catalogue):
             note(f"only bars after {judged.name}'s cut-off, {judged.cutoff}, count")
         origins = origins[origins >= unseen] if since or judged.cutoff else origins[-_RECORD:]
         found = {judged.name: judged.quantiles(history, origins, horizons)}
-        for name in baselines.NAMES:
-            if name not in found:
-                try:
-                    found[name] = self.model(name).quantiles(history, origins, horizons)
-                except StocktuiError as error:
-                    note(str(error))
+        found |= self.baselines(history, origins, horizons, note)
         return replace(record.record(history, origins, horizons, found), old=self.is_old(judged.name))
 
     def held(self, symbol: str) -> tuple[float, int] | None:
@@ -155,10 +151,10 @@ class Forecasts(Catalogue):
         return explain(model, history, len(history.bars.between(end=forecast.as_of)) - 1, horizon)
 
     def _answers(
-        self, history: History, origins: Ints, model: str | None, horizons: Sequence[int] = EVERY_HORIZON
+        self, history: History, origins: Ints, model: str | None, horizons: Sequence[int]
     ) -> Answers:
         # Whoever asks for a built-in model by name wants its answer or its reason, and no other's.
-        alone = model in (DEFAULT, *baselines.NAMES)
+        alone = model in BUILT_IN
         names = [model or self.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
         return Answers.of(list(dict.fromkeys(names)), self.model, history, origins, horizons)
 
@@ -181,7 +177,7 @@ class Forecasts(Catalogue):
             return stored, lambda: None
         try:
             # One pass gives the bar before too. If either needs a note, the last is asked for alone.
-            both = list(self._answers(history, np.arange(len(history))[-2:], None).forecasts())
+            both = list(self._answers(history, np.arange(len(history))[-2:], None, EVERY_HORIZON).forecasts())
             forecast = self.as_of(history, None) if both[-1].notes else self._completed(both[-1], history)
         except StocktuiError:
             store.drop_latest(db, symbol)

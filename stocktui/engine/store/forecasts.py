@@ -20,17 +20,13 @@ class Issued:
 def glances(db: Database) -> dict[str, Glance]:
     """As last computed, for every symbol that has a forecast."""
     decode = msgspec.json.Decoder(Glance).decode
-    return {
-        symbol: decode(glance) for symbol, glance in db.read("SELECT symbol, glance FROM latest_forecasts")
-    }
+    rows = db.read("SELECT symbol, glance FROM latest_forecasts")
+    return {symbol: decode(glance) for symbol, glance in rows}
 
 
-def latest(db: Database, symbol: str, stamp: str | None = None) -> Forecast | None:
-    """As last computed; given a `stamp`, only if it was computed under that one."""
-    rows = db.read(
-        "SELECT forecast FROM latest_forecasts WHERE symbol = ? AND stamp = coalesce(?, stamp)",
-        (symbol, stamp),
-    )
+def latest(db: Database, symbol: str, stamp: str) -> Forecast | None:
+    """As last computed, if that was under this `stamp`."""
+    rows = db.read("SELECT forecast FROM latest_forecasts WHERE symbol = ? AND stamp = ?", (symbol, stamp))
     return msgspec.json.decode(rows[0][0], type=Forecast) if rows else None
 
 

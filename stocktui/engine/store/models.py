@@ -15,6 +15,7 @@ import msgspec
 
 from stocktui.engine import limits
 from stocktui.engine.context import Note, no_note
+from stocktui.engine.forecast.result import BASELINES, DEFAULT
 from stocktui.engine.store.database import Database
 from stocktui.engine.text import printable
 from stocktui.errors import StocktuiError, UsageError
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 SUFFIX = ".model"
-BUILT_IN = ("quantile-lstm", "no-change", "ewma", "garch", "arima")
+BUILT_IN = (DEFAULT, *BASELINES)
 _OLD_AFTER = 180  # Days since training.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 

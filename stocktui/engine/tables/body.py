@@ -120,9 +120,8 @@ def _without_margins(body: Body, header: Header) -> slice:
 
     count = len(body.lines)
     start = next((row for row in range(min(count, _MARGIN)) if is_data(row)), 0)
-    stop = next(
-        (row + 1 for row in range(count - 1, max(count - _MARGIN, start - 1), -1) if is_data(row)), count
-    )
+    from_the_end = range(count - 1, max(count - _MARGIN, start - 1), -1)
+    stop = next((row + 1 for row in from_the_end if is_data(row)), count)
     return slice(start, stop)
 
 

@@ -107,9 +107,8 @@ def _header(
         # pandas and R leave the column of dates unnamed.
         for position, cell in enumerate(row(end)[: len(headings)]):
             if looks_like_date(cell) and not cell.isdigit():
-                positions = {name: at for name, at in positions.items() if at != position} | {
-                    "date": position
-                }
+                positions = {name: at for name, at in positions.items() if at != position}
+                positions["date"] = position
                 break
     if not prices or not positions.keys().isdisjoint(_CLOSES):
         return Header(separator, end, headings, positions)
@@ -118,9 +117,8 @@ def _header(
     if not by_symbol and "date" in positions and "symbol" not in positions:
         # Closes alone, each under its symbol. A few symbols, such as LOW, are also the names of columns.
         others = {heading: at for at, heading in enumerate(headings) if heading and at != positions["date"]}
-        if all(re.fullmatch(_SYMBOL, heading) for heading in others) and 2 * (len(positions) - 1) <= len(
-            others
-        ):
+        few_are_columns = 2 * (len(positions) - 1) <= len(others)
+        if few_are_columns and all(re.fullmatch(_SYMBOL, heading) for heading in others):
             positions = {"date": positions["date"]}
             by_symbol = {symbol: {"close": position} for symbol, position in others.items()}
     return Header(separator, end, headings, positions, by_symbol)

@@ -44,10 +44,8 @@ def read_numbers(cells: Cells, usual_mark: Callable[[str], str | None]) -> NDArr
         if not mark and (doubtful := re.search("[.,]", match["body"])):
             mark = usual_mark(doubtful[0])
             if not mark:
-                problem = (
-                    f"has a '{doubtful[0]}' that may mark decimals or thousands, and nothing tells which"
-                )
-                raise BadCell(shape.rows[0], f"{problem}: add a 0 after the decimals, or remove the mark")
+                doubt = f"has a '{doubtful[0]}' that may mark decimals or thousands, and nothing tells which"
+                raise BadCell(shape.rows[0], f"{doubt}: add a 0 after the decimals, or remove the mark")
         values[shape.rows] = _values(shape, match, mark or ".")
     return values
 

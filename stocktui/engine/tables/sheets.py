@@ -25,9 +25,8 @@ def sheets(path: Path, label: str) -> dict[str, bytes]:
                 buffer.write(block)
                 _check_size(buffer.tell(), label)
     except (OSError, EOFError, zlib.error) as error:
-        raise StocktuiError(
-            f"{label}: cannot be read: {getattr(error, 'strerror', None) or error}"
-        ) from error
+        cause = getattr(error, "strerror", None) or error
+        raise StocktuiError(f"{label}: cannot be read: {cause}") from error
     data = buffer.getvalue()
     if data.startswith(_OLD_EXCEL):
         raise StocktuiError(f"{label}: an old or a locked Excel workbook: save it as .xlsx or CSV")

@@ -21,9 +21,8 @@ class Cluster:
             raise UsageError("a scheduler needs the cluster extra: pip install 'stocktui[cluster]'") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its own handler writes to the terminal.
         try:
-            distributed.comm.get_address_host_port(
-                address
-            )  # A Client would take long to give up on a bad one.
+            # A Client would take long to give up on a bad address.
+            distributed.comm.get_address_host_port(address)
             self._client = distributed.Client(address, timeout=timeout, set_as_default=False)
         except (OSError, ValueError) as error:
             raise StocktuiError(f"cannot reach the scheduler at {address}: {error}") from None
@@ -62,7 +61,8 @@ def _on_worker(target: str, job: _Sealed) -> Any:
     import distributed
 
     # Fits in a worker's own threads would share Keras's random state, and could not be stopped.
-    task = distributed.get_worker().state.tasks[distributed.get_worker().get_current_task()]
+    worker = distributed.get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
     return _children().call(
         target, *job.args, report=lambda _: None, cancelled=lambda: task.state == "cancelled"
     )

@@ -23,16 +23,14 @@ class Grid:
 
     def cells(self, symbols: int = 1) -> list[Recipe]:
         axes = {"loss": self.losses, "window": self.windows, "inputs": self.inputs, "seed": self.seeds}
-        if (
-            size := symbols * len(self.recipes) * math.prod(len(axis) or 1 for axis in axes.values())
-        ) > MOST_FITS:
+        size = symbols * len(self.recipes) * math.prod(len(axis) or 1 for axis in axes.values())
+        if size > MOST_FITS:
             raise UsageError(f"that grid has {size:,} fits, and the most is {MOST_FITS:,}")
         cells = []
         for recipe in self.recipes:
             if not recipe.test:
                 raise UsageError("a comparison needs test bars: set test above 0")
             varied = {key: values for key, values in axes.items() if values and key in recipe.settings}
-            cells += [
-                recipe.changed(dict(zip(varied, values, strict=True))) for values in product(*varied.values())
-            ]
+            for values in product(*varied.values()):
+                cells.append(recipe.changed(dict(zip(varied, values, strict=True))))
         return list(dict.fromkeys(cells))

@@ -74,10 +74,8 @@ def _standings(entries: Iterable[Entry]) -> list[Standing]:
                 groups[*place, None, None, ()][0] = row, ""
             else:
                 verdict = entry.verdict if row is entry.scores[0] else ""
-                groups[*place, recipe.loss, recipe.settings.get("window"), entry.inputs][recipe.seed] = (
-                    row,
-                    verdict,
-                )
+                fit = (recipe.loss, recipe.settings.get("window"), entry.inputs)
+                groups[*place, *fit][recipe.seed] = row, verdict
     standings = []
     for key, seeds in groups.items():
         rows, verdicts = zip(*sorted(seeds.values(), key=lambda pair: pair[0].mape), strict=True)

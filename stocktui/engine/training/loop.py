@@ -88,18 +88,11 @@ class Loop:
         steps: int,
     ) -> tuple[float, float]:
         if self._graph is None:
-            row = tf.TensorSpec([None], tf.int32)
-            self._graph = tf.function(self._epoch, autograph=False).get_concrete_function(
-                {name: tf.TensorSpec([None, *array.shape[1:]], array.dtype) for name, array in data.items()},
-                *(
-                    row,
-                    row,
-                    tf.TensorSpec([], tf.int32),
-                    tf.TensorSpec([None]),
-                    tf.TensorSpec([]),
-                    tf.TensorSpec([]),
-                ),
-            )
+            tables = {name: tf.TensorSpec([None, *rows.shape[1:]], rows.dtype) for name, rows in data.items()}
+            places, count = tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.int32)
+            numbers, number = tf.TensorSpec([None]), tf.TensorSpec([])
+            epoch = tf.function(self._epoch, autograph=False)
+            self._graph = epoch.get_concrete_function(tables, places, places, count, numbers, number, number)
         train, valid = self._graph(
             data,
             tf.constant(picks, tf.int32),

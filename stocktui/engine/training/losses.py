@@ -18,10 +18,9 @@ def mean_loss(recipe: Recipe, predicted: Any, actual: Any, unchanged: Any, scali
             losses = tf.abs(miss)
         case "mape":
             # On true prices: a scaled one can be 0.
-            error = miss * scaling[1]
-            share = (
-                error / (actual * scaling[1] + scaling[0]) if recipe.target == "price" else tf.exp(-error) - 1
-            )
+            centre, spread = scaling[0], scaling[1]
+            error = miss * spread
+            share = error / (actual * spread + centre) if recipe.target == "price" else tf.exp(-error) - 1
             losses = 100 * tf.abs(share)
         case "dmae":
             wrong = tf.not_equal(predicted > unchanged, actual > unchanged)

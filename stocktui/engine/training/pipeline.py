@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from stocktui.engine.child import Stop
 from stocktui.engine.context import Note
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import baselines, scores
+from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
@@ -81,19 +82,9 @@ class Pipeline:
         """Works them out on a thread of their own, so that they are ready by the time that TensorFlow is."""
         thread = ThreadPoolExecutor(1, "baselines")
         try:
-            yield lambda *test: thread.submit(self._baselines, *test)
+            yield partial(thread.submit, self.catalogue.baselines, note=self.note)
         finally:
             thread.shutdown(wait=False, cancel_futures=True)
-
-    def _baselines(self, history: History, origins: Ints, horizons: Sequence[int]) -> dict[str, Floats]:
-        """One that has no answer is named to `note`, and left out."""
-        answers = {}
-        for name in baselines.NAMES if len(origins) else ():
-            try:
-                answers[name] = self.catalogue.model(name).quantiles(history, origins, horizons)
-            except StocktuiError as error:
-                self.note(str(error))
-        return answers
 
 
 def score(

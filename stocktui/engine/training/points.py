@@ -48,7 +48,7 @@ def plan(history: History, recipe: Recipe, export: bool = True) -> Plan:
         target_scaling=Scaling.fit(recipe.scaler, targets[parts.train]),
         trained_range=(float(closes.min()), float(closes.max())),
     )
-    arrays = {
+    scaled = {
         "rows": encoding.input_scaling.apply(table),
         "targets": encoding.target_scaling.apply(targets),
         "unchanged": encoding.target_scaling.apply(unchanged),
@@ -63,9 +63,8 @@ def plan(history: History, recipe: Recipe, export: bool = True) -> Plan:
         last_bar=bars.when(parts.validation[-1] + max(recipe.horizons)).isoformat(),
         details=msgspec.to_builtins(encoding),
     )
-    examples = split.Examples(
-        {name: array.astype(np.float32) for name, array in arrays.items()}, parts, export
-    )
+    arrays = {name: array.astype(np.float32) for name, array in scaled.items()}
+    examples = split.Examples(arrays, parts, export)
     notes = [f"{name} was left out: {_WHY_LEFT_OUT[name]}" for name in recipe.inputs if name not in inputs]
     if blind := np.count_nonzero(~encoding.sees(bars.close[parts.test])):
         notes.append(
@@ -117,9 +116,9 @@ def _split(history: History, recipe: Recipe, inputs: tuple[str, ...], ahead: Flo
         return parts
     needed = windows.warm_up(inputs, recipe.target) + recipe.window - 1 + recipe.horizons[0]
     needed += split.fewest_origins(recipe)
-    found = (
-        f"there are {len(bars)}" if len(bars) < needed else f"gaps leave only {len(origins)} whole windows"
-    )
+    found = f"gaps leave only {len(origins)} whole windows"
+    if len(bars) < needed:
+        found = f"there are {len(bars)}"
     raise StocktuiError(
         f"{bars.symbol}: {recipe.name} with a window of {recipe.window} needs {needed} bars "
         f"of {bars.interval}, and {found}"

@@ -48,16 +48,13 @@ class Examples:
                 # A block is drawn by its middle bar, so that the first and last bars get their turn.
                 chances += [np.zeros(BLOCK), chance]
                 parts += [_blank(part), part]
+                first, row = row + BLOCK, row + BLOCK + len(age)
                 if kind == "whole":
-                    validation += range(
-                        row + BLOCK + np.count_nonzero(age >= 0), row + BLOCK + len(age), BLOCK
-                    )
-                row += BLOCK + len(age)
+                    validation += range(first + np.count_nonzero(age >= 0), row, BLOCK)
         parts.append(_blank(parts[0]))
         data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        return cls(
-            data, np.array(validation, np.int64), np.cumsum(np.concatenate(chances)), bars // BLOCK + 1
-        )
+        running_chance = np.cumsum(np.concatenate(chances))
+        return cls(data, np.array(validation, np.int64), running_chance, bars // BLOCK + 1)
 
     def draw(self, random: np.random.Generator) -> Ints:
         """An epoch: blocks that add up to as many bars as there are."""
@@ -80,10 +77,8 @@ def _variants(
             rows["open"] = rows["high"] = rows["low"] = np.nan
         if damage == "no gaps":  # As in a market that never closes.
             rows["open"][1:] = rows["close"][:-1]
-            rows["high"], rows["low"] = (
-                np.fmax(rows["high"], rows["open"]),
-                np.fmin(rows["low"], rows["open"]),
-            )
+            rows["high"] = np.fmax(rows["high"], rows["open"])
+            rows["low"] = np.fmin(rows["low"], rows["open"])
         if damage in ("closes only", "no volume"):
             rows["volume"] = np.nan
         bars = replace(piece.bars, rows=rows, symbol=f"{symbol}=F" if damage == "no share" else symbol)

@@ -84,9 +84,8 @@ class RangeNetwork(keras.Model):
         ahead = block("ahead")
         miss = block("outcome")[..., None] - self.quantiles(block("past", -WARM_UP), ahead, training)
         losses = tf.reduce_mean(tf.nn.relu(-miss) + tf.constant(LEVELS) * miss, axis=-1)
-        weights = block("taught" if training else "checked") * (
-            1 + _REPORT_WEIGHT * ahead[..., 1] * tf.exp(-ahead[..., 0])
-        )
+        emphasis = 1 + _REPORT_WEIGHT * ahead[..., 1] * tf.exp(-ahead[..., 0])
+        weights = block("taught" if training else "checked") * emphasis
         return tf.math.divide_no_nan(tf.reduce_sum(weights * losses), tf.reduce_sum(weights))
 
 

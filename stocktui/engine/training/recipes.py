@@ -14,6 +14,12 @@ from stocktui.engine.store.models import BUILT_IN, check_name
 from stocktui.errors import UsageError
 
 Input = Literal["close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger", "vix", "yield"]
+Network = Literal["lstm", "attention", "mlp", "rnn", "cnn", "autoencoder", "quantile"]
+Scaler = Literal["min-max", "robust", "standard"]
+Loss = Literal["mse", "mae", "mape", "dmae", "pinball"]
+Inputs = tuple[Input, ...]
+Horizons = tuple[Annotated[int, Meta(ge=1, le=limits.HORIZON)], ...]
+Shares = tuple[Annotated[float, Meta(ge=0, lt=1)], ...]
 Layers = tuple[Annotated[int, Meta(ge=1, le=1024)], ...]
 
 
@@ -25,38 +31,22 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """The defaults are the settings of `sentiment-lstm`."""
 
     name: str
-    network: Annotated[
-        Literal["lstm", "attention", "mlp", "rnn", "cnn", "autoencoder", "quantile"],
-        _says("the kind of network"),
-    ] = "lstm"
-    inputs: Annotated[tuple[Input, ...], _says("what it sees of each bar", min_length=1)] = (
-        "close",
-        "sentiment",
-    )
+    network: Annotated[Network, _says("the kind of network")] = "lstm"
+    inputs: Annotated[Inputs, _says("what it sees of each bar", min_length=1)] = ("close", "sentiment")
     target: Annotated[Literal["price", "return"], _says("forecast the close, or its log return")] = "price"
-    horizons: Annotated[
-        tuple[Annotated[int, Meta(ge=1, le=limits.HORIZON)], ...], _says("bars ahead", min_length=1)
-    ] = (1,)
+    horizons: Annotated[Horizons, _says("bars ahead", min_length=1)] = (1,)
     interval: Annotated[str, _says("1d, 4h, 1h, 5m, 1s...; auto is daily, or a file's own")] = "auto"
     window: Annotated[int, _says("bars that it looks back", ge=1, le=1000)] = 60
     units: Annotated[Layers, _says("the size of each layer", min_length=1, max_length=8)] = (64, 32)
     dense: Annotated[Layers, _says("linear layers before the output", max_length=4)] = ()
-    dropout: Annotated[
-        tuple[Annotated[float, Meta(ge=0, lt=1)], ...], _says("the share dropped after each layer in turn")
-    ] = (0.2,)
-    scaler: Annotated[Literal["min-max", "robust", "standard"], _says("fitted on the training bars")] = (
-        "min-max"
-    )
+    dropout: Annotated[Shares, _says("the share dropped after each layer in turn")] = (0.2,)
+    scaler: Annotated[Scaler, _says("fitted on the training bars")] = "min-max"
     cap: Annotated[float, _says("cap returns at this many deviations; 0 is off", ge=0, le=100)] = 3.0
-    loss: Annotated[Literal["mse", "mae", "mape", "dmae", "pinball"], _says("what training minimises")] = (
-        "mse"
-    )
+    loss: Annotated[Loss, _says("what training minimises")] = "mse"
     wrong_way: Annotated[float, _says("dmae's weight on a wrong direction", ge=1, le=1000)] = 2.0
     epochs: Annotated[int, _says("passes over the training bars, at most", ge=1, le=10_000)] = 100
     batch: Annotated[int, _says("examples to a step", ge=1, le=4096)] = 32
-    patience: Annotated[int, _says("stop after this many epochs with no gain; 0 is off", ge=0, le=10_000)] = (
-        10
-    )
+    patience: Annotated[int, _says("stop after so many epochs with no gain; 0 is off", ge=0, le=10_000)] = 10
     learning_rate: Annotated[float, _says("Adam's step size", gt=0, le=1e30)] = 0.001
     schedule: Annotated[Literal["constant", "cosine"], _says("how the step size falls")] = "constant"
     weight_decay: Annotated[float, _says("AdamW's pull towards zero", ge=0, le=10)] = 0.0

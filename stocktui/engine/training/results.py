@@ -93,9 +93,7 @@ class Training:
     @property
     def tally(self) -> str | None:
         """How a refit did over all its symbols, where it was compared on several."""
-        refits = [
-            (result.model, result.refit) for result in self.results if result.refit and result.refit.scores
-        ]
+        refits = [(each.model, each.refit) for each in self.results if each.refit and each.refit.scores]
         if len(refits) < 2:
             return None
         won = sum(refit.winner == model for model, refit in refits)

@@ -9,7 +9,7 @@ from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories
 from stocktui.engine.forecast.catalogue import Catalogue
-from stocktui.engine.store.models import SavedModels, check_name
+from stocktui.engine.store.models import check_name
 from stocktui.engine.training import recipes
 from stocktui.engine.training.compare import Comparer
 from stocktui.engine.training.grid import Grid
@@ -29,7 +29,7 @@ class Lab:
         self._histories = histories
         self._catalogue = catalogue
         self._children = Children(context.closing, STARTUP)
-        self.models = SavedModels(context.home.models, context.db)
+        self.models = catalogue.saved
 
     def recipes(self) -> dict[str, Recipe]:
         return recipes.load(self._context.settings.recipes, self._context.home.config)
@@ -37,10 +37,6 @@ class Lab:
     def recipe(self, name: str | None = None) -> Recipe:
         """By default, the one that the settings start with."""
         return recipes.pick(self.recipes(), name or self._context.settings.training.recipe)
-
-    def warm(self, fits: int = 1) -> None:
-        """Have TensorFlow load in the background, ready for this many fits at once."""
-        self._children.warm(min(fits, self._workers()))
 
     def rest(self) -> None:
         """Give back the memory of TensorFlow, unless it is at work."""
@@ -61,8 +57,9 @@ class Lab:
             check_name(name)
             if not self.models.is_free(name):
                 raise UsageError(f"there is already a model called {name}")
-        self.warm(1 if recipe.pooled else len(sources.names))
-        outside = self._outside_in_use() if recipe.pooled else windows.outside(recipe.inputs)
+        self._warm(1 if recipe.pooled else len(sources.names))
+        # A refit is compared with the models in use, which must have all that they read.
+        outside = self._catalogue.outside_in_use() if recipe.pooled else windows.outside(recipe.inputs)
         loader = Loader(self._histories, progress, cancelled, note)
         try:
             histories, failures = loader.load(sources, recipe.interval, outside)
@@ -85,7 +82,7 @@ class Lab:
     ) -> Comparison:
         """Saves no model. Cancelled during the fits, it returns those that had finished."""
         cells = grid.cells(len(sources.names))
-        self.warm(0 if scheduler else len(cells) * len(sources.names))
+        self._warm(0 if scheduler else len(cells) * len(sources.names))
         wanted, failures = Loader(self._histories, progress, cancelled, note).pair(sources, cells)
         with ExitStack() as stack:
             stack.callback(self._children.rest, keep=1)
@@ -101,11 +98,10 @@ class Lab:
             comparison = comparer.run(wanted, workers, lambda: cancelled() or self._context.closing.is_set())
         return replace(comparison, failures=(*failures, *comparison.failures))
 
+    def _warm(self, fits: int) -> None:
+        """Have TensorFlow load in the background, ready for this many fits at once."""
+        self._children.warm(min(fits, self._workers()))
+
     def _workers(self) -> int:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return self._context.settings.training.jobs or cores or 1
-
-    def _outside_in_use(self) -> set[str]:
-        """A refit is compared with the models in use, which must have all that they read."""
-        in_use = {self._context.settings.forecast.model, *self.models.chosen().values()}
-        return {series for name in in_use for series in self._catalogue.outside(name)}

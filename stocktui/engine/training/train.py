@@ -122,10 +122,9 @@ class Trainer:
         )
 
     def _refusal(self, saved: Saved, history: History) -> str | None:
+        last = np.array([len(history) - 1])
         try:
-            self.pipeline.catalogue.open(saved).quantiles(
-                history, np.array([len(history) - 1]), self.recipe.horizons
-            )
+            self.pipeline.catalogue.open(saved).quantiles(history, last, self.recipe.horizons)
         except StocktuiError as error:
             return str(error)
         return None
@@ -140,9 +139,8 @@ class Trainer:
             theirs = rival.quantiles(history, origins, horizons) if len(origins) else ours
         except StocktuiError as error:
             return Refit(name, None, f"not compared with the model in use: {error}")
-        scores = score(
-            history, origins, horizons, {trained.saved.card.name: ours, name: theirs}, trained.curves
-        )
+        forecasts = {trained.saved.card.name: ours, name: theirs}
+        scores = score(history, origins, horizons, forecasts, trained.curves)
         if not scores:
             return Refit(name, None, f"not compared with {name}: no test bar is after both cut-offs")
         return verdicts.refit(scores)

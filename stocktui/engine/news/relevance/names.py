@@ -28,9 +28,8 @@ class Names:
 
     def add(self, name: str, *, doubtful: bool = False) -> None:
         is_plain_word = is_word(name) and not name.islower() and (not name.isupper() or len(name) > 3)
-        (self.words if doubtful or is_plain_word else self.names).append(
-            name.title() if is_plain_word else name
-        )
+        kind = self.words if doubtful or is_plain_word else self.names
+        kind.append(name.title() if is_plain_word else name)
 
     def add_listed(self, entry: str) -> None:
         for name in filter(None, map(str.strip, entry.split(","))):

@@ -52,9 +52,8 @@ class Ticker:
             return suffix == self.suffix if self.suffix else suffix in _US_SUFFIXES and len(self.root) > 1
         if match[0].startswith("$"):
             return not self.root.isdigit() and not (self.suffix and self.is_ambiguous)
-        if (exchange := _EXCHANGE.search(before)) and (
-            exchange["us"] or before[: exchange.start()].endswith("(")
-        ):
+        exchange = _EXCHANGE.search(before)
+        if exchange and (exchange["us"] or before[: exchange.start()].endswith("(")):
             return bool(exchange["us"]) != bool(self.suffix) or exchange[0].startswith("CRYPTO")
         if (tags := _WIRE_TAGS.search(match.string)) and match.start() > tags.start():
             return False  # Wires tag every company that the story mentions, however briefly.

@@ -31,9 +31,8 @@ class Clause:
 def parse(tokens: Tokens, terms: list[Term], subject: Set[int]) -> list[Clause]:
     """`subject` holds the places of the words that name it, and may be empty."""
     clauses, ours, acts = [], [], False
-    for (start, link), (end, _) in pairwise(
-        [(0, "main"), *_breaks(tokens.words, terms), (len(tokens.words), "")]
-    ):
+    edges = [(0, "main"), *_breaks(tokens.words, terms), (len(tokens.words), "")]
+    for (start, link), (end, _) in pairwise(edges):
         own = [term for term in terms if start <= term.start < end]
         role = link if link in ("but", "as", "despite") else "main"
         clauses.append(Clause(start, end, cues.read(tokens, own, start, end, subject), role))

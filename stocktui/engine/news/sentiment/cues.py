@@ -37,11 +37,8 @@ def read(tokens: Tokens, terms: list[Term], start: int, end: int, subject: Conta
         elif term.part in VERDICTS:
             cue = _rivalry(words, term, subject) or _verdict(words, term, moves.quantity(words, terms, place))
         elif term.part == "versus" and (change := figures.compare(tokens, terms, term, start, end)):
-            cue = (
-                Cue("figures", *change)
-                if cues
-                else _turned(change[0], min(change[1], terms[0].start), change[2])
-            )
+            sign, first, stop = change
+            cue = Cue("figures", *change) if cues else _turned(sign, min(first, terms[0].start), stop)
         elif term.part == "short" and cues:
             last = cues.pop()
             cue = _turned(-last.sign, last.start, term.end)
@@ -49,9 +46,8 @@ def read(tokens: Tokens, terms: list[Term], start: int, end: int, subject: Conta
             cues.append(cue)
 
     spent = {place for cue in cues for place in range(cue.start, cue.end)}
-    spent |= {
-        term.end + gap for term in terms if term.part == "versus" for gap in range(3)
-    }  # "from a net loss"
+    # The old figure, as in "from a net loss", is no news.
+    spent |= {term.end + gap for term in terms if term.part == "versus" for gap in range(3)}
     cues += [_alone(term) for term in terms if term.part in ("boon", "ill") and term.start not in spent]
     cues.sort(key=lambda cue: cue.start)
     for term in terms:
@@ -76,9 +72,8 @@ def _move(words: list[str], direction: Term, quantity: Term | None, earlier: lis
     if earlier and earlier[-1].turned and words[earlier[-1].end : direction.start][:1] in (["to"], ["at"]):
         return earlier.pop()._replace(end=direction.end)  # "unemployment falls to a record low"
     if not quantity and words[direction.start] in ("up", "down") and NUMBER not in words[direction.end :][:2]:
-        return Cue(
-            "particle", SIGNS[direction.part], direction.start, direction.end
-        )  # Perhaps only "woke up".
+        # Perhaps only "woke up".
+        return Cue("particle", SIGNS[direction.part], direction.start, direction.end)
     if not quantity:
         return _alone(direction) if direction.part in SIGNS else None
     sign = DIRECTIONS[direction.part] * QUANTITIES[quantity.part]
@@ -110,11 +105,9 @@ def _rivalry(words: list[str], verdict: Term, subject: Container[int]) -> Cue | 
     if verdict.part in ("beat", "miss") and verdict.end in subject:
         return _turned(-sign, verdict.start, verdict.end + 1)
     if verdict.part in ("win", "lose"):
+        links = ("against", "over", "from") if sign > 0 else ("to",)
         for place in range(verdict.end, min(verdict.end + _REACH + 1, len(words))):
-            if (
-                words[place] in (("against", "over", "from") if sign > 0 else ("to",))
-                and place + 1 in subject
-            ):
+            if words[place] in links and place + 1 in subject:
                 is_customer = words[place] == "from" and words[place - 1] != "share"
                 return None if is_customer else _turned(-sign, verdict.start, place + 2)
     return None

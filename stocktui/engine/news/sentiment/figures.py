@@ -42,9 +42,9 @@ def compare(
         return None  # "up 5% from 10 million"
     # A bare amount shares the other's unit ("from 10 to 12 million"), but never cents ("$1 vs 40 cents").
     shared = max(new_unit, old_unit, 1)
-    change = _worth(tokens, terms, new) * (new_unit or shared) - _worth(tokens, terms, old) * (
-        old_unit or shared
-    )
+    new_worth = _worth(tokens, terms, new) * (new_unit or shared)
+    old_worth = _worth(tokens, terms, old) * (old_unit or shared)
+    change = new_worth - old_worth
     return (1 if change > 0 else -1, min(new, versus.start), max(new, old) + 1) if change else None
 
 

@@ -27,12 +27,8 @@ class Weights:
 
     @classmethod
     def of(cls, columns: dict[str, Any]) -> Self:
-        return cls(
-            *(
-                dict(zip(columns["features"], columns[label], strict=True))
-                for label in ("negative", "positive")
-            )
-        )
+        features = columns["features"]
+        return cls(*(dict(zip(features, columns[label], strict=True)) for label in ("negative", "positive")))
 
     def judge(self, features: Collection[str]) -> Sentiment:
         bad, good = _odds(self.negative, features), _odds(self.positive, features)
