@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from stocktui.engine import limits
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.odds import Odds, check_price, odds
 from stocktui.engine.forecast.result import LEVEL_NAMES, Forecast, Step
-from stocktui.engine.market.symbols import is_file
+from stocktui.engine.market import symbols
 from stocktui.errors import StocktuiError, UsageError
 
 _COLUMNS = (
@@ -67,7 +67,7 @@ def forecast(
                     elif as_of:
                         forecasts = [service.as_of(history, as_of, model, horizons)]
                     else:
-                        forecasts = [service.now(history, model, horizons, is_file(source))]
+                        forecasts = [service.now(history, model, horizons, symbols.is_file(source))]
                 except StocktuiError as error:  # One series of a file need not stop the others.
                     run.fail(history.bars.symbol, error)
                     continue
@@ -121,15 +121,24 @@ def load(
 ) -> list[History]:
     """With the bars and the outside series that the model reads."""
     service = run.engine.forecasts
-    name = model or service.name_for(Path(source).name.partition(".csv")[0])
-    return run.engine.histories.load(
+    outside: Collection[str]
+    if model or not symbols.is_file(source):
+        outside = service.outside(model or service.name_for(symbols.parse(source)))
+    else:
+        outside = service.outside_in_use()  # A file's symbols are not known until it is read.
+    histories = run.engine.histories.load(
         source,
         interval=interval or (service.interval(model) if model else None),
-        outside=service.outside(name),
+        outside=outside,
         earnings_file=earnings,
         day_first=day_first,
         note=run.note,
     )
+    for history in histories:
+        name = model or service.name_for(history.bars.symbol)
+        if "sentiment" in service.outside(name) and "sentiment" not in history.outside:
+            run.note(f"{history.bars.symbol}: {name} reads headlines, and none are stored for these bars")
+    return histories
 
 
 def _rows(made: Forecast, price: float | None) -> Iterator[Row]:

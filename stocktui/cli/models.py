@@ -3,9 +3,9 @@ from cyclopts import App
 from stocktui.cli.common import Common, Row, Run, running
 from stocktui.engine.forecast.result import DEFAULT
 from stocktui.engine.market import symbols
-from stocktui.engine.store.models import Card, SavedModels
+from stocktui.engine.store.models import BUILT_IN, Card, SavedModels
 from stocktui.engine.training import form, recipes
-from stocktui.errors import StocktuiError
+from stocktui.errors import StocktuiError, UsageError
 
 app = App(name="models", help="List, inspect, use and delete saved models.")
 
@@ -56,6 +56,8 @@ def show(name: str, /, *, scores: bool = False, common: Common = Common()) -> No
 @app.command
 def use(name: str, /, *symbol: str, common: Common = Common()) -> None:
     """Forecast these symbols with a model or a baseline. By default, the symbols that it was trained on."""
+    if name in BUILT_IN and not symbol:
+        raise UsageError(f"name the symbols that are to use {name}")
     with running(common) as run:
         saved = _saved(run)
         for each in [symbols.parse(text) for text in symbol] or saved.load(name).card.symbols:

@@ -75,7 +75,10 @@ def train(
             run.fail(failure.subject, failure.message)
         _print(run, training, show)
         if output and training.results:
-            models.write(output, lab.models.load(training.results[0].model))
+            first = training.results[0].model
+            models.write(output, lab.models.load(first))
+            if any(result.model != first for result in training.results):
+                run.note(f"{output} holds only {first}, the model of the file's first symbol")
         for result in training.results if use else ():
             lab.models.use(result.symbol, result.model)
 
@@ -85,9 +88,11 @@ def _print(run: Run, training: Training, show: str) -> None:
     results = list({(each.model, each.scores): each for each in training.results}.values())
     if run.format != "table" or show != "scores":
         for result in results:
-            subject = "" if len(result.card.symbols) > 1 else f"{result.symbol}: "
+            subject = "" if result.card.kind == "range" else f"{result.symbol}: "
             for note in filter(None, (*result.notes, result.refusal)):
                 run.note(subject + note.removeprefix(subject))
+            if not result.scores:  # No row will name it.
+                run.note(f"saved as {result.model}")
 
     def table() -> "RenderableType":
         from rich.console import Group

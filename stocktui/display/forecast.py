@@ -13,10 +13,12 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
+from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import odds
 from stocktui.engine.forecast.result import Forecast, Step
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
+from stocktui.engine.store.models import BUILT_IN
 from stocktui.engine.text import printable
 
 EARNINGS = "◆"
@@ -45,7 +47,7 @@ def chart(
     height: int | None = None,
 ) -> Chart:
     """The last closes and the fan. `price` draws a stop or a target."""
-    bars = bars.between(end=forecast.as_of)[-past:]
+    bars = bars[: first_after(bars, forecast.as_of)][-past:]
     coming = np.array([step.target.isoformat()[:19] for step in forecast.steps], "M8[s]")
     rule = [] if price is None else [Rule(price, "warn")]
     return Chart(
@@ -140,7 +142,10 @@ def direction_line(forecast: Forecast) -> list[Span]:
     chance = (f"Chance of a rise by {_day(step.target)}: {numbers.share(step.p_up)}", "text")
     if forecast.edge and step.horizon == 1:
         return [chance, (f", {forecast.lean}", "up" if forecast.lean == "bullish" else "down")]
-    return [chance, (", the base rate: no edge", "muted")]
+    if forecast.model in BUILT_IN:
+        return [chance, (", the base rate: no edge", "muted")]
+    # A trained model can be sure of a rise for no good reason, and that is no base rate.
+    return [chance, (", with no edge over the base rate", "muted")]
 
 
 def earnings_line(forecast: Forecast) -> list[Span]:

@@ -138,3 +138,28 @@ assert not {"arch", "statsmodels", "scipy", "pandas", "tensorflow"} & set(sys.mo
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert "garch" in done.stdout
+
+
+@pytest.mark.parametrize("interval", ["1wk", "1mo"])
+@pytest.mark.parametrize("day", ["2026-02-25", "2026-02-27", "2026-02-28", "2026-03-02"])
+def test_as_of_does_not_see_the_rest_of_a_week_or_a_month(rows, written, interval, day):
+    history, flags = wander(), ("--model", "ewma", "--interval", interval)
+    as_of = rows("forecast", written(history), *flags, "--as-of", day)
+    known = np.count_nonzero(history.bars.days <= np.datetime64(day))
+    assert as_of == rows("forecast", written(history[:known]), *flags)
+
+
+def test_as_of_does_not_see_a_session_that_opens_on_that_evening_in_utc(rows, tmp_path):
+    path = tmp_path / "BHP.AX.csv"
+    times = pd.date_range("2026-02-02", "2026-02-07", freq="h", tz="Australia/Sydney")
+    times = times[times.indexer_between_time("10:00", "15:00")]
+    pd.DataFrame({"date": times, "close": wander(len(times)).bars.close}).to_csv(path, index=False)
+    flags = ("--model", "ewma", "--horizon", "1", "--as-of", "2026-02-05")
+    found = rows("forecast", path, *flags, "--since", "2026-02-05")
+    assert [found[0]["as_of"], found[-1]["as_of"]] == ["2026-02-04T23:00:00Z", "2026-02-05T04:00:00Z"]
+    assert rows("forecast", path, *flags) == found[-1:]
+
+
+def test_evaluate_says_how_many_bars_had_no_forecast(stocktui, written):
+    result = stocktui("evaluate", written(wander(45)), "--offline")
+    assert "quantile-lstm has no forecast from 20 of 45 bars" in result.err

@@ -28,7 +28,9 @@ def children(closing):
 def ends_soon(pid):
     for _ in range(300):
         try:
-            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+            # Its first thread is a zombie before the others have gone, and until then it seems to be running.
+            process = psutil.Process(pid)
+            if process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1:
                 return True
         except psutil.NoSuchProcess:
             return True

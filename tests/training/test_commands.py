@@ -5,6 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from stocktui.engine.market.quotes import Quotes
+from tests.replay import Listing, walk
+
 CONTRACT = (
     "symbol model horizon epochs fit_seconds n_test mae mse rmse mape rmse_return accuracy precision recall "
     "f1 pinball coverage80"
@@ -83,6 +86,7 @@ def test_headlines_from_a_file_become_an_input(stocktui, price_file, tmp_path):
     flags = ("--inputs", "close,sentiment", "--headlines", tmp_path / "news.csv")
     first = stocktui("train", price_file(), *TINY, *flags, *JSON).rows[0]
     assert first["left_out"] == "" and first["news_share"] == pytest.approx(0.5, abs=0.03)
+    assert "none are stored" in stocktui("forecast", price_file(), "--model", first["model"], "--offline").err
 
 
 def test_trades_are_never_read_across_a_time_id(stocktui, tmp_path):
@@ -103,6 +107,7 @@ def test_trades_are_never_read_across_a_time_id(stocktui, tmp_path):
 def test_a_model_is_trained_used_inspected_and_deleted(stocktui, yahoo):
     assert stocktui("train", "AAPL", "--recipe", "tiny", "--name", "mine", "--use").code == 0
     assert stocktui("forecast", "AAPL", "--horizon", 1, *JSON).rows[0]["model"] == "mine"
+    assert "no edge over the base rate" in stocktui("forecast", "AAPL").out
     assert [(row["name"], row["used_by"]) for row in stocktui("models", *JSON).rows] == [("mine", "AAPL")]
     assert stocktui("models", "show", "mine", *JSON).rows[0]["window"] == "5"
     assert len(stocktui("models", "show", "mine", "--scores", *JSON).rows) == 5
@@ -129,3 +134,37 @@ def test_the_published_test_days_give_the_known_error_of_no_change(stocktui, rea
         "train", real_data / "prices/core/AAPL.csv", *dates, *TINY, "--window", 60, "--target", "price", *JSON
     ).rows
     assert (rows[1]["n_test"], round(rows[1]["mape"], 2)) == (39, 1.35)
+
+
+def test_a_source_that_a_pooled_fit_cannot_use_or_score_fails_alone(stocktui, price_file):
+    weekly = price_file("WEEKLY", frame=walk(900, end="2025-03-31").iloc[::5])
+    ended = price_file("ENDED", frame=walk(300, end="2023-06-30"))
+    flags = ("--recipe", "quantile-lstm", "--epochs", 1, "--horizons", 1, "--offline", *JSON)
+    result = stocktui("train", price_file(days=900), weekly, ended, price_file("NEW", days=8), *flags)
+    assert result.code == 1 and {row["symbol"] for row in result.rows} == {"WALK"}
+    for message in ("its bars are 1wk", "ENDED: not scored", "NEW: quantile-lstm needs 21 bars"):
+        assert message in result.err
+    assert result.err.count("NEW: not trained on") == 1
+
+
+def test_the_quotes_of_all_symbols_are_asked_for_at_once(stocktui, yahoo, monkeypatch):
+    asked, refresh = [], Quotes.refresh
+    monkeypatch.setattr(Quotes, "refresh", lambda self, wanted: asked.append(wanted) or refresh(self, wanted))
+    assert stocktui("train", "AAPL", "MSFT", "--recipe", "tiny").code == 0
+    assert asked == [["AAPL", "MSFT"]]
+
+
+def test_a_model_with_no_test_bars_is_still_named(stocktui, price_file):
+    result = stocktui("train", price_file(), *TINY, "--set", "test=0", "--dropout", ".2", *JSON)
+    assert (result.code, result.rows) == (0, []) and "saved as tiny-WALK" in result.err
+
+
+def test_a_symbols_model_gets_its_inputs_from_a_file_of_any_name(stocktui, yahoo, price_file):
+    yahoo.listings["^VIX"] = Listing(walk(seed=7), "VIX")
+    assert stocktui("train", "AAPL", "--recipe", "tiny", "--inputs", "close,vix", "--use").code == 0
+    path = price_file("download", frame=walk().assign(symbol="AAPL"))
+    assert stocktui("forecast", path, "--horizon", 1, *JSON).rows[0]["model"] == "tiny-AAPL"
+
+
+def test_a_baseline_has_no_symbols_of_its_own_to_use(stocktui):
+    assert stocktui("models", "use", "garch").code == 2

@@ -27,11 +27,16 @@ class Model(Protocol):
         """
 
 
+def first_after(bars: Bars, moment: date) -> int:
+    """The place of the first bar after one that `Bars.when` gave as `moment`."""
+    if isinstance(moment, datetime):
+        return int(bars.time.searchsorted(np.datetime64(int(moment.timestamp()), "s"), "right"))
+    return len(bars.between(end=moment))
+
+
 def first_unseen(model: Model, bars: Bars) -> int:
     """The place of the first bar after the model's cut-off."""
-    if isinstance(model.cutoff, datetime):
-        return int(bars.time.searchsorted(np.datetime64(int(model.cutoff.timestamp()), "s"), "right"))
-    return len(bars.between(end=model.cutoff)) if model.cutoff else 0
+    return first_after(bars, model.cutoff) if model.cutoff else 0
 
 
 def refusal(name: str, bars: Bars, fewest: int) -> StocktuiError:

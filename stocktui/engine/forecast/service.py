@@ -18,11 +18,12 @@ from stocktui.engine.forecast import live, record, scores
 from stocktui.engine.forecast.answers import Answers
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
-from stocktui.engine.forecast.model import Model, first_unseen
+from stocktui.engine.forecast.model import Model, first_after, first_unseen
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, Glance
-from stocktui.engine.market.bars import Bars, Floats, Ints
+from stocktui.engine.forecast.targets import span
+from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.store import forecasts as store
 from stocktui.engine.store.database import StoreError
 from stocktui.engine.store.models import BUILT_IN
@@ -94,7 +95,7 @@ class Forecasts(Catalogue):
         horizons: Sequence[int] = EVERY_HORIZON,
     ) -> Forecast:
         """From the close of `day`, or the last one before it."""
-        origin = _origins(history.bars, None, day)[-1:]
+        origin = _origins(history, None, day)[-1:]
         (forecast,) = self._answers(history, origin, model, horizons).forecasts()
         return self._completed(forecast, history[: origin[0] + 1])
 
@@ -107,7 +108,7 @@ class Forecasts(Catalogue):
         model: str | None = None,
     ) -> Iterator[Forecast]:
         """From each bar of those days that has one."""
-        return self._answers(history, _origins(history.bars, first, last), model, horizons).forecasts()
+        return self._answers(history, _origins(history, first, last), model, horizons).forecasts()
 
     def record(
         self,
@@ -120,14 +121,16 @@ class Forecasts(Catalogue):
         """Walks forward over the bars after the model's cut-off, beside each baseline."""
         bars = history.bars
         judged = self.model(model or self.name_for(bars.symbol))
-        origins, unseen = _origins(bars, since, None), first_unseen(judged, bars)
+        origins, unseen = _origins(history, since, None), first_unseen(judged, bars)
         if unseen >= len(bars):
             raise StocktuiError(f"{bars.symbol}: no bars after {judged.name}'s cut-off, {judged.cutoff}")
         if since and origins[0] < unseen:
             note(f"only bars after {judged.name}'s cut-off, {judged.cutoff}, count")
         origins = origins[origins >= unseen] if since or judged.cutoff else origins[-_RECORD:]
-        found = {judged.name: judged.quantiles(history, origins, horizons)}
-        found |= self.baselines(history, origins, horizons, note)
+        ours = judged.quantiles(history, origins, horizons)
+        if skipped := np.count_nonzero(np.isnan(ours).all(axis=(1, 2))):
+            note(f"{bars.symbol}: {judged.name} has no forecast from {skipped:,} of {len(origins):,} bars")
+        found = {judged.name: ours} | self.baselines(history, origins, horizons, note)
         return replace(record.record(history, origins, horizons, found), old=self.is_old(judged.name))
 
     def held(self, symbol: str) -> tuple[float, int] | None:
@@ -148,7 +151,7 @@ class Forecasts(Catalogue):
         model = self.model(next((s.model for s in forecast.steps if s.horizon == horizon), forecast.model))
         if not isinstance(model, RangeModel):
             return None
-        return explain(model, history, len(history.bars.between(end=forecast.as_of)) - 1, horizon)
+        return explain(model, history, first_after(history.bars, forecast.as_of) - 1, horizon)
 
     def _answers(
         self, history: History, origins: Ints, model: str | None, horizons: Sequence[int]
@@ -199,8 +202,9 @@ class Forecasts(Catalogue):
                 store.issue(self._context.db, _source(history, from_file), issued, now)
 
 
-def _origins(bars: Bars, first: date | None, last: date | None) -> Ints:
-    origins = np.arange(len(bars) - len(bars.between(first)), len(bars.between(end=last)))
+def _origins(history: History, first: date | None, last: date | None) -> Ints:
+    bars = history.bars
+    origins = np.arange(len(bars))[span(history, first, last)]
     if not len(origins):
         has = f"it has {bars.when(0)} to {bars.when(-1)}" if len(bars) else "it has none"
         raise StocktuiError(f"{bars.symbol}: no finished bars in those dates; {has}")

@@ -1,4 +1,4 @@
-"""When the bars that a forecast is for will come."""
+"""When the bars that a forecast is for will come, and which bars had closed by a given day."""
 
 from datetime import UTC, date
 
@@ -25,6 +25,20 @@ def targets(history: History, origins: Ints, horizons: Ints) -> Times:
     elif bars.intraday and not bars.segment.any():
         found = _within_sessions(history, start, horizons, np.timedelta64(length, "s"), found)
     return found.astype("M8[s]")
+
+
+def span(history: History, first: date | None, last: date | None) -> slice:
+    """The bars from the day `first` on that had closed by the end of the day `last`."""
+    bars, calendar = history.bars, history.calendar
+    # Sydney opens on UTC's evening before, so an intraday bar belongs to the later of its two dates.
+    start = len(bars) - max(len(bars.between(first)), len(calendar.between(bars, first, None)))
+    stop = min(len(bars.between(end=last)), len(calendar.between(bars, None, last)))
+    # A week or a month is stamped with its first day, but holds the close of its last.
+    if last and stop and intervals.seconds(bars.interval) > intervals.DAY:
+        following = targets(history, np.array([stop - 1]), np.array([1]))[0, 0]
+        if following > calendar.after(last, 1)[0]:
+            stop -= 1
+    return slice(start, stop)
 
 
 def as_dates(times: Times, intraday: bool) -> list[date]:

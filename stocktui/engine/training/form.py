@@ -1,5 +1,6 @@
 """A recipe's settings as text, for a screen or a flag to show and edit without knowing them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from msgspec import inspect
 
 from stocktui.engine.training.recipes import Recipe
+
+_BARE_POINT = re.compile(r"(?<!\w)\.(?=\d)")  # As in .2, which msgspec does not take for a number.
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ def edited(recipe: Recipe, texts: Mapping[str, str]) -> Recipe:
     for name, text in texts.items():
         key = name.strip().replace("-", "_")
         many = isinstance(getattr(recipe, key, None), tuple)
-        changes[key] = text.replace(",", " ").split() if many else text.strip()
+        spelt = _BARE_POINT.sub("0.", text)
+        changes[key] = spelt.replace(",", " ").split() if many else spelt.strip()
     return recipe.changed(changes)
 
 

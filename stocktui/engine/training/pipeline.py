@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -81,8 +80,12 @@ class Pipeline:
     def baselines(self) -> Iterator[StartBaselines]:
         """Works them out on a thread of their own, so that they are ready by the time that TensorFlow is."""
         thread = ThreadPoolExecutor(1, "baselines")
+
+        def start(history: History, origins: Ints, horizons: Sequence[int]) -> Future[dict[str, Floats]]:
+            return thread.submit(self.catalogue.baselines, history, origins, horizons, self.note)
+
         try:
-            yield partial(thread.submit, self.catalogue.baselines, note=self.note)
+            yield start
         finally:
             thread.shutdown(wait=False, cancel_futures=True)
 

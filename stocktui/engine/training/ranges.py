@@ -28,11 +28,6 @@ class Lesson:
 
 
 def plan(histories: list[History], recipe: Recipe, start: Saved | None) -> Plan:
-    for bars in (history.bars for history in histories):
-        if bars.interval != "1d":
-            raise StocktuiError(
-                f"{bars.symbol}: {recipe.name} takes daily bars, and these are {bars.interval}"
-            )
     days = np.unique(np.concatenate([history.bars.days for history in histories]))
     notes = []
     # Only days that the starting weights never saw can judge a fit, so the shares are shares of those.
@@ -44,8 +39,8 @@ def plan(histories: list[History], recipe: Recipe, start: Saved | None) -> Plan:
         start, fresh = None, len(days)
     if start and tuple(start.card.recipe["units"]) != recipe.units:
         raise UsageError("other units do not fit the shipped weights: set warm_start to false")
-    last_seen = days[-1 - round(fresh * recipe.test)]
-    last_taught = days[-1 - round(fresh * recipe.test) - round(fresh * recipe.validation)]
+    tested, validated = round(fresh * recipe.test), round(fresh * recipe.validation)
+    last_seen, last_taught = days[-1 - tested], days[max(len(days) - 1 - tested - validated, 0)]
 
     seen, tests = [], []
     for history in histories:
@@ -54,12 +49,12 @@ def plan(histories: list[History], recipe: Recipe, start: Saved | None) -> Plan:
         if taught >= _FEWEST_BARS:
             seen.append(history[:known])
         else:
-            notes.append(
-                f"{history.bars.symbol}: not trained on, with only {taught} bars up to {last_taught}"
-            )
+            symbol = history.bars.symbol
+            notes.append(f"{symbol}: not trained on, with only {taught} bars up to {last_taught}")
     if not seen:
         raise StocktuiError(f"{recipe.name} needs a source with {_FEWEST_BARS} bars up to {last_taught}")
     card = Card(
+        name=recipe.name,  # For messages, until it is saved under a name of its own.
         kind="range",
         recipe=msgspec.to_builtins(recipe),
         symbols=tuple(history.bars.symbol for history in seen),

@@ -11,6 +11,7 @@ from stocktui.engine.context import Note
 from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories
 from stocktui.engine.features.history import History
+from stocktui.engine.forecast.targets import span
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Failure, Progress, Watcher
 from stocktui.errors import Cancelled, StocktuiError, UsageError
@@ -43,6 +44,7 @@ class Loader:
         self, sources: Sources, interval: str, outside: Collection[str]
     ) -> tuple[list[History], list[Failure]]:
         loaded, failures = [], []
+        self.histories.expect(sources.names)
         for source in dict.fromkeys(sources.names):
             if self.cancelled():
                 raise Cancelled
@@ -63,7 +65,7 @@ class Loader:
                 failures.append(Failure(source, str(error)))
                 continue
             for history in found:
-                if wanted := _between(history, sources.start, sources.end):
+                if wanted := history[span(history, sources.start, sources.end)]:
                     loaded.append(wanted)
                 else:
                     failures.append(Failure(history.bars.symbol, "it has no finished bar in those dates"))
@@ -86,8 +88,3 @@ class Loader:
                 else:
                     failures.append(Failure(history.bars.symbol, "an earlier source has the same symbol"))
         return pairs, list(dict.fromkeys(failures))
-
-
-def _between(history: History, start: date | None, end: date | None) -> History:
-    first = len(history) - len(history.bars.between(start))
-    return history[first : len(history.bars.between(end=end))]

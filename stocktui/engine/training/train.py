@@ -65,7 +65,13 @@ class Trainer:
                 else:
                     results[job] = outcome
                 self._tell("done", job, results[job][0].curves if job in results else Curves())
-        return Training(tuple(result for job in jobs for result in results.get(job, ())), tuple(failures))
+        trained = tuple(result for job in jobs for result in results.get(job, ()))
+        failures += [
+            Failure(result.symbol, f"not scored: too few bars after the cut-off, {result.card.last_bar}")
+            for result in trained
+            if self.recipe.test and not result.scores
+        ]
+        return Training(trained, tuple(failures))
 
     def _job(self, subject: str, histories: list[History], start_baselines: StartBaselines) -> _Job:
         plan = self.pipeline.plan(histories, self.recipe)
