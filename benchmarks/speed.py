@@ -192,7 +192,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     sizes = {"Small": (5, 1, 100), "Large": (500, 25, 100_000)} | (
-        {"Limits": (5000, 25, 10**6)} if options.limits else {}
+        {"Limits": (5000, 2, 10**6)} if options.limits else {}
     )
     with tempfile.TemporaryDirectory() as folder:
         if options.soak:

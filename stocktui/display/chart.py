@@ -13,10 +13,8 @@ from stocktui.display import ticks
 from stocktui.display.canvas import Canvas, Scale, xs
 from stocktui.display.layers import Band, Candles, Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import Look
-from stocktui.display.tables import Span, fit, segments, width_of
+from stocktui.display.tables import Lines, Span, fit, segments, width_of
 from stocktui.engine.market.bars import Times
-
-Lines = list[list[Segment]]
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from rich.segment import Segment
 from rich.style import Style
 
 from stocktui.display import numbers
-from stocktui.display.chart import Chart, Lines
+from stocktui.display.chart import Chart
 from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import Look, direction
-from stocktui.display.tables import Cell, Column, fit, segments
+from stocktui.display.tables import Cell, Column, Lines, fit, segments
 from stocktui.engine import explore
 from stocktui.engine.explore import Series, Summary
 from stocktui.engine.market.bars import Floats

@@ -9,7 +9,7 @@ from stocktui.engine.news.headline import Headline, Mood, Social
 from stocktui.engine.text import printable
 
 _MARKS = {"positive": ("▲", "up"), "negative": ("▼", "down"), "neutral": ("·", "muted")}
-_LEAN = 0.15  # The mean score past which a day's news is marked as good or bad.
+LEAN = 0.15  # The mean score past which a day's news is marked as good or bad.
 
 
 def mark(label: str) -> Span:
@@ -25,7 +25,7 @@ def mood(of: Mood | None) -> Span:
     """The lean and the number of headlines. No news is a dash, which is not the same as neutral."""
     if of is None:
         return numbers.MISSING, "muted"
-    glyph, tone = mark("positive" if of.score > _LEAN else "negative" if of.score < -_LEAN else "neutral")
+    glyph, tone = mark("positive" if of.score > LEAN else "negative" if of.score < -LEAN else "neutral")
     return f"{glyph} {of.count:2}", tone
 
 

@@ -21,7 +21,7 @@ def cells(position: Position) -> list[Cell]:
         position.lot.symbol,
         f"{position.quantity:,.8g}",
         numbers.price(position.cost)
-        + (f" {position.lot.currency}" if position.lot.currency not in (None, position.currency) else unit),
+        + (numbers.unit(position.lot.currency) if position.lot.currency else unit),
         numbers.price(position.price) + unit,
         (position.problem, "warn") if position.problem else value,
         _money(position.day_profit),

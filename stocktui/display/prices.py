@@ -8,11 +8,11 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from stocktui.display import numbers
-from stocktui.display.chart import Chart, Lines
+from stocktui.display.chart import Chart
 from stocktui.display.forecast import EARNINGS, fan
 from stocktui.display.layers import Candles, Columns, Label, Layer, Line, Rule
 from stocktui.display.look import SERIES, Look, direction
-from stocktui.display.tables import Span, fit, segments
+from stocktui.display.tables import Lines, Span, fit, segments
 from stocktui.display.view import RANGES, View
 from stocktui.engine.features import indicators
 from stocktui.engine.forecast.result import Forecast

@@ -5,52 +5,39 @@ from dataclasses import replace
 import numpy as np
 
 from stocktui.display import numbers
-from stocktui.display.chart import Chart, Lines
+from stocktui.display.chart import Chart
+from stocktui.display.headlines import LEAN
 from stocktui.display.layers import Columns, Label, Layer, Line, Points
 from stocktui.display.look import Look
+from stocktui.display.tables import Lines
 from stocktui.engine.features.history import History
 
 
 def against_price(history: History, width: int, height: int, look: Look) -> Lines:
-    """With room, three charts on one axis; without, marks on the price over the counts."""
+    """Charts on one axis. Without room for sentiment's own, the marks on the price stand for it."""
     bars, last = history.bars, float(history.bars.close[-1])
     counts = history.outside.get("headlines", np.zeros(len(bars)))
     scores = np.where(counts > 0, history.outside.get("sentiment", 0.0), np.nan)
-    frame = Chart(
-        [], look=look, x_range=(-0.5, len(bars) - 0.5), gutter=len(numbers.price(last)) + 3, x_axis=False
-    )
-    marks: list[Layer] = [
-        Points(np.where(scores > 0.15, bars.close, np.nan), "up", label="good news", mark="▲"),
-        Points(np.where(scores < -0.15, bars.close, np.nan), "down", label="bad news", mark="▼"),
+    gutter = len(numbers.price(last)) + 3
+    frame = Chart([], look=look, x_range=(-0.5, len(bars) - 0.5), gutter=gutter, x_axis=False)
+
+    def strip(name: str, layers: list[Layer], low: float, high: float) -> Chart:
+        tags = [(value, f"{value:.0f}", "muted") for value in (low, high)]
+        named = [*layers, Label(-0.5, high, name, "muted")]
+        return replace(frame, layers=named, y_range=(low, high), y_ticks=False, tags=tags)
+
+    marked: list[Layer] = [
+        Line(bars.close),
+        Points(np.where(scores > LEAN, bars.close, np.nan), "up", label="good news", mark="▲"),
+        Points(np.where(scores < -LEAN, bars.close, np.nan), "down", label="bad news", mark="▼"),
     ]
+    price = replace(frame, layers=marked, title=bars.symbol, tags=[(last, numbers.price(last), "price")])
+    mood = strip("sentiment", [Columns(np.fmax(scores, 0), "up"), Columns(np.fmin(scores, 0), "down")], -1, 1)
+    volume = strip("headlines", [Columns(counts)], 0, max(counts.max(), 1))
     rows = max(height // 6, 1)
-    charts = [
-        (
-            replace(
-                frame,
-                layers=[Columns(counts), Label(-0.5, max(counts.max(), 1), "headlines", "muted")],
-                y_ticks=False,
-                y_range=(0, max(counts.max(), 1)),
-                tags=[(max(counts.max(), 1), f"{counts.max():.0f}", "muted")],
-                x_axis=True,
-                times=bars.time,
-            ),
-            rows + 1,
-        )
+    mood_rows = 2 * rows if height >= 12 else 0
+    return [
+        *price.lines(width, height - mood_rows - rows - 1),
+        *mood.lines(width, mood_rows),
+        *replace(volume, x_axis=True, times=bars.time).lines(width, rows + 1),
     ]
-    if height >= 12:
-        layers: list[Layer] = [
-            Columns(np.fmax(scores, 0), "up"),
-            Columns(np.fmin(scores, 0), "down"),
-        ]
-        layers.append(Label(-0.5, 1, "sentiment", "muted"))
-        tags = [(1, "+1", "muted"), (-1, "-1", "muted")]
-        charts.insert(0, (replace(frame, layers=layers, y_range=(-1, 1), y_ticks=False, tags=tags), 2 * rows))
-    price = replace(
-        frame,
-        layers=[Line(bars.close), *marks],
-        title=bars.symbol,
-        tags=[(last, numbers.price(last), "price")],
-    )
-    charts.insert(0, (price, height - sum(rows for _, rows in charts)))
-    return [line for chart, rows in charts for line in chart.lines(width, rows)]

@@ -14,6 +14,7 @@ from stocktui.display.look import Look
 Span = tuple[str, str]
 """Text, and its tone."""
 Cell = str | Span | list[Span]
+Lines = list[list[Segment]]
 GAP = 2
 
 

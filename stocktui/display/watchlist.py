@@ -176,10 +176,12 @@ def record(row: Row) -> dict[str, Any]:
     """The row for a CSV file."""
     step = row.coming.next if row.coming else None
     low, high = step.range(80) if step else (None, None)
-    quoted = {
-        name: _quoted(name)(row) for name in ("name", "price", "currency", "change_pct", "time", "stale")
-    }
-    return {"symbol": row.symbol, **quoted, "unusual": row.unusual, "target_date": step and step.target} | {
+    quoted = ("name", "price", "currency", "change_pct", "time", "stale")
+    return {
+        "symbol": row.symbol,
+        **{name: _quoted(name)(row) for name in quoted},
+        "unusual": row.unusual,
+        "target_date": step and step.target,
         "q10": low,
         "q90": high,
         "p_up": step and step.p_up,

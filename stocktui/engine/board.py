@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 
 from stocktui.engine.context import Context
 from stocktui.engine.forecast.result import Glance
-from stocktui.engine.market.quote import Quote, as_split
+from stocktui.engine.market.continuity import as_split
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.news.headline import Headline, Mood, Social
 from stocktui.engine.store import forecasts, headlines, memos, quotes

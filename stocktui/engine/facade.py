@@ -62,6 +62,7 @@ class Engine:
     def close(self) -> None:
         """Ends every wait and every child process."""
         self.context.closing.set()
+        self.upstream.close()
 
     @cached_property
     def board(self) -> "Board":

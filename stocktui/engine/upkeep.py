@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from stocktui.engine.alerts.alert import Fired
+from stocktui.engine.board import Row
 from stocktui.engine.context import Note
 from stocktui.engine.facade import Engine
 from stocktui.engine.store import quotes
@@ -16,7 +17,7 @@ from stocktui.errors import SourceError, StocktuiError
 
 _SLICE = 0.5  # Seconds of work on bars between two repaints.
 _FORECASTS = 100  # And at most this many forecasts.
-_EAGER = timedelta(minutes=1)  # Between fetches of the chart in view, or of bars that a quote has left.
+_EAGER = timedelta(minutes=1)
 _RETRY = timedelta(minutes=2)  # For a symbol whose own bars failed.
 
 
@@ -86,39 +87,22 @@ class Upkeep:
 
     def bars(self, selected: str | None, listed: Sequence[str]) -> Done:
         """Fetches bars and earnings dates, and forecasts from them."""
-        engine, now, deadline = self._engine, self._context.now(), time.monotonic() + _SLICE
-        wanted = [symbol for symbol in self._followed(selected, listed) if not engine.quotes.unknown(symbol)]
-        known = engine.quotes.stored(wanted)
-        due = set(engine.prices.due(wanted)) | self._forced
-        outlines = quotes.outlines(self._context.db, wanted)
-        eager = [
-            row.symbol
-            for row in engine.board.rows(wanted)
-            if row.quote and not row.quote.stale and not row.agrees
-        ]
-        eager += [selected] if selected in known and known[selected].state == "open" else []
-        due |= {symbol for symbol in eager if symbol in outlines and now - outlines[symbol].updated > _EAGER}
+        engine, deadline = self._engine, time.monotonic() + _SLICE
+        rows = [row for row in engine.board.rows(self._followed(selected, listed)) if not row.unknown]
+        wanted = [row.symbol for row in rows]
+        due = {*engine.prices.due(wanted), *self._forced.copy()}
         notes: list[str] = []
         outdated: list[str] = []
-        for symbol in wanted:
-            fetched = symbol in due and self._fetch(symbol, notes)
-            basis = (
-                outlines[symbol].updated if symbol in outlines else None,
-                known[symbol].reports if symbol in known else (),
-                self._context.settings.forecast,
-            )
-            if fetched or (basis[0] and self._current.get(symbol) != basis):
-                self._current[symbol] = basis
-                outdated.append(symbol)
-                if symbol == selected or len(outdated) == _FORECASTS or time.monotonic() > deadline:
+        for row in rows:
+            fetched = (row.symbol in due or self._is_eager(row, selected)) and self._fetch(row.symbol, notes)
+            basis = (row.bars_fetched, row.quote and row.quote.reports, self._context.settings.forecast)
+            if fetched or (row.bars_fetched and self._current.get(row.symbol) != basis):
+                self._current[row.symbol] = basis
+                outdated.append(row.symbol)
+                if row.symbol == selected or len(outdated) == _FORECASTS or time.monotonic() > deadline:
                     break
         # Past earnings only sharpen a forecast, so they wait until every symbol has one.
-        with suppress(SourceError):
-            for symbol in [] if outdated else engine.reports.due(wanted):
-                engine.reports.refresh(symbol)
-                outdated.append(symbol)
-                if time.monotonic() > deadline:
-                    break
+        outdated = outdated or self._fetch_reports(wanted, deadline)
         if not outdated:
             return Done(False, 10 if self._failed else 30, notes)
         engine.forecasts.refresh(outdated)  # Where there can be none, the screens say why.
@@ -144,10 +128,26 @@ class Upkeep:
         return Done(True, 0, notes, engine.alerts.check(notes.append))
 
     def _followed(self, selected: str | None, listed: Sequence[str]) -> list[str]:
-        first = [selected] if selected else []
-        return list(
-            dict.fromkeys([*first, *self._engine.alerts.symbols(), *listed, *self._engine.holdings.symbols()])
-        )
+        engine = self._engine
+        symbols = [selected, *engine.alerts.symbols(), *listed, *engine.holdings.symbols()]
+        return list(dict.fromkeys(filter(None, symbols)))
+
+    def _is_eager(self, row: Row, selected: str | None) -> bool:
+        """For the chart in view while it trades, and for bars that a quote has left behind."""
+        if row.quote is None or row.quote.stale or row.bars_fetched is None:
+            return False
+        watched = row.symbol == selected and row.quote.state == "open"
+        return self._context.now() - row.bars_fetched > _EAGER and (watched or not row.agrees)
+
+    def _fetch_reports(self, wanted: Sequence[str], deadline: float) -> list[str]:
+        fetched = []
+        with suppress(SourceError):
+            for symbol in self._engine.reports.due(wanted):
+                self._engine.reports.refresh(symbol)
+                fetched.append(symbol)
+                if time.monotonic() > deadline:
+                    break
+        return fetched
 
     def _fetch(self, symbol: str, notes: list[str]) -> bool:
         now = self._context.now()

@@ -53,7 +53,7 @@ class Source:
         self.state: SourceState | None = None
         self._context = context
         self._pace = pace
-        self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._threads = self._waiting = self._failures = 0
         self._turn = -float("inf")
@@ -71,6 +71,10 @@ class Source:
         """Ends a pause early, as when the user asks for a refresh."""
         if self.state:
             self.state = SourceState(self.name, self.state.time, self.state.problem)
+
+    def close(self) -> None:
+        for _ in range(_THREADS):
+            self._jobs.put(None)
 
     def call(self, request: Callable[[], T]) -> T:
         """`request()`, in its turn. Raises SourceError with the source's name and the cause."""
@@ -132,8 +136,8 @@ class Source:
 
     def _serve(self) -> None:
         # Long-lived, because curl keeps a connection open for each thread.
-        while True:
-            self._jobs.get()()
+        while job := self._jobs.get():
+            job()
 
     def _failed(self, error: SourceError) -> None:
         log.warning("%s: %s", self.name, error)
@@ -171,3 +175,7 @@ class Upstream:
     def resume(self) -> None:
         for source in list(self._sources.values()):
             source.resume()
+
+    def close(self) -> None:
+        for source in list(self._sources.values()):
+            source.close()

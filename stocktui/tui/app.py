@@ -53,7 +53,7 @@ class Stocktui(App[None], inherit_bindings=False):
         self.look = Look()
         self.painted = False
         self._notes = notes
-        self._opening = Lane(self, "engine")
+        self._opening = Lane(self, "engine", every=True)
         self._config_changed = self._config_time()
         self._apply(engine.context.settings)
 
@@ -101,12 +101,8 @@ class Stocktui(App[None], inherit_bindings=False):
     def use_sample(self, cause: str) -> None:
         home = self.desk.engine.context.home
         self._opening.run(lambda: Engine.open("demo", home), partial(self._use, unreachable=cause))
-        self.notify(
-            f"{cause}. This is the sample; press r to try again.",
-            severity="warning",
-            timeout=10,
-            markup=False,
-        )
+        told = f"{cause}. This is the sample; press r to try again."
+        self.notify(told, severity="warning", timeout=10, markup=False)
 
     def leave_sample(self) -> None:
         """Before the user enters something that belongs in their own store."""

@@ -259,3 +259,21 @@ def test_days_are_the_exchanges_and_longer_bars_know_nothing_past_the_end(stockt
 def test_coarser_bars_than_were_asked_for_are_refused(recorded):
     result, _ = recorded("VFINX_max_3mo")
     assert (result.code, result.rows) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("symbol", "interval", "frequency", "calendar"),
+    [
+        ("7203.t", "1d", "B", "XTKS"),
+        ("coin", "1d", "D", "24/7"),
+        ("coin", "1h", "h", "24/7"),
+        ("AAPL", "1h", "bh", "XNYS"),
+    ],
+)
+def test_a_files_calendar_comes_from_its_name_in_any_case_or_from_its_bars(
+    offline, symbol, interval, frequency, calendar
+):
+    bars = Bars.of(
+        symbol, interval, pd.date_range("2024-01-01", periods=400, freq=frequency).to_numpy(), close=1
+    )
+    assert offline.prices.calendars.of(bars).name == calendar

@@ -97,7 +97,7 @@ class Histories:
         calendar = self._prices.calendars.of(bars)
         if earnings is None and not from_file:
             earnings = self._reports.stored(bars.symbol, calendar)
-        if earnings is None and symbols.kind(bars.symbol.upper()) != "security":
+        if earnings is None and symbols.kind(bars.symbol) != "security":
             earnings = ()
         series: dict[str, Floats] = {}
         if outside and len(bars) and not bars.segment.any():

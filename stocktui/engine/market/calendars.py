@@ -88,8 +88,12 @@ class Calendars:
 
     def of(self, bars: Bars) -> Calendar:
         """The symbol's calendar, unless the bars show that it trades at weekends."""
-        recent = bars.days[-60:]
-        if bars.interval == "1d" and np.count_nonzero(~np.is_busday(recent)) > len(recent) / 4:
+        recent = np.unique(bars.days[-20_000:])[-60:] if bars.intraday else bars.days[-60:]
+        weekends = np.count_nonzero(~np.is_busday(recent))
+        # An exchange's hours can spill into one day of UTC's weekend, but not into both.
+        both = np.is_busday(recent, weekmask="Sat").any() and np.is_busday(recent, weekmask="Sun").any()
+        dated = intervals.seconds(bars.interval) <= intervals.DAY and not bars.segment[-1:].any()
+        if dated and both and weekends > len(recent) / 5:
             return self.named("24/7")
         return self.named(symbols.calendar_name(bars.symbol))
 

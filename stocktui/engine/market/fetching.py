@@ -12,7 +12,7 @@ from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.chart import SETTLING
 from stocktui.engine.market.cleaning import clean
-from stocktui.engine.market.quote import as_split, unit_factor
+from stocktui.engine.market.continuity import as_split, unit_factor
 from stocktui.engine.market.resampling import can_make
 from stocktui.engine.market.yahoo import NotListed, Yahoo
 from stocktui.engine.store import quotes, series

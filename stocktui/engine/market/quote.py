@@ -11,6 +11,8 @@ from stocktui.engine.text import plain
 
 State = Literal["pre", "open", "post", "closed"]
 _STATES: dict[Any, State] = {"PRE": "pre", "REGULAR": "open", "POST": "post"}
+HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "USX": "USD"}
+"""Units that are a hundredth of a currency."""
 _EXCHANGES = {
     "NasdaqGS": "NASDAQ",
     "NasdaqGM": "NASDAQ",
@@ -92,18 +94,15 @@ def from_yahoo(row: dict[str, Any], now: datetime) -> Quote | None:
         reports[coming] = estimated or moment("earningsTimestampEnd") not in (None, coming)
     exchange, moved = text("fullExchangeName"), number("regularMarketChange")
     previous = number("regularMarketPreviousClose")
-    if (
-        previous is None
-        and isinstance(percent := row.get("regularMarketChangePercent"), int | float)
-        and percent > -100
-    ):
+    percent = row.get("regularMarketChangePercent")
+    if previous is None and isinstance(percent, int | float) and percent > -100:
         previous = price / (1 + percent / 100)
     return Quote(
         symbol=row["symbol"],
         price=price,
         time=time,
         fetched=now,
-        previous_close=_in_unit_of(price, previous, text("currency")),
+        previous_close=previous,
         day_ago=price - moved if moved and row.get("quoteType") == "CRYPTOCURRENCY" else None,
         currency=text("currency"),
         name=text("longName") or text("shortName"),
@@ -118,66 +117,3 @@ def from_yahoo(row: dict[str, Any], now: datetime) -> Quote | None:
         volume=number("regularMarketVolume"),
         reports=tuple(reports.items()),
     )
-
-
-HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "USX": "USD"}
-"""Units that are a hundredth of a currency."""
-_EITHER = {*HUNDREDTHS, *HUNDREDTHS.values()} - {"USD", "USX"}  # Those that vendors mix up.
-
-
-def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
-    """What brings a quote into the `unit` of the price known `before`, if Yahoo has slipped out of it."""
-    now, unit = quote.currency, unit or quote.currency
-    if now not in _EITHER or unit is None or HUNDREDTHS.get(now, now) != HUNDREDTHS.get(unit, unit):
-        return 1
-    factor = 100 if unit in HUNDREDTHS else 0.01
-    relabelled = (now in HUNDREDTHS) != (unit in HUNDREDTHS)
-    if relabelled and not _near(quote.price, before):
-        return factor
-    return factor if _near(quote.price * factor, before) else 1
-
-
-def following(quote: Quote, before: float | None, unit: str | None, split: float) -> Quote:
-    """In the unit known `before`, with a previous close that allows for a `split` on its day."""
-    factor, previous = unit_factor(quote, before, unit), quote.previous_close
-    if (
-        previous
-        and previous * quote.price > 0
-        and abs(math.log(previous / split / quote.price)) < abs(math.log(previous / quote.price))
-    ):
-        previous /= split
-    same_money = unit in _EITHER and HUNDREDTHS.get(unit, unit) == HUNDREDTHS.get(
-        quote.currency or "", quote.currency
-    )
-    return msgspec.structs.replace(
-        quote,
-        price=quote.price * factor,
-        previous_close=previous and previous * factor,
-        extended=quote.extended and quote.extended * factor,
-        low=quote.low and quote.low * factor,
-        high=quote.high and quote.high * factor,
-        currency=unit if same_money else quote.currency,
-    )
-
-
-def as_split(ratio: float) -> float | None:
-    """The split, such as 4, 3/2 or 1/10, that a ratio of two prices is too close to for chance."""
-    size = max(abs(ratio), 1 / abs(ratio))
-    for shares in (1, 2, 3, 4):
-        simple = round(size * shares) / shares
-        if abs(simple / size - 1) < 0.002 and simple not in (1, 100):
-            return simple if abs(ratio) > 1 else 1 / simple
-    return None
-
-
-def _in_unit_of(price: float, previous: float | None, currency: str | None) -> float | None:
-    """Yahoo at times gives one of the two in pence and the other in pounds."""
-    if previous and currency in _EITHER:
-        return next(
-            (previous * factor for factor in (100, 0.01) if _near(previous * factor, price)), previous
-        )
-    return previous
-
-
-def _near(price: float, other: float | None) -> bool:
-    return other is not None and math.isclose(price, other, rel_tol=0.3)

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from stocktui.engine.context import Context
 from stocktui.engine.market import symbols as symbol_rules
-from stocktui.engine.market.quote import Quote, following
+from stocktui.engine.market.continuity import following
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.yahoo import BATCH, Match, NotListed, Yahoo
 from stocktui.engine.store import quotes as stored
 from stocktui.engine.upstream import Outage

@@ -12,8 +12,10 @@ from stocktui.engine.market.earnings import Earnings, Report, When
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.yahoo import Yahoo
 from stocktui.engine.store import memos, quotes
+from stocktui.errors import SourceError
 
 _ASK_EVERY = timedelta(days=30)
+_AFTER_FAILURE = timedelta(hours=1)
 
 
 class Reports:
@@ -41,7 +43,12 @@ class Reports:
         if not self.due([symbol]):
             return
         db = self._context.db
-        times = self._yahoo.report_times(symbol)
+        try:
+            times = self._yahoo.report_times(symbol)
+        except SourceError:
+            # So that a page that cannot be read does not stand in the way of every other company's.
+            memos.put(db, f"reports:{symbol}", self._context.now() - _ASK_EVERY + _AFTER_FAILURE)
+            raise
         with db.write():
             quotes.add_earnings(db, symbol, [(moment, False) for moment in times])
             memos.put(db, f"reports:{symbol}", self._context.now())

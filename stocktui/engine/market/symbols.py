@@ -59,6 +59,7 @@ def hint(symbol: str) -> str:
 
 def kind(symbol: str) -> Kind:
     """A `security` is a share or a fund."""
+    symbol = symbol.upper()  # A file's name can be in any case.
     if symbol.endswith("=X"):
         return "currency"
     if symbol.endswith("=F"):
@@ -70,6 +71,7 @@ def kind(symbol: str) -> Kind:
 
 def calendar_name(symbol: str) -> str:
     """An exchange-calendars code. Yahoo's daily bars for futures follow New York's holidays."""
+    symbol = symbol.upper()
     if kind(symbol) == "crypto":
         return "24/7"
     if kind(symbol) == "currency":

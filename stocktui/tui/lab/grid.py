@@ -10,14 +10,14 @@ from rich.console import Group
 from stocktui.display import numbers
 from stocktui.display import training as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Prose
+from stocktui.display.tables import Lines, Prose
 from stocktui.engine.training import form
 from stocktui.engine.training.form import Field
 from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.leaderboard import MEASURES, Comparison
 from stocktui.engine.training.recipes import Input
 from stocktui.tui.lab.bench import Bench
-from stocktui.tui.widgets.sheet import Lines, rendered
+from stocktui.tui.widgets.sheet import rendered
 
 _AXES = {
     "recipes": ("sentiment-lstm", "the models"),

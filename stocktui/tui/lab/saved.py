@@ -9,14 +9,14 @@ from textual.containers import Vertical
 
 from stocktui.display import training as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Column, Prose
+from stocktui.display.tables import Cell, Column, Lines, Prose
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.store.models import Card
 from stocktui.engine.training import form
 from stocktui.errors import UsageError
 from stocktui.tui.lane import Lane
 from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.widgets.sheet import Lines, Sheet, rendered
+from stocktui.tui.widgets.sheet import Sheet, rendered
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui

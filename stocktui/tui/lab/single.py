@@ -9,14 +9,14 @@ from rich.console import Group, RenderableType
 
 from stocktui.display import training as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Prose
+from stocktui.display.tables import Lines, Prose
 from stocktui.engine.training import form
 from stocktui.engine.training.form import Field
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Result, Training
 from stocktui.errors import UsageError
 from stocktui.tui.lab.bench import Bench
-from stocktui.tui.widgets.sheet import Lines, beside, rendered
+from stocktui.tui.widgets.sheet import beside, rendered
 
 _FIRST = ("epochs", "window", "inputs", "target", "loss", "units")  # The settings most often changed.
 

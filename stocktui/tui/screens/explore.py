@@ -6,9 +6,8 @@ from functools import partial
 from textual.app import ComposeResult
 
 from stocktui.display import explore as display
-from stocktui.display.chart import Lines
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Column, apart, choices, fit, segments
+from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments
 from stocktui.engine import explore
 from stocktui.engine.explore import PERIODS, Series, Summary
 from stocktui.engine.facade import Engine

@@ -11,7 +11,7 @@ from stocktui.display import forecast as ranges
 from stocktui.display import outlook
 from stocktui.display import record as records
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Prose, apart, choices
+from stocktui.display.tables import Cell, Lines, Prose, apart, choices
 from stocktui.engine import typed
 from stocktui.engine.facade import Engine
 from stocktui.engine.forecast.live import LiveScore
@@ -24,7 +24,7 @@ from stocktui.tui import keys
 from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.widgets.sheet import Lines, Sheet, rendered
+from stocktui.tui.widgets.sheet import Sheet, rendered
 
 _VIEWS = ("fan", "track record", "live record")
 _BOTH_FROM = 150  # Columns from which the fan and the record stand side by side.

@@ -7,9 +7,8 @@ from textual.app import ComposeResult
 
 from stocktui.display import headlines as cells
 from stocktui.display import sentiment
-from stocktui.display.chart import Lines
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Span, apart, choices, wrap
+from stocktui.display.tables import Cell, Lines, Span, apart, choices, wrap
 from stocktui.engine.facade import Engine
 from stocktui.engine.news.headline import Headline
 from stocktui.errors import StocktuiError

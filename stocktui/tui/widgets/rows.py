@@ -82,17 +82,21 @@ class Rows(Pane, Generic[T], can_focus=True):
         shown, widths = self._layout(width - 1)
         columns = [self._columns[index] for index in shown]
 
-        def line(cells: Sequence[Cell], row: int | None = None) -> list[Segment]:
+        def line(cells: Sequence[Cell], pointer: str = " ", behind: Style | None = None) -> list[Segment]:
             spans = row_spans([cells[index] for index in shown], columns, widths)
-            marked = row is not None and self._top + row // self.span == self.cursor
-            pointer = "▸" if marked and row is not None and row % self.span == 0 else " "
-            behind = None
-            if marked and self.has_focus:
-                behind = Style(bgcolor=self.look.style("text", "cursor").bgcolor, bold=not self.look.tints)
             return segments(fit([(pointer, "forecast"), *spans], width), self.look, behind)
 
         head = [line([(column.title, "muted") for column in self._columns])] * self._headed()
-        body = [line(cells, row) for row, cells in enumerate(rows)]
+        first = (self.cursor - self._top) * self.span
+        lit = Style(bgcolor=self.look.style("text", "cursor").bgcolor, bold=not self.look.tints)
+        body = [
+            line(
+                cells,
+                "▸" if row == first else " ",
+                lit if self.has_focus and 0 <= row - first < self.span else None,
+            )
+            for row, cells in enumerate(rows)
+        ]
         thumb = round(self._top / max(len(self.items) - room, 1) * (len(body) - 1))
         for row in range(len(body) if scrolls else 0):
             body[row] += segments([("┃", "muted") if row == thumb else ("│", "faint")], self.look)

@@ -6,10 +6,9 @@ from itertools import zip_longest
 from rich.console import Console, RenderableType
 from rich.segment import Segment
 
+from stocktui.display.tables import Lines
 from stocktui.tui import keys
 from stocktui.tui.widgets.picture import Picture
-
-Lines = list[list[Segment]]
 
 
 def rendered(renderable: RenderableType, width: int) -> Lines:

@@ -5,6 +5,7 @@ import math
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import repeat
 from typing import Any, Self
 
@@ -51,7 +52,8 @@ class FinanceScorer:
     def __init__(self) -> None:
         data = WEIGHTS.read_bytes()
         self.version = f"finance-{zlib.crc32(data):08x}"
-        self._weights = Weights.of(json.loads(data))
+        # Weights have two decimals, so a few hundred floats serve for them all.
+        self._weights = Weights.of(json.loads(data, parse_float=cache(float)))
         self._reader = Reader()
 
     def score(self, texts: Sequence[str], subject: Subject | None = None) -> list[Sentiment]:

@@ -1,0 +1,58 @@
+"""Keeping a symbol's prices in one unit and in the same shares, when Yahoo's figures slip."""
+
+import math
+
+from msgspec.structs import replace
+
+from stocktui.engine.market.quote import HUNDREDTHS, Quote
+
+_MIXED_UP = {"GBP", "ZAR", "ILS"}  # Currencies that vendors give now whole and now in hundredths.
+
+
+def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
+    """What brings a quote into the `unit` of the price known `before`, if Yahoo has slipped out of it."""
+    unit = unit or quote.currency
+    if not _same_money(quote.currency, unit):
+        return 1
+    factor = 100 if unit in HUNDREDTHS else 0.01
+    relabelled = (quote.currency in HUNDREDTHS) != (unit in HUNDREDTHS)
+    slipped = not _near(quote.price, before) if relabelled else _near(quote.price * factor, before)
+    return factor if slipped else 1
+
+
+def following(quote: Quote, before: float | None, unit: str | None, split: float) -> Quote:
+    """In the unit known `before`, with a previous close that allows for a `split` on its day."""
+    factor, previous = unit_factor(quote, before, unit), quote.previous_close
+    if previous and previous * quote.price > 0:
+        # Of the ways to read it, the one that makes the smallest move.
+        units = (1, 100, 0.01) if _same_money(quote.currency, quote.currency) else (1,)
+        readings = [previous * each for each in units if each == 1 or _near(previous * each, quote.price)]
+        previous = min((*readings, previous / split), key=lambda close: abs(math.log(close / quote.price)))
+    return replace(
+        quote,
+        price=quote.price * factor,
+        previous_close=previous and previous * factor,
+        extended=quote.extended and quote.extended * factor,
+        low=quote.low and quote.low * factor,
+        high=quote.high and quote.high * factor,
+        currency=unit if _same_money(quote.currency, unit) else quote.currency,
+    )
+
+
+def as_split(ratio: float) -> float | None:
+    """The split, such as 4, 3/2 or 1/10, that a ratio of two prices is too close to for chance."""
+    size = max(abs(ratio), 1 / abs(ratio))
+    for shares in (1, 2, 3, 4):
+        simple = round(size * shares) / shares
+        if abs(simple / size - 1) < 0.002 and simple not in (1, 100):
+            return simple if abs(ratio) > 1 else 1 / simple
+    return None
+
+
+def _same_money(*units: str | None) -> bool:
+    currencies = {HUNDREDTHS.get(unit or "", unit) for unit in units}
+    return len(currencies) == 1 and currencies <= _MIXED_UP
+
+
+def _near(price: float, other: float | None) -> bool:
+    return other is not None and math.isclose(price, other, rel_tol=0.3)
