@@ -29,6 +29,11 @@ Range = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
 Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
 Glyphs = Literal["braille", "block", "ascii"]
 Seconds = Annotated[float, Meta(ge=1, le=86_400)]
+_EXAMPLES = {
+    "watch.symbols": '"BRK-B"',
+    "news.feeds": '"https://example.org/rss"',
+    "holdings.currency": '"EUR"',
+}
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -137,6 +142,8 @@ def explain(error: msgspec.ValidationError) -> str:
     key = place.rstrip("`")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
         return f"unknown key {'.'.join(filter(None, (key, unknown[1])))}"
+    if "matching regex" in problem:
+        problem = f"write it like {_EXAMPLES[key.partition('[')[0]]}"
     return f"bad value for {key}: {problem.replace('Invalid enum value', 'no such choice as')}"
 
 

@@ -25,6 +25,7 @@ def write_json(rows: Iterable[dict[str, Any]]) -> None:
 def write_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> None:
     rows = iter(rows)
     first = list(islice(rows, 1))
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # Like JSON, whatever the locale.
     write_table(sys.stdout, list(first[0]) if first else columns, chain(first, rows))
 
 

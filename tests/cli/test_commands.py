@@ -144,6 +144,7 @@ def test_doctor_reports_the_store_and_each_source(stocktui, yahoo, home):
         ('[watch]\nsymbols = ["A B"]', "watch.symbols"),
         ('[news]\nfeeds = ["file:///etc/hosts"]', "news.feeds"),
         ("[recipes.sentiment-lstm]\nepoch = 3", "epoch"),
+        ('[holdings]\ncurrency = "euro"', 'holdings.currency: write it like "EUR"'),
         ("[watch\n", "line 1"),
     ],
 )

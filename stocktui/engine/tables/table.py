@@ -65,7 +65,10 @@ class Table:
         """In capitals and without a cashtag's `$`."""
         cells = self._cells(name).tolist()
         symbols = {cell: _symbol(cell) for cell in dict.fromkeys(cells)}
-        _check_symbols(len(set(symbols.values())), self.label)
+        named = set(symbols.values())
+        _check_symbols(len(named), self.label)
+        # A stray full stop. By itself `BP.` stays, since London writes it so.
+        symbols |= {cell: s[:-1] for cell, s in symbols.items() if s.endswith(".") and s[:-1] in named}
         for cell, symbol in symbols.items():
             if len(symbol) > limits.SYMBOL_LENGTH:
                 raise self.error(cells.index(cell), name, "is too long for a symbol")
@@ -183,7 +186,7 @@ def has_columns(path: Path, needs: tuple[str, ...]) -> bool:
         header = _first_table(sheets(path, ""), needs, needs, no_note)[-1]
     except (StocktuiError, UnicodeDecodeError):
         return False
-    return all(need in header.positions for need in needs)
+    return any(header.headings) and all(need in header.positions for need in needs)
 
 
 def _first_table(
