@@ -33,16 +33,12 @@ def _page(name: str) -> Screen[Any]:
     return getattr(module, f"{name.title()}Screen")()  # type: ignore[no-any-return]
 
 
-def _palette() -> type:
-    return importlib.import_module("stocktui.tui.palette").Commands  # type: ignore[no-any-return]
-
-
 class Stocktui(App[None], inherit_bindings=False):
     CSS_PATH = "app.tcss"
     MODES = {name: partial(_page, name) for name in keys.PAGES}
     DEFAULT_MODE = "watch"
     BINDINGS = keys.APP
-    COMMANDS = {_palette}
+    ENABLE_COMMAND_PALETTE = False  # It has its own.
 
     def __init__(self, engine: Engine, notes: Sequence[str] = ()) -> None:
         # Textual picks its filter for NO_COLOR here, and the one for full colour would turn all to black.
@@ -131,6 +127,11 @@ class Stocktui(App[None], inherit_bindings=False):
             self.refresher.force()
         else:
             self.tell("Nothing is fetched with --offline or --demo.")
+
+    def action_palette(self) -> None:
+        from stocktui.tui.screens.palette import Palette
+
+        self.push_screen(Palette(self.page))
 
     def action_help(self) -> None:
         from stocktui.tui.screens.help import Help

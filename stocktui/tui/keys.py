@@ -37,7 +37,7 @@ APP = _group(
     ("r", "refresh", "", "Refresh now, or try Yahoo again"),
     ("T", "next_theme", "", "Next theme"),
     ("B", "next_glyphs", "", "Draw charts in braille, blocks or ASCII"),
-    ("ctrl+p", "command_palette", "", "Search commands and symbols"),
+    ("ctrl+p", "palette", "", "Search commands and symbols"),
     ("question_mark", "help", "help", "List the keys"),
     ("q,ctrl+c", "quit", "quit", "Quit"),
 )

@@ -56,9 +56,8 @@ def test_an_import_is_all_or_nothing(stocktui, yahoo, tmp_path):
 
 def test_headlines_are_imported_once(stocktui, tmp_path):
     file = tmp_path / "news.csv"
-    file.write_text(
-        "PUBLISHED,SYMBOL,HEADLINE\n2024-01-02 15:00:10+00:00,ZZZ,Profit soars 27 %\n2024-01-03 15:00:10+00:00,ZZZ.,Sales plunge\n"
-    )
+    rows = ["2024-01-02 15:00:10+00:00,ZZZ,Profit soars 27 %", "2024-01-03 15:00:10+00:00,ZZZ.,Sales plunge"]
+    file.write_text("\n".join(["PUBLISHED,SYMBOL,HEADLINE", *rows]))
     assert [stocktui("import", file, "--format", "json").rows[0]["count"] for _ in range(2)] == [2, 0]
     rows = stocktui("news", "ZZZ", "--offline", "--format", "json").rows
     assert [(row["title"], row["label"]) for row in rows] == [

@@ -145,10 +145,7 @@ async def test_settings_apply_as_they_are_saved_and_a_bad_one_is_only_told(opene
 async def test_the_palette_runs_a_key_and_finds_a_symbol(opened):
     async with opened("demo") as trader:
         for text, words in (("netflix", "▸NFLX"), ("Go to News", "NFLX 24 h")):
-            await trader.press("ctrl+p", *text)
-            await trader.until(lambda: trader.app.screen.query_one("CommandList").option_count)
-            await trader.settled()
-            await trader.press("enter")
+            await trader.press("ctrl+p", *text, "enter")
             await trader.sees(words)
 
 

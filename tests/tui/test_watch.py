@@ -173,7 +173,7 @@ async def test_keys_that_arrive_at_once_act_in_order(opened, yahoo):
         burst("plus", *"roku", "enter", "enter")
         await trader.sees("ROKU Roku, Inc.")
         burst("s", "j", "enter", "enter", "ctrl+p")
-        await trader.sees("Search for commands")
+        await trader.sees("Commands and symbols")
         await trader.press("escape")
         assert (trader.app.current_mode, trader.app.desk.watchlist.sort) == ("forecast", "symbol")
 

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.widgets import Input
 
 from stocktui.tui.lane import Lane
-from stocktui.tui.screens.dialog import Dialog, title
+from stocktui.tui.screens.dialog import Dialog, field, title
 from stocktui.tui.widgets.pane import Text
 
 
@@ -30,8 +30,7 @@ class Ask(Dialog):
         self._act, self._done, self._typed = act, done, typed
         self._lane = Lane(self, "answer")
         self._remark = (example, "muted")
-        self._field = Input(answer, compact=True, select_on_focus=select, max_length=20_000)
-        self._field.cursor_blink = False
+        self._field = field(answer, select)
         self._question = title(question, "Enter accepts, Esc leaves")
         self._below = Text(lambda _: [self._remark], wraps=True)
 

@@ -1,6 +1,7 @@
 """What the dialogs share."""
 
 from textual.screen import ModalScreen
+from textual.widgets import Input
 
 from stocktui.tui.widgets.pane import Text
 
@@ -14,6 +15,12 @@ class Dialog(ModalScreen[None]):
             return False
         self.dismiss()
         return True
+
+
+def field(text: str = "", select: bool = True) -> Input:
+    line = Input(text, compact=True, select_on_focus=select, max_length=100_000)
+    line.cursor_blink = False  # A blink is traffic over SSH.
+    return line
 
 
 def title(question: str, how: str) -> Text:

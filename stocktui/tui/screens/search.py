@@ -14,7 +14,7 @@ from stocktui.engine.market import symbols
 from stocktui.engine.market.yahoo import Match
 from stocktui.errors import StocktuiError
 from stocktui.tui.lane import Lane
-from stocktui.tui.screens.dialog import Dialog, title
+from stocktui.tui.screens.dialog import Dialog, field, title
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import Rows
 
@@ -38,10 +38,8 @@ class Search(Dialog):
         self._rows.can_focus = False
 
     def compose(self) -> ComposeResult:
-        field = Input(compact=True, max_length=100_000)
-        field.cursor_blink = False
         head = title("Add to the list", "Enter adds, Esc leaves")
-        yield Vertical(head, field, self._rows, self._below, classes="dialog")
+        yield Vertical(head, field(), self._rows, self._below, classes="dialog")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         text = self._text = event.value.strip()
