@@ -40,6 +40,15 @@ def build(mode: Mode, symbols: Sequence[str] = ()) -> Stocktui:
     return app
 
 
+def _end_with_terminal(loop: asyncio.AbstractEventLoop, app: Stocktui) -> None:
+    """Where no hang-up signal comes, as under nohup, Textual would read the dead terminal for ever."""
+    if os.isatty(0):
+        loop.call_later(1, _end_with_terminal, loop, app)
+    else:
+        app.desk.engine.close()
+        os._exit(128 + signal.SIGHUP)
+
+
 def launch(mode: Mode, symbols: Sequence[str]) -> NoReturn:
     if not sys.stderr.isatty() and "TEXTUAL_DRIVER" not in os.environ:
         raise UsageError("the app needs a terminal; for a script, see the commands in --help")
@@ -48,6 +57,8 @@ def launch(mode: Mode, symbols: Sequence[str]) -> NoReturn:
     tune(loop)
     loop.set_default_executor(workers)
     loop.add_signal_handler(signal.SIGTERM, app.exit)
+    if sys.stdin.isatty():
+        _end_with_terminal(loop, app)
     app.run(loop=loop)
     # Python would wait for every worker. None holds anything that the store has not committed or can lose.
     finishing = threading.Thread(target=workers.shutdown, daemon=True)

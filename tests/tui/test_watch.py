@@ -197,3 +197,17 @@ async def test_a_lot_entered_beside_the_fallback_sample_goes_to_the_users_own_st
         await trader.type("AAPL 1 100")
         await trader.sees("no quote")
         await trader.until(offline.holdings.lots)
+
+
+def test_the_real_process_ends_with_its_terminal_even_without_a_signal():
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "stocktui", "--offline"]
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
+    try:
+        os.close(theirs)
+        while b"Watch" not in os.read(ours, 65_536):
+            pass
+        os.close(ours)
+        assert process.wait(20) == 129
+    finally:
+        process.kill()
