@@ -150,7 +150,9 @@ def test_whatever_comes_in_what_comes_out_is_sound(rows):
 
 
 def test_real_series_keep_every_close(real_data):
-    for path in [*real_data.glob("prices/unusual/*"), *real_data.glob("prices/core/*")]:
+    paths = [*real_data.glob("prices/unusual/*"), *real_data.glob("prices/core/*")]
+    assert len(paths) >= 20
+    for path in paths:
         (bars,) = read_prices(path)
         result, notes = cleaned(bars)
         assert result.close.tolist() == bars.close.tolist()

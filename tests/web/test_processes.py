@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+import time
 
 import psutil
 import pytest
@@ -110,12 +111,19 @@ def test_an_app_does_not_outlive_a_server_that_is_killed(serve):
             await shown(connection, "Next day")
             (app,) = served.apps()
             served.process.kill()
-            # An orphan stays a zombie where nothing reaps it, as in some containers.
-            with contextlib.suppress(psutil.NoSuchProcess):
-                while app.status() != psutil.STATUS_ZOMBIE:
-                    await asyncio.sleep(0.02)
+            deadline = time.monotonic() + 20
+            while is_alive(app) and time.monotonic() < deadline:
+                await asyncio.sleep(0.02)
+            return is_alive(app)
 
-    asyncio.run(visit())
+    assert not asyncio.run(visit())
+
+
+def is_alive(process):
+    """An orphan stays a zombie where nothing reaps it, as in some containers."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def test_an_app_that_cannot_start_closes_its_tab_and_says_why(serve, home):
