@@ -16,9 +16,10 @@ import numpy as np
 from arch import arch_model
 from numpy.lib.stride_tricks import sliding_window_view
 
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns
 from stocktui.engine.features.reactions import Reactions
+from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.answers import Answers
 from stocktui.engine.forecast.baselines import Baseline
@@ -26,8 +27,7 @@ from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.odds import odds
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVELS
-from stocktui.engine.home import Home
-from stocktui.engine.store import models
+from stocktui.engine.runtime.home import Home
 
 HORIZONS = np.array(HEADLINE_HORIZONS)
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from stocktui.engine.facade import Engine
-from stocktui.engine.home import Home
+from stocktui.engine.engine import Engine
+from stocktui.engine.market import series
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.news.headline import Item
-from stocktui.engine.store import memos, series
+from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.home import Home
 from tests.replay import Listing, Replay, walk
 
 _EVENTS = (

@@ -17,23 +17,23 @@ import numpy as np
 from msgspec import structs
 from scipy.optimize import minimize
 
-from stocktui.engine.child import Children
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns, windows
 from stocktui.engine.features.outside import daily_sentiment
 from stocktui.engine.features.swings import Trailing
+from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import BOUNDS, HEADLINE_HORIZONS, MEDIAN
-from stocktui.engine.home import Home
 from stocktui.engine.news.archive import distinct
 from stocktui.engine.news.files import read_headlines
 from stocktui.engine.news.headline import by_symbol
 from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
-from stocktui.engine.store import models
+from stocktui.engine.runtime.home import Home
+from stocktui.engine.runtime.processes import Children
 from stocktui.engine.training import points
 from stocktui.engine.training.plan import STARTUP
 

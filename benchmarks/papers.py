@@ -17,9 +17,9 @@ from string import Template
 
 import numpy as np
 
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.features.indicators import exponential_average
-from stocktui.engine.home import Home
+from stocktui.engine.runtime.home import Home
 from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.leaderboard import Comparison, Standing
 from stocktui.engine.training.results import Progress

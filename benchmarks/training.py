@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 
-from stocktui.engine.facade import Engine
-from stocktui.engine.home import Home
+from stocktui.engine.engine import Engine
+from stocktui.engine.runtime.home import Home
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.sources import Sources
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from stocktui.cli import main
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from tests.replay import Listing, Replay, walk
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)

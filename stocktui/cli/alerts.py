@@ -3,9 +3,9 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from stocktui.cli.common import Common, Row, running
-from stocktui.engine.alerts.alert import Alert, Fired
 from stocktui.engine.market.symbols import parse
-from stocktui.engine.upkeep import catch_up
+from stocktui.engine.watch.alerts.alert import Alert, Fired
+from stocktui.engine.watch.refresh import catch_up
 
 app = App(name="alerts", help="Set and check alerts.")
 _COLUMNS = ("id", "symbol", "kind", "level", "armed", "condition")

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from cyclopts import Parameter
 
-from stocktui.engine import limits
-from stocktui.engine.context import Mode
 from stocktui.engine.market.symbols import is_file
-from stocktui.engine.text import printable
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.context import Mode
+from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError, UsageError
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
     from stocktui.display.look import Look
-    from stocktui.engine.facade import Engine
+    from stocktui.engine.engine import Engine
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -121,7 +121,7 @@ class Run:
 
 @contextmanager
 def running(common: Common) -> Iterator[Run]:
-    from stocktui.engine.facade import Engine
+    from stocktui.engine.engine import Engine
 
     run = Run(Engine.open(common.mode, note=say), common)
     if common.demo:

@@ -106,7 +106,7 @@ def _table(run: Run, comparison: Comparison, sort: str) -> "RenderableType":
     from rich.console import Group
 
     from stocktui.display.training import leaderboard_table, window_chart
-    from stocktui.engine.text import printable
+    from stocktui.engine.runtime.text import printable
 
     standings = comparison.leaderboard(sort)
     measures = ("mape", sort if sort in MEASURES and sort != "mape" else "accuracy")

@@ -9,8 +9,8 @@ from stocktui.cli import output
 from stocktui.cli.common import Common, say
 from stocktui.engine import doctor as checks
 from stocktui.engine.doctor import Finding
-from stocktui.engine.facade import Engine
-from stocktui.engine.home import Home
+from stocktui.engine.engine import Engine
+from stocktui.engine.runtime.home import Home
 from stocktui.errors import StocktuiError
 
 

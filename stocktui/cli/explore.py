@@ -9,8 +9,8 @@ from rich.segment import SegmentLines
 from stocktui.cli.common import Common, DayFirst, Row, Run, running
 from stocktui.display import explore as display
 from stocktui.display.tables import Table
-from stocktui.engine import explore as figures
-from stocktui.engine.explore import Series, Summary
+from stocktui.engine.analysis import explore as figures
+from stocktui.engine.analysis.explore import Series, Summary
 from stocktui.errors import StocktuiError, UsageError
 
 _CHARTED = 4  # Symbols in a grid of pairs.

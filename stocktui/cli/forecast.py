@@ -3,11 +3,11 @@ from datetime import date
 from pathlib import Path
 
 from stocktui.cli.common import Common, DayFirst, Row, Run, running
-from stocktui.engine import limits
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.odds import Odds, check_price, odds
 from stocktui.engine.forecast.result import LEVEL_NAMES, Forecast, Step
 from stocktui.engine.market import symbols
+from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError, UsageError
 
 _COLUMNS = (

@@ -8,10 +8,10 @@ from rich.console import Group
 from stocktui.cli.common import Common, DayFirst, Row, Run, running
 from stocktui.display import holdings as display
 from stocktui.display.tables import Column, Prose, Table
-from stocktui.engine.export import save_table
-from stocktui.engine.holdings import Position
-from stocktui.engine.lots import Lot
-from stocktui.engine.upkeep import catch_up
+from stocktui.engine.files.export import save_table
+from stocktui.engine.portfolio.holdings import Position
+from stocktui.engine.portfolio.lots import Lot
+from stocktui.engine.watch.refresh import catch_up
 
 app = App(name="holdings", help="What you hold, and what it is worth.")
 _FIGURES = ("quantity", "cost", "price", "currency", "value", "day_profit", "profit", "profit_pct", "bad_day")

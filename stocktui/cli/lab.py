@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from stocktui.cli.common import DayFirst, Run, say
-from stocktui.engine.context import Note
+from stocktui.engine.runtime.context import Note
 from stocktui.engine.training.results import Progress, Watcher
 from stocktui.engine.training.sources import Sources
 from stocktui.errors import UsageError

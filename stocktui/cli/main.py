@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from stocktui.engine import log
-from stocktui.engine.home import Home
-from stocktui.engine.text import printable
+from stocktui.engine.runtime import log
+from stocktui.engine.runtime.home import Home
+from stocktui.engine.runtime.text import printable
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
 

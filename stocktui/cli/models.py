@@ -2,8 +2,8 @@ from cyclopts import App
 
 from stocktui.cli.common import Common, Row, Run, running
 from stocktui.engine.forecast.result import DEFAULT
+from stocktui.engine.forecast.saved_models import BUILT_IN, Card, SavedModels
 from stocktui.engine.market import symbols
-from stocktui.engine.store.models import BUILT_IN, Card, SavedModels
 from stocktui.engine.training import form, recipes
 from stocktui.errors import StocktuiError, UsageError
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from stocktui.engine.export import as_text, write_table
-from stocktui.engine.text import printable
+from stocktui.engine.files.export import as_text, write_table
+from stocktui.engine.runtime.text import printable
 
 _CHUNK = 10_000  # Rows held at once.
 

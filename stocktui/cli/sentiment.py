@@ -8,7 +8,7 @@ from stocktui.cli.common import Common, Row, running
 from stocktui.display import headlines
 from stocktui.display.tables import Column, Table
 from stocktui.engine.news import sentiment as scorers
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.text import printable
 from stocktui.errors import UsageError
 
 

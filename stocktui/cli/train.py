@@ -8,10 +8,10 @@ from cyclopts import Parameter
 
 from stocktui.cli.common import Common, Row, Run, running
 from stocktui.cli.lab import ALL_BARS, UNTUNED, Data, Tuning, status_line
+from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.forecast.targets import as_dates
 from stocktui.engine.market import intervals
-from stocktui.engine.store import models
 from stocktui.engine.training import form
 from stocktui.engine.training.results import Result, Training
 from stocktui.errors import UsageError

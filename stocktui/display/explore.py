@@ -12,8 +12,8 @@ from stocktui.display.chart import Chart
 from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import Cell, Column, Lines, fit, segments
-from stocktui.engine import explore
-from stocktui.engine.explore import Series, Summary
+from stocktui.engine.analysis import explore
+from stocktui.engine.analysis.explore import Series, Summary
 from stocktui.engine.market.bars import Floats
 
 COLUMNS = [

@@ -16,10 +16,10 @@ from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import odds
 from stocktui.engine.forecast.result import Forecast, Step
+from stocktui.engine.forecast.saved_models import BUILT_IN
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
-from stocktui.engine.store.models import BUILT_IN
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.text import printable
 
 EARNINGS = "◆"
 _HOURS = {"before_open": "before the open", "after_close": "after the close", "unknown": "hour not known"}

@@ -6,7 +6,7 @@ from datetime import datetime
 from stocktui.display import numbers
 from stocktui.display.tables import Span
 from stocktui.engine.news.headline import Headline, Mood, Social
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.text import printable
 
 _MARKS = {"positive": ("▲", "up"), "negative": ("▼", "down"), "neutral": ("·", "muted")}
 LEAN = 0.15  # The mean score past which a day's news is marked as good or bad.

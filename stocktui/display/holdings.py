@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from stocktui.display import numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
-from stocktui.engine.holdings import Position, total
+from stocktui.engine.portfolio.holdings import Position, total
 
 COLUMNS = [
     Column.left("Symbol"),

@@ -14,7 +14,7 @@ from stocktui.engine.forecast.live import LiveScore
 from stocktui.engine.forecast.record import Past, Record
 from stocktui.engine.forecast.result import BOUNDS
 from stocktui.engine.forecast.scores import NOISE, Score
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.text import printable
 
 
 def chart(past: Past, look: Look, last: int = 60, height: int | None = None) -> Chart:

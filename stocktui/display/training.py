@@ -13,7 +13,7 @@ from stocktui.display.layers import Band, Layer, Line, Points, Rule
 from stocktui.display.look import SERIES, Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.scores import Score
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.leaderboard import Spread, Standing
 from stocktui.engine.training.plan import Curves
 from stocktui.engine.training.results import Progress, Result, Track

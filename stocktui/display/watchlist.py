@@ -8,7 +8,7 @@ from typing import Any
 from stocktui.display import headlines, numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
-from stocktui.engine.board import Row
+from stocktui.engine.analysis.snapshots import Row
 
 _DASH = (numbers.MISSING, "muted")
 _BLOCKS = "▁▂▃▄▅▆▇"

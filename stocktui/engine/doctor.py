@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from importlib import metadata
 
 from stocktui import __version__
-from stocktui.engine.facade import Engine
-from stocktui.engine.home import Home
-from stocktui.engine.store import memos
-from stocktui.engine.upstream import SourceState
+from stocktui.engine.engine import Engine
+from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.home import Home
+from stocktui.engine.runtime.upstream import SourceState
 from stocktui.errors import SourceError
 
 _LIBRARIES = ("textual", "plotext", "yfinance", "numpy", "pandas", "ai-edge-litert", "keras")

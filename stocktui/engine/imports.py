@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from stocktui.engine.context import Context, Note, no_note
-from stocktui.engine.market import symbols
+from stocktui.engine.files.table import has_columns
+from stocktui.engine.market import series, symbols
+from stocktui.engine.market import store as quotes
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.files import read_headlines
 from stocktui.engine.news.headline import by_symbol
-from stocktui.engine.store import quotes, series
-from stocktui.engine.tables.table import has_columns
+from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError, UsageError
 
 

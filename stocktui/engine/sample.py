@@ -4,10 +4,11 @@ import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
 
-from stocktui.engine.context import Context
+from stocktui.engine.market import store as quotes
 from stocktui.engine.market.quote import Quote
-from stocktui.engine.store import memos, quotes
-from stocktui.engine.watchlists import Watchlist, Watchlists
+from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.context import Context
+from stocktui.engine.watch.lists import Watchlist, Watchlists
 
 CLOSE = datetime(2023, 9, 21, 20, tzinfo=UTC)
 _FILES = Path(__file__).parent.parent / "assets" / "sample"
@@ -24,10 +25,10 @@ def enter(context: Context) -> None:
 def _fill(context: Context) -> None:
     import numpy as np
 
+    from stocktui.engine.market import series
     from stocktui.engine.market.bars import PRICES, Bars
     from stocktui.engine.news.archive import Archive
     from stocktui.engine.news.headline import Item
-    from stocktui.engine.store import series
 
     companies = tomllib.loads((_FILES / "companies.toml").read_text("utf-8"))
     archive = Archive(context)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from stocktui.engine.alerts.alert import Fired
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.text import printable
+from stocktui.engine.watch.alerts.alert import Fired
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui

@@ -13,16 +13,16 @@ from textual.screen import Screen
 
 from stocktui.config import Glyphs, Settings
 from stocktui.display.look import Look
-from stocktui.engine.facade import Engine, read_settings
+from stocktui.engine.engine import Engine, read_settings
 from stocktui.tui import keys, themes, typeahead
-from stocktui.tui.desk import Desk
-from stocktui.tui.lane import Lane
 from stocktui.tui.refresher import Refresher
 from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.state import Desk
 from stocktui.tui.widgets.frame import Status
+from stocktui.tui.worker import Lane
 
 if TYPE_CHECKING:
-    from stocktui.engine.alerts.alert import Fired
+    from stocktui.engine.watch.alerts.alert import Fired
 
 _THEMES = ("dark", "light", "colour-blind")
 
@@ -129,12 +129,12 @@ class Stocktui(App[None], inherit_bindings=False):
             self.tell("Nothing is fetched with --offline or --demo.")
 
     def action_palette(self) -> None:
-        from stocktui.tui.screens.palette import Palette
+        from stocktui.tui.dialogs.palette import Palette
 
         self.push_screen(Palette(self.page))
 
     def action_help(self) -> None:
-        from stocktui.tui.screens.help import Help
+        from stocktui.tui.dialogs.help import Help
 
         self.push_screen(
             Help(active.binding for active in self.screen.active_bindings.values() if active.binding.id)

@@ -11,9 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
 
 from stocktui import config
-from stocktui.engine.context import Mode
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.market.symbols import parse
+from stocktui.engine.runtime.context import Mode
 from stocktui.errors import StocktuiError, UsageError
 from stocktui.tui import keys
 from stocktui.tui.app import Stocktui

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from textual.timer import Timer
 
-from stocktui.engine.upkeep import Done, Upkeep
-from stocktui.tui.lane import Lane
+from stocktui.engine.watch.refresh import Done, Upkeep
+from stocktui.tui.worker import Lane
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui

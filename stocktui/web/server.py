@@ -17,7 +17,7 @@ from aiohttp import WSCloseCode, web
 from aiohttp.log import server_logger
 from textual_serve.server import to_int
 
-from stocktui.engine.context import Mode
+from stocktui.engine.runtime.context import Mode
 from stocktui.errors import StocktuiError
 from stocktui.web import guard
 from stocktui.web.tab import Tab

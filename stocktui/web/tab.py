@@ -11,7 +11,7 @@ from aiohttp import WSMsgType, web
 from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
-from stocktui.engine.context import Mode
+from stocktui.engine.runtime.context import Mode
 
 _GRACE = 2  # Seconds for an app to quit before it is killed.
 _MOST_CELLS = 1000  # To a side.

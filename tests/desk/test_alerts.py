@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pandas as pd
 import pytest
 
-from stocktui.engine.alerts.alert import parse
+from stocktui.engine.watch.alerts.alert import parse
 from stocktui.errors import StocktuiError
 
 

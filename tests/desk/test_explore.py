@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stocktui.engine import explore
+from stocktui.engine.analysis import explore
 from stocktui.engine.market.bars import Bars
 from tests.replay import walk
 

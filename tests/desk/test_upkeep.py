@@ -1,7 +1,7 @@
 from datetime import timedelta
 
-from stocktui.engine.facade import Engine
-from stocktui.engine.upkeep import Upkeep
+from stocktui.engine.engine import Engine
+from stocktui.engine.watch.refresh import Upkeep
 
 SYMBOLS = ("AAPL", "MSFT", "GOOG")
 

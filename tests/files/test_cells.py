@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stocktui.engine.tables.dates import read_dates
-from stocktui.engine.tables.numbers import read_numbers
-from stocktui.engine.tables.shapes import BadCell
+from stocktui.engine.files.dates import read_dates
+from stocktui.engine.files.numbers import read_numbers
+from stocktui.engine.files.shapes import BadCell
 
 
 def numbers(*cells, usual=None):

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from stocktui.engine import limits
+from stocktui.engine.files.table import read_table
 from stocktui.engine.market.files import read_prices
-from stocktui.engine.tables.table import read_table
+from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError
 
 HEADER, FIRST, SECOND = "Date,Close,Volume", "2024-01-30,10.5,100", "2024-01-31,11.25,200"

@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from stocktui.engine.forecast import estimates
+from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
-from stocktui.engine.store import models
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from stocktui.engine.forecast.result import BASELINES, LEVEL_NAMES
-from stocktui.engine.store import series
+from stocktui.engine.market import series
 from tests.forecast.series import wander
 
 

@@ -9,9 +9,10 @@ import pytest
 from msgspec import structs
 
 from stocktui import config
+from stocktui.engine.forecast import store as forecasts
 from stocktui.engine.forecast.ranges import RangeModel
-from stocktui.engine.store import forecasts, series
-from stocktui.engine.store.models import SavedModels
+from stocktui.engine.forecast.saved_models import SavedModels
+from stocktui.engine.market import series
 from stocktui.errors import StocktuiError
 from tests.forecast.series import FRIDAY, changed, scaled, wander
 
@@ -113,5 +114,5 @@ def test_how_often_the_range_held(service, keep):
 
 
 def test_the_first_paint_reads_forecasts_without_numpy():
-    code = "import sys, stocktui.engine.store.forecasts; sys.exit('numpy' in sys.modules)"
+    code = "import sys, stocktui.engine.forecast.store; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.errors import SourceError
 
 OUTAGES = [

@@ -9,13 +9,13 @@ from contextlib import closing
 
 import pytest
 
-from stocktui.engine.facade import Engine
-from stocktui.engine.store.database import MIGRATIONS, DamagedStore, Database
+from stocktui.engine.engine import Engine
+from stocktui.engine.runtime.database import MIGRATIONS, DamagedStore, Database
 
 # Adds lots in pairs, and prints the count after each commit.
 WRITER = """
 import resource, sys
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.errors import StocktuiError
 holdings = Engine.open("offline").holdings
 if sys.argv[2:]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import threading
 import numpy as np
 import pytest
 
-from stocktui.engine.child import Children
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
+from stocktui.engine.runtime.processes import Children
 from stocktui.engine.training.plan import STARTUP
 from tests.replay import walk
 

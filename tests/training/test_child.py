@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from stocktui.engine.child import Children
+from stocktui.engine.runtime.processes import Children
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
 
@@ -83,7 +83,7 @@ def test_closing_ends_every_child_and_starts_no_more(children, closing):
 def test_a_busy_child_does_not_outlive_a_killed_parent():
     script = """
 import os, threading
-from stocktui.engine.child import Children
+from stocktui.engine.runtime.processes import Children
 children = Children(threading.Event())
 print(children.call("os:getpid"), flush=True)
 children.call("time:sleep", 600, cancelled=lambda: os.kill(os.getpid(), 9))

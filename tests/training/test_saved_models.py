@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 import pytest
 
+from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast.network import Network
-from stocktui.engine.store import models
-from stocktui.engine.store.models import Card, Saved
+from stocktui.engine.forecast.saved_models import Card, Saved
 from stocktui.errors import StocktuiError, UsageError
 
 TRAINED = datetime(2025, 1, 1, tzinfo=UTC)

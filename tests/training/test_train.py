@@ -141,7 +141,7 @@ def test_a_refit_is_set_against_the_model_in_use_after_both_cut_offs(lab, price_
 def test_a_saved_model_runs_without_the_heavy_libraries(lab, price_file):
     script = """
 import sys, numpy
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
 engine = Engine.open("offline")

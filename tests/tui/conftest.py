@@ -63,6 +63,8 @@ def opened(caplog):
     async def open_app(mode="live", size=(80, 24), symbols=()):
         async with build(mode, symbols).run_test(size=size, notifications=True) as pilot:
             yield Trader(pilot)
-        assert [record.getMessage() for record in caplog.records if record.name == "stocktui.tui.lane"] == []
+        assert [
+            record.getMessage() for record in caplog.records if record.name == "stocktui.tui.worker"
+        ] == []
 
     return open_app

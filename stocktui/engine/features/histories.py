@@ -8,16 +8,16 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features.history import History
 from stocktui.engine.features.outside import daily_sentiment, latest_known
 from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.engine.market.earnings import Earnings, Report
+from stocktui.engine.market.earnings_dates import Reports
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quotes import Quotes
-from stocktui.engine.market.reports import Reports
 from stocktui.engine.news.headline import Item, by_symbol
+from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
 T = TypeVar("T")

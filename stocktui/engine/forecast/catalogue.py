@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from stocktui.engine.context import Context, Note
 from stocktui.engine.features.history import History
+from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.model import Model
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import BASELINES, DEFAULT, HEADLINE_HORIZONS
+from stocktui.engine.forecast.saved_models import Saved, SavedModels
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store import models
-from stocktui.engine.store.models import Saved, SavedModels
+from stocktui.engine.runtime.context import Context, Note
 from stocktui.errors import StocktuiError, UsageError
 
 SHIPPED = Path(__file__).parents[2] / "assets" / f"{DEFAULT}{models.SUFFIX}"

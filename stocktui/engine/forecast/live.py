@@ -6,13 +6,13 @@ from datetime import datetime
 
 import numpy as np
 
-from stocktui.engine import limits
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.result import LEVELS, Forecast
+from stocktui.engine.forecast.store import Issued
 from stocktui.engine.market.calendars import Calendar
-from stocktui.engine.store.forecasts import Issued
+from stocktui.engine.runtime import limits
 
 _SHAPE = (limits.HORIZON, len(LEVELS))
 

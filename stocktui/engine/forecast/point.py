@@ -12,8 +12,8 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.scaling import Scaling
 from stocktui.engine.forecast.network import Network
 from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.forecast.saved_models import Saved
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store.models import Saved
 from stocktui.errors import StocktuiError
 
 _LOWEST = 1e-3  # As a share of the last close: a network can name a negative price.

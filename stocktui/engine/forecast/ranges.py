@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from stocktui.engine import limits
 from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import BLOCK, FEWEST, MEMORY, WARM_UP, Inputs, RangeInputs, packed
 from stocktui.engine.forecast.model import refusal
 from stocktui.engine.forecast.network import Network
+from stocktui.engine.forecast.saved_models import Saved
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store.models import Saved
+from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError
 
 HORIZONS = np.arange(1, limits.HORIZON + 1)

@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stocktui import __version__
-from stocktui.engine import limits
-from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import live, record, scores
+from stocktui.engine.forecast import live, record, scores, store
 from stocktui.engine.forecast.answers import Answers
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
@@ -22,11 +20,12 @@ from stocktui.engine.forecast.model import Model, first_after, first_unseen
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, Glance
+from stocktui.engine.forecast.saved_models import BUILT_IN
 from stocktui.engine.forecast.targets import span
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store import forecasts as store
-from stocktui.engine.store.database import StoreError
-from stocktui.engine.store.models import BUILT_IN
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.context import Context, Note, no_note
+from stocktui.engine.runtime.database import StoreError
 from stocktui.errors import Cancelled, StocktuiError
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from stocktui.engine.child import Children
-from stocktui.engine.context import Context
+from stocktui.engine.forecast import store as forecasts
 from stocktui.engine.market.bars import Floats
-from stocktui.engine.store import forecasts
-from stocktui.engine.store.database import StoreError
+from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.database import StoreError
+from stocktui.engine.runtime.processes import Children
 
 _LINGER = 30  # Seconds that the child waits for another fit before it gives its memory back.
 

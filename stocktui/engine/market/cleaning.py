@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine.context import Note, no_note
 from stocktui.engine.market.bars import PRICES, Bars
 from stocktui.engine.market.splits import Split, apply_splits
 from stocktui.engine.market.units import one_unit
+from stocktui.engine.runtime.context import Note, no_note
 
 
 def clean(bars: Bars, note: Note = no_note, splits: Iterable[Split] = (), price: float | None = None) -> Bars:

@@ -6,16 +6,16 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from stocktui.engine.context import Context, Note, no_note
-from stocktui.engine.market import symbols
+from stocktui.engine.market import series, symbols
+from stocktui.engine.market import store as quotes
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.calendars import Calendars
-from stocktui.engine.market.chart import SETTLING
 from stocktui.engine.market.cleaning import clean
 from stocktui.engine.market.continuity import as_split, unit_factor
 from stocktui.engine.market.resampling import can_make
-from stocktui.engine.market.yahoo import NotListed, Yahoo
-from stocktui.engine.store import quotes, series
+from stocktui.engine.market.sources.yahoo import NotListed, Yahoo
+from stocktui.engine.market.sources.yahoo_chart import SETTLING
+from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError
 
 # The intervals that are fetched, with the days that Yahoo keeps of each. The rest are made of these.

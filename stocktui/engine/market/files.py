@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from stocktui.engine.context import Note, no_note
+from stocktui.engine.files.columns import key
+from stocktui.engine.files.dates import Dates
+from stocktui.engine.files.shapes import Rows, groups, is_missing
+from stocktui.engine.files.table import Table, read_table
 from stocktui.engine.market import stamps
 from stocktui.engine.market.bars import PRICES, Bars, Floats
 from stocktui.engine.market.earnings import Report, When
 from stocktui.engine.market.splits import Split, apply_splits, implied_splits
-from stocktui.engine.tables.columns import key
-from stocktui.engine.tables.dates import Dates
-from stocktui.engine.tables.shapes import Rows, groups, is_missing
-from stocktui.engine.tables.table import Table, read_table
-from stocktui.engine.text import printable
+from stocktui.engine.runtime.context import Note, no_note
+from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
 
 _NEEDS = ("date|seconds", "close|adj_close")

@@ -4,15 +4,15 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from stocktui.engine.context import Context, Note, no_note
-from stocktui.engine.market import symbols
+from stocktui.engine.market import series, symbols
+from stocktui.engine.market import store as quotes
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.cleaning import clean
 from stocktui.engine.market.fetching import REACH, Fetcher, fetched_interval
 from stocktui.engine.market.resampling import can_make, resample
-from stocktui.engine.market.yahoo import NotListed, Yahoo
-from stocktui.engine.store import quotes, series
+from stocktui.engine.market.sources.yahoo import NotListed, Yahoo
+from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError, StocktuiError
 
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from stocktui.engine.text import plain
+from stocktui.engine.runtime.text import plain
 
 State = Literal["pre", "open", "post", "closed"]
 _STATES: dict[Any, State] = {"PRE": "pre", "REGULAR": "open", "POST": "post"}

@@ -5,13 +5,13 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from stocktui.engine.context import Context
+from stocktui.engine.market import store as stored
 from stocktui.engine.market import symbols as symbol_rules
 from stocktui.engine.market.continuity import following
 from stocktui.engine.market.quote import Quote
-from stocktui.engine.market.yahoo import BATCH, Match, NotListed, Yahoo
-from stocktui.engine.store import quotes as stored
-from stocktui.engine.upstream import Outage
+from stocktui.engine.market.sources.yahoo import BATCH, Match, NotListed, Yahoo
+from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.upstream import Outage
 from stocktui.errors import SourceError
 
 

@@ -7,8 +7,8 @@ from datetime import date
 
 import numpy as np
 
-from stocktui.engine.context import Note
 from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
+from stocktui.engine.runtime.context import Note
 
 Split = tuple[date, float]
 """The first day on the new basis, and new shares for each old one: 4 for 4:1, 0.1 for 1:10."""

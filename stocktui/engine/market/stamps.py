@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from stocktui.engine.context import Note
+from stocktui.engine.files import zones
+from stocktui.engine.files.dates import Dates
 from stocktui.engine.market import intervals, symbols
 from stocktui.engine.market.bars import Times
 from stocktui.engine.market.intervals import DAY
-from stocktui.engine.tables import zones
-from stocktui.engine.tables.dates import Dates
+from stocktui.engine.runtime.context import Note
 
 _HOUR = 3_600
 _MINUTES = (1, 2, 3, 4, 5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 360, 480, 720)

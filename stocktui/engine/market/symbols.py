@@ -4,8 +4,8 @@ import os
 import re
 from typing import Literal
 
-from stocktui.engine import limits
-from stocktui.engine.text import printable
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
 
 Kind = Literal["security", "index", "crypto", "currency", "future"]

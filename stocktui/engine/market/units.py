@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine.context import Note
 from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
+from stocktui.engine.runtime.context import Note
 
 _TWO_UNITS = (".L", ".IL", ".JO", ".TA")  # Markets that quote in hundredths.
 # How far the day's own move may take a step from 100. Less is allowed where a switch is unlikely.

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from stocktui import __version__
-from stocktui.engine.context import Context
+from stocktui.engine.market import store as quotes
+from stocktui.engine.news import store as headlines
 from stocktui.engine.news.copies import story_key
 from stocktui.engine.news.headline import Headline, Item
 from stocktui.engine.news.relevance import Subject, subject
 from stocktui.engine.news.sentiment import Scorer, scorer
-from stocktui.engine.store import headlines, quotes
+from stocktui.engine.runtime.context import Context
 
 _SAME_STORY = 2 * 86_400  # Seconds within which two like titles are one story.
 _NEWEST = 400  # Of a symbol's headlines, those that are judged for a list of the latest.

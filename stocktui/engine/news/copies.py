@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-from stocktui.engine import limits
+from stocktui.engine.runtime import limits
 
 _PUBLISHER = r"""(?:the\ )?(?:
     afp | ap | associated\ press | axios | barron['’]?s | bbc | benzinga | bloomberg | business\ ?wire | cnbc

@@ -7,18 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
-from stocktui.engine import limits
-from stocktui.engine.context import Context, Note
 from stocktui.engine.market import symbols
-from stocktui.engine.market.yahoo import Yahoo
+from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.news import parsing
 from stocktui.engine.news.headline import Item, Post
 from stocktui.engine.news.relevance import Subject
-from stocktui.engine.upstream import Source, Upstream
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.context import Context, Note
+from stocktui.engine.runtime.upstream import Source, Upstream
 from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
-    from stocktui.engine.session import Session
+    from stocktui.engine.runtime.http import Session
 
 T = TypeVar("T")
 
@@ -97,7 +97,7 @@ class Feeds:
 
     def _get(self, source: Source, address: str, read: Callable[[bytes], T]) -> T:
         def request() -> T:
-            from stocktui.engine.session import Session
+            from stocktui.engine.runtime.http import Session
 
             with self._lock:
                 self._session = self._session or Session(self._context, limits.FEED_BYTES)

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine.context import Note, no_note
-from stocktui.engine.tables.table import read_table
-from stocktui.engine.text import plain
+from stocktui.engine.files.table import read_table
+from stocktui.engine.runtime.context import Note, no_note
+from stocktui.engine.runtime.text import plain
 from stocktui.errors import StocktuiError
 
 Row = tuple[str | None, int, bool, str, str, str]

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from stocktui.engine.news.headline import Item, Label, Post
-from stocktui.engine.text import link, plain
+from stocktui.engine.runtime.text import link, plain
 from stocktui.errors import SourceError
 
 _TAGS: dict[Any, tuple[Label, float]] = {"Bullish": ("positive", 1), "Bearish": ("negative", -1)}

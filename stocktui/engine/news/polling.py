@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 
-from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.feeds import Feeds
 from stocktui.engine.news.headline import Post, Social
-from stocktui.engine.store import memos
+from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError
 
 _SLOWER = 5  # How much less often than the selected symbol the rest of a list is polled.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from stocktui.engine.child import Children, Stop
+from stocktui.engine.runtime.processes import Children, Stop
 from stocktui.engine.training.plan import STARTUP
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 

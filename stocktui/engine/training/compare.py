@@ -9,14 +9,13 @@ import msgspec
 import numpy as np
 
 from stocktui import __version__
-from stocktui.engine.child import Stop
 from stocktui.engine.features import windows
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store import fits
-from stocktui.engine.store.database import Database
-from stocktui.engine.training import verdicts
+from stocktui.engine.runtime.database import Database
+from stocktui.engine.runtime.processes import Stop
+from stocktui.engine.training import fits, verdicts
 from stocktui.engine.training.leaderboard import Comparison, Entry
 from stocktui.engine.training.pipeline import Pipeline, at_once, score
 from stocktui.engine.training.plan import Curves, Plan

@@ -9,14 +9,14 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from stocktui.engine.child import Stop
-from stocktui.engine.context import Note
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.forecast.saved_models import Saved
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store.models import Saved
+from stocktui.engine.runtime.context import Note
+from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.training import points, ranges
 from stocktui.engine.training.plan import Curves, Fitted, Plan
 from stocktui.engine.training.recipes import Recipe

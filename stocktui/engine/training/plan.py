@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from stocktui.engine.store.models import Card
+from stocktui.engine.forecast.saved_models import Card
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -8,8 +8,8 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.scaling import Scaling
 from stocktui.engine.forecast.point import Encoding
 from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.forecast.saved_models import Card
 from stocktui.engine.market.bars import Floats
-from stocktui.engine.store.models import Card
 from stocktui.engine.training import split
 from stocktui.engine.training.plan import Fitted, Plan
 from stocktui.engine.training.recipes import Recipe

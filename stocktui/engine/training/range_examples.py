@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine import limits
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import BLOCK, RangeInputs, packed
 from stocktui.engine.features.reactions import SLIPS
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.market.earnings import Earnings
+from stocktui.engine.runtime import limits
 
 # Each bar is taught the next day and one horizon from each band, which is a fifth of the work of all 20.
 _BANDS = np.array([1, 2, 5, 11, limits.HORIZON + 1])

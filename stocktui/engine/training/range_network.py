@@ -8,9 +8,9 @@ import numpy as np
 import tensorflow as tf
 from msgspec import structs
 
-from stocktui.engine import limits
 from stocktui.engine.features.ranges import BLOCK, TRAITS, WARM_UP
 from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.runtime import limits
 from stocktui.engine.training.export import to_litert
 from stocktui.engine.training.loop import Loop
 from stocktui.engine.training.lstm import FusedLSTM

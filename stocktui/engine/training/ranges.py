@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine import limits
 from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import FEWEST
-from stocktui.engine.store.models import Card, Saved
+from stocktui.engine.forecast.saved_models import Card, Saved
+from stocktui.engine.runtime import limits
 from stocktui.engine.training.plan import Plan
 from stocktui.engine.training.recipes import Recipe
 from stocktui.errors import StocktuiError, UsageError

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Meta
 
 from stocktui import config
-from stocktui.engine import limits
+from stocktui.engine.forecast.saved_models import BUILT_IN, check_name
 from stocktui.engine.market import intervals
-from stocktui.engine.store.models import BUILT_IN, check_name
+from stocktui.engine.runtime import limits
 from stocktui.errors import UsageError
 
 Input = Literal["close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger", "vix", "yield"]

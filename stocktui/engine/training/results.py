@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
 
+from stocktui.engine.forecast.saved_models import Card
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.market.bars import Floats, Times
-from stocktui.engine.store.models import Card
 from stocktui.engine.training.plan import Curves
 
 Stage = Literal["loading", "starting", "fitting", "scoring", "done"]

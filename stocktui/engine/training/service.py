@@ -4,12 +4,12 @@ import os
 from contextlib import ExitStack
 from dataclasses import replace
 
-from stocktui.engine.child import Children, Stop, never
-from stocktui.engine.context import Context, Note, no_note
 from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories
 from stocktui.engine.forecast.catalogue import Catalogue
-from stocktui.engine.store.models import check_name
+from stocktui.engine.forecast.saved_models import check_name
+from stocktui.engine.runtime.context import Context, Note, no_note
+from stocktui.engine.runtime.processes import Children, Stop, never
 from stocktui.engine.training import recipes
 from stocktui.engine.training.compare import Comparer
 from stocktui.engine.training.grid import Grid

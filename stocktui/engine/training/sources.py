@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from stocktui.engine import limits
-from stocktui.engine.child import Stop
-from stocktui.engine.context import Note
 from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.targets import span
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.context import Note
+from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Failure, Progress, Watcher
 from stocktui.errors import Cancelled, StocktuiError, UsageError

@@ -8,14 +8,14 @@ from datetime import datetime
 import msgspec
 import numpy as np
 
-from stocktui.engine.child import Stop
 from stocktui.engine.features import windows
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.model import first_unseen
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
+from stocktui.engine.forecast.saved_models import Saved, SavedModels
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.market.bars import Floats, Ints
-from stocktui.engine.store.models import Saved, SavedModels
+from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.training import verdicts
 from stocktui.engine.training.pipeline import Pipeline, StartBaselines, Trained, at_once, score
 from stocktui.engine.training.plan import Curves, Plan

@@ -1,1 +1,1 @@
-"""One module per screen or dialog."""
+"""One module for each numbered screen."""

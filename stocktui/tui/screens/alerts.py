@@ -5,12 +5,13 @@ from functools import partial
 from textual.app import ComposeResult
 
 from stocktui.display.tables import Cell, Column
-from stocktui.engine.alerts.alert import Alert, Fired
-from stocktui.tui import keys, prompts
-from stocktui.tui.lane import Lane
+from stocktui.engine.watch.alerts.alert import Alert, Fired
+from stocktui.tui import keys
+from stocktui.tui.dialogs import prompts
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.worker import Lane
 
 
 class AlertsScreen(Page):

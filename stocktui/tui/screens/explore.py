@@ -8,16 +8,16 @@ from textual.app import ComposeResult
 from stocktui.display import explore as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments
-from stocktui.engine import explore
-from stocktui.engine.explore import PERIODS, Series, Summary
-from stocktui.engine.facade import Engine
+from stocktui.engine.analysis import explore
+from stocktui.engine.analysis.explore import PERIODS, Series, Summary
+from stocktui.engine.engine import Engine
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
-from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.worker import Lane
 
 _VIEWS = ("risk", "returns", "histogram", "pairs", "heatmap")
 _MOST_PICKED = 4

@@ -12,19 +12,19 @@ from stocktui.display import outlook
 from stocktui.display import record as records
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Prose, apart, choices
-from stocktui.engine import typed
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.forecast.live import LiveScore
 from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, LEVEL_NAMES, Forecast
+from stocktui.engine.forecast.saved_models import BUILT_IN
 from stocktui.engine.market.quote import Quote
-from stocktui.engine.store.models import BUILT_IN
+from stocktui.engine.runtime import parse_number as typed
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
-from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.sheet import Sheet, rendered
+from stocktui.tui.worker import Lane
 
 _VIEWS = ("fan", "track record", "live record")
 _BOTH_FROM = 150  # Columns from which the fan and the record stand side by side.

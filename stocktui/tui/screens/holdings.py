@@ -9,13 +9,13 @@ from textual.app import ComposeResult
 from stocktui.display import holdings as display
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
-from stocktui.engine.holdings import Position
-from stocktui.engine.lots import EXAMPLE, Lot
+from stocktui.engine.portfolio.holdings import Position
+from stocktui.engine.portfolio.lots import EXAMPLE, Lot
 from stocktui.tui import keys
-from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.worker import Lane
 
 
 class HoldingsScreen(Page):

@@ -9,15 +9,15 @@ from stocktui.display import headlines as cells
 from stocktui.display import sentiment
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Span, apart, choices, wrap
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.news.headline import Headline
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
-from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
+from stocktui.tui.worker import Lane
 
 _FILTERS = ("all", "good", "bad", "off-topic too", "social")
 _LABELS = {"good": "positive", "bad": "negative"}

@@ -9,13 +9,13 @@ from textual.containers import Vertical
 from textual.screen import Screen
 
 from stocktui.display.tables import Cell
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.tui.widgets.frame import Hints, Status, Tabs
 from stocktui.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui
-    from stocktui.tui.desk import Desk
+    from stocktui.tui.state import Desk
 
 Change = Literal["all", "symbol", "quotes", "bars", "news"]
 
@@ -65,7 +65,7 @@ class Page(Screen[None]):
 
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         """See `Ask`."""
-        from stocktui.tui.screens.ask import Ask
+        from stocktui.tui.dialogs.ask import Ask
 
         self.app.push_screen(Ask(question, act, answer, **options))
 
@@ -73,7 +73,7 @@ class Page(Screen[None]):
         self, question: str, options: Mapping[str, Cell], chosen: Callable[[str], Any], **more: Any
     ) -> None:
         """See `Choose`."""
-        from stocktui.tui.screens.choose import Choose
+        from stocktui.tui.dialogs.choose import Choose
 
         self.app.push_screen(Choose(question, options, chosen, **more))
 
@@ -82,7 +82,7 @@ class Page(Screen[None]):
         self.choose(question, options, lambda choice: delete() if choice == "delete" else None)
 
     def export(self, name: str, rows: Sequence[dict[str, Any]]) -> None:
-        from stocktui.engine.export import save_table
+        from stocktui.engine.files.export import save_table
 
         if not rows:
             self.app.tell("There is nothing to export yet.")

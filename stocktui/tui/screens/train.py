@@ -7,14 +7,14 @@ from textual.app import ComposeResult
 from stocktui.display.tables import Cell, choices
 from stocktui.engine.training.leaderboard import SORTS
 from stocktui.tui import keys
-from stocktui.tui.lab.bench import Bench
-from stocktui.tui.lab.grid import Compare
-from stocktui.tui.lab.saved import Saved
-from stocktui.tui.lab.single import Single
-from stocktui.tui.lane import Lane
 from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.training.compare import Compare
+from stocktui.tui.training.panel import Bench
+from stocktui.tui.training.saved import Saved
+from stocktui.tui.training.train import Single
 from stocktui.tui.widgets.frame import Hints, Status
 from stocktui.tui.widgets.pane import Text
+from stocktui.tui.worker import Lane
 
 
 class TrainScreen(Page):

@@ -68,7 +68,7 @@ class WatchScreen(Page):
         self.app.refresher.wake("bars", "news", after=0.3)
 
     def action_add(self) -> None:
-        from stocktui.tui.screens.search import Search
+        from stocktui.tui.dialogs.search import Search
 
         self.app.push_screen(Search(self.engine.quotes.search, self.table.add))
 
@@ -101,17 +101,17 @@ class WatchScreen(Page):
         self.ask("Show symbols and names that contain", str, self.desk.filter, typed=self.desk.narrow)
 
     def action_lists(self) -> None:
-        from stocktui.tui import prompts
+        from stocktui.tui.dialogs import prompts
 
         prompts.lists(self)
 
     def action_alert(self) -> None:
-        from stocktui.tui import prompts
+        from stocktui.tui.dialogs import prompts
 
         prompts.alert(self)
 
     def action_import_file(self) -> None:
-        from stocktui.tui import prompts
+        from stocktui.tui.dialogs import prompts
 
         prompts.import_file(self, self.table.add)
 

@@ -8,11 +8,11 @@ from textual.containers import Vertical
 
 from stocktui.display import headlines as cells
 from stocktui.display.tables import Cell, Span, width_of
-from stocktui.engine.facade import Engine
+from stocktui.engine.engine import Engine
 from stocktui.engine.news.headline import Headline, Social
-from stocktui.tui.lane import Lane
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
+from stocktui.tui.worker import Lane
 
 _MOST = 60
 

@@ -9,8 +9,8 @@ from stocktui.display import headlines as cells
 from stocktui.display.tables import Cell, Column, wrap
 from stocktui.engine.news.headline import Headline
 from stocktui.tui import keys
-from stocktui.tui.lane import Lane
 from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.worker import Lane
 
 
 class HeadlineRows(Rows[Headline]):

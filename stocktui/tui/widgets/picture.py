@@ -6,8 +6,8 @@ from rich.segment import Segment
 
 from stocktui.display.look import Look
 from stocktui.display.tables import wrap
-from stocktui.tui.lane import Lane
 from stocktui.tui.widgets.pane import Pane
+from stocktui.tui.worker import Lane
 
 Drawing = Callable[[int, int, Look], list[list[Segment]]]
 """Lines for a width and a height. It runs on a worker, so it may read the store."""

@@ -13,13 +13,13 @@ from textual.containers import Vertical
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, apart, choices
 from stocktui.display.view import RANGES, View
-from stocktui.engine.board import Row
-from stocktui.engine.facade import Engine
+from stocktui.engine.analysis.snapshots import Row
+from stocktui.engine.engine import Engine
 from stocktui.engine.market import intervals, symbols
 from stocktui.errors import StocktuiError
-from stocktui.tui.lane import Lane
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
+from stocktui.tui.worker import Lane
 
 _INTRADAY_EVERY = 60.0  # Seconds between fetches while the market is open.
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from stocktui.display import watchlist as fields
 from stocktui.display.tables import Cell, Column
-from stocktui.engine.board import Row
-from stocktui.engine.watchlists import Watchlist
+from stocktui.engine.analysis.snapshots import Row
+from stocktui.engine.watch.lists import Watchlist
 from stocktui.tui.widgets.rows import Rows
 
 _ASCENDING_FIRST = ("symbol", "name", "earnings")

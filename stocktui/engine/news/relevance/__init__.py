@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from stocktui.engine import limits
 from stocktui.engine.news.copies import without_source
 from stocktui.engine.news.relevance import context, names, raters, spelling
 from stocktui.engine.news.relevance.tickers import Ticker
+from stocktui.engine.runtime import limits
 
 __all__ = ["Span", "Subject", "subject"]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 
-from stocktui.engine import limits
 from stocktui.engine.market import symbols
 from stocktui.engine.news.relevance.spelling import is_word
+from stocktui.engine.runtime import limits
 
 _SHARE_KIND = re.compile(
     r"\(.*?\)|\s(?:-\s|(?:class|cl|series) [a-c]\b|ord\b|ordinary|common|adr\b|ads\b).*", re.I

@@ -6,12 +6,12 @@ from importlib.resources import files
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from stocktui.engine import limits
 from stocktui.engine.news.relevance import Span
 from stocktui.engine.news.sentiment import clauses
 from stocktui.engine.news.sentiment.clauses import Clause
 from stocktui.engine.news.sentiment.terms import Term, Vocabulary
 from stocktui.engine.news.sentiment.tokens import LINK, Tokens, tokenize
+from stocktui.engine.runtime import limits
 
 ASSETS = files("stocktui") / "assets" / "sentiment"
 SUBJECT = "_subject"

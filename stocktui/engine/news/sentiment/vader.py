@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from stocktui.engine import limits
 from stocktui.engine.news.relevance import Subject
 from stocktui.engine.news.sentiment.result import DRIVERS, Sentiment
+from stocktui.engine.runtime import limits
 
 
 class VaderScorer:

@@ -1,0 +1,1 @@
+"""Figures computed from stored prices and forecasts: snapshots, metrics, returns and correlations."""

@@ -1,0 +1,71 @@
+"""Forecasts in the store. Free of numpy, so that the first paint can show them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import msgspec
+
+from stocktui.engine.forecast.result import Forecast, Glance
+from stocktui.engine.runtime.database import Database
+
+
+@dataclass(frozen=True)
+class Issued:
+    as_of: date
+    model: str
+    returns: bytes  # NaN at a horizon that was not forecast, or whose target had already closed.
+
+
+def glances(db: Database) -> dict[str, Glance]:
+    """As last computed, for every symbol that has a forecast."""
+    decode = msgspec.json.Decoder(Glance).decode
+    rows = db.read("SELECT symbol, glance FROM latest_forecasts")
+    return {symbol: decode(glance) for symbol, glance in rows}
+
+
+def latest(db: Database, symbol: str, stamp: str) -> Forecast | None:
+    """As last computed, if that was under this `stamp`."""
+    rows = db.read("SELECT forecast FROM latest_forecasts WHERE symbol = ? AND stamp = ?", (symbol, stamp))
+    return msgspec.json.decode(rows[0][0], type=Forecast) if rows else None
+
+
+def keep_latest(db: Database, stamp: str, glance: Glance, forecast: Forecast) -> None:
+    texts = (msgspec.json.encode(value).decode() for value in (glance, forecast))
+    with db.write() as connection:
+        connection.execute(
+            "REPLACE INTO latest_forecasts VALUES (?, ?, ?, ?)", (glance.symbol, stamp, *texts)
+        )
+
+
+def drop_latest(db: Database, symbol: str) -> None:
+    with db.write() as connection:
+        connection.execute("DELETE FROM latest_forecasts WHERE symbol = ?", (symbol,))
+
+
+def issue(db: Database, source: str, forecast: Issued, now: datetime) -> None:
+    """The first forecast that a model makes from a bar is the one that stands."""
+    with db.write() as connection:
+        connection.execute(
+            "INSERT OR IGNORE INTO issued_forecasts VALUES (?, ?, ?, ?, ?)",
+            (source, forecast.as_of.isoformat(), forecast.model, now.timestamp(), forecast.returns),
+        )
+
+
+def issued(db: Database, source: str) -> list[Issued]:
+    """Oldest first."""
+    rows = db.read(
+        "SELECT as_of, model, returns FROM issued_forecasts WHERE source = ? ORDER BY 1", (source,)
+    )
+    return [Issued(date.fromisoformat(as_of), model, returns) for as_of, model, returns in rows]
+
+
+def estimate(db: Database, sample: str) -> list[float] | None:
+    rows = db.read("SELECT parameters FROM estimates WHERE sample = ?", (sample,))
+    return msgspec.json.decode(rows[0][0], type=list[float]) if rows else None
+
+
+def keep_estimates(db: Database, estimates: Mapping[str, list[float]]) -> None:
+    rows = [(sample, msgspec.json.encode(parameters).decode()) for sample, parameters in estimates.items()]
+    with db.write() as connection:
+        connection.executemany("REPLACE INTO estimates VALUES (?, ?)", rows)

@@ -1,0 +1,1 @@
+"""The services that quotes and bars come from."""

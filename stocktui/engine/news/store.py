@@ -1,0 +1,92 @@
+"""The archive of headlines."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from stocktui.engine.news.headline import Headline, Item, Mood
+from stocktui.engine.runtime.database import Database
+
+_COLUMNS = "id, symbol, published, timed, first_seen, title, publisher, url, relevant, label, score"
+
+
+def between(db: Database, symbol: str, start: int, end: int) -> list[Item]:
+    rows = db.read(
+        "SELECT published, timed, title FROM headlines WHERE symbol = ? AND published BETWEEN ? AND ?",
+        (symbol, start, end),
+    )
+    return [Item(*row) for row in rows]
+
+
+def has_title(db: Database, symbol: str, title: str) -> bool:
+    return bool(db.read("SELECT 1 FROM headlines WHERE symbol = ? AND title = ? LIMIT 1", (symbol, title)))
+
+
+def add(db: Database, symbol: str, items: Iterable[Item], seen: datetime, imported: bool) -> None:
+    first_seen = int(seen.timestamp())
+    with db.write() as connection:
+        connection.executemany(
+            "INSERT INTO headlines (symbol, first_seen, imported, published, timed, title, publisher, url)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            ((symbol, first_seen, imported, *item[:5]) for item in items),
+        )
+
+
+def unjudged(db: Database, symbol: str, judge: int, since: int, newest: int) -> list[tuple[int, str, bool]]:
+    """Of a symbol's `newest` headlines since a time, those that `judge` has not seen: id, title, imported."""
+    return db.read(
+        "SELECT id, title, imported FROM (SELECT * FROM headlines WHERE symbol = ? AND published >= ?"
+        " ORDER BY published DESC LIMIT ?) WHERE judge IS NOT ?",
+        (symbol, since, newest, judge),
+    )
+
+
+def record(db: Database, judge: int, verdicts: Iterable[tuple[bool, str, float, int]]) -> None:
+    """Each verdict is: relevant, label, score, id."""
+    with db.write() as connection:
+        connection.executemany(
+            "UPDATE headlines SET judge = ?, relevant = ?, label = ?, score = ? WHERE id = ?",
+            ((judge, *verdict) for verdict in verdicts),
+        )
+
+
+def latest(
+    db: Database, symbols: Sequence[str], limit: int, relevant_only: bool, text: str = ""
+) -> list[Headline]:
+    rows = db.read(
+        f"""SELECT {_COLUMNS} FROM headlines WHERE id IN (
+            SELECT newest.id FROM json_each(?1) AS wanted, headlines AS newest WHERE newest.id IN (
+                SELECT id FROM headlines WHERE symbol = wanted.value AND relevant >= ?2
+                AND instr(lower(title || ' ' || coalesce(publisher, '')), lower(?3))
+                ORDER BY published DESC LIMIT ?4
+            )
+        ) ORDER BY published DESC, id LIMIT ?4""",
+        (json.dumps(symbols), relevant_only, text, limit),
+    )
+    return [
+        Headline(
+            id, symbol, _time(published), bool(timed), _time(seen), title, by, url, bool(about), label, score
+        )
+        for id, symbol, published, timed, seen, title, by, url, about, label, score in rows
+    ]
+
+
+def moods(db: Database, symbols: Sequence[str], since: int) -> dict[str, Mood]:
+    rows = db.read(
+        "SELECT symbol, avg(score), count(*) FROM json_each(?) AS wanted CROSS JOIN headlines"
+        " ON symbol = wanted.value WHERE published >= ? AND relevant GROUP BY symbol",
+        (json.dumps(symbols), since),
+    )
+    return {symbol: Mood(score, count) for symbol, score, count in rows}
+
+
+def scores(db: Database, symbol: str, since: int) -> list[tuple[int, int, float]]:
+    """Each relevant headline's time, whether that time is exact, and its score."""
+    return db.read(
+        "SELECT published, timed, score FROM headlines WHERE symbol = ? AND published >= ? AND relevant",
+        (symbol, since),
+    )
+
+
+def _time(seconds: int) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

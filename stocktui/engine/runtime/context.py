@@ -1,0 +1,37 @@
+"""What every part of the engine shares."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+from stocktui.config import Settings
+from stocktui.engine.runtime.database import Database
+from stocktui.engine.runtime.home import Home
+
+Mode = Literal["live", "offline", "demo"]
+Note = Callable[[str], None]
+"""Takes a message for the user that is no failure: a repair, an input left out, stale data."""
+
+
+def no_note(_message: str) -> None:
+    pass
+
+
+def wall_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class Context:
+    home: Home
+    settings: Settings  # Replaced when the file is edited, so read it at each use.
+    mode: Mode
+    db: Database
+    now: Callable[[], datetime] = wall_clock
+    closing: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def live(self) -> bool:
+        return self.mode == "live"

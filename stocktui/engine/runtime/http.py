@@ -1,0 +1,71 @@
+"""The HTTP session under every source: the mirror, the timeout, the size limit and the names of failures."""
+
+import os
+import threading
+from typing import Any
+
+from curl_cffi import requests
+from curl_cffi.curl import CURL_WRITEFUNC_ERROR
+from curl_cffi.requests import exceptions
+
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.upstream import Outage, RateLimited
+from stocktui.errors import SourceError
+
+
+class Session(requests.Session):  # type: ignore[type-arg]
+    def __init__(self, context: Context, most_bytes: int) -> None:
+        super().__init__(impersonate="chrome")
+        self._context = context
+        self._most_bytes = most_bytes
+        self.latest = (
+            threading.local()
+        )  # `status`: of this thread's last answer, which yfinance keeps to itself.
+
+    def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> Any:
+        if (mirror := os.environ.get("STOCKTUI_UPSTREAM")) and url.startswith("https://"):
+            url = f"{mirror.rstrip('/')}/{url.removeprefix('https://')}"
+        body, self.latest.status = bytearray(), 0
+
+        def receive(chunk: bytes) -> int:
+            body.extend(chunk)
+            return len(chunk) if len(body) <= self._most_bytes else CURL_WRITEFUNC_ERROR
+
+        kwargs |= {"timeout": self._context.settings.network.timeout, "content_callback": receive}
+        try:
+            response = super().request(method, url, *args, **kwargs)
+        except exceptions.RequestException:
+            if len(body) > self._most_bytes:
+                raise SourceError(f"an answer of over {self._most_bytes // limits.MB} MB") from None
+            raise
+        response.content = bytes(body)
+        self.latest.status = response.status_code
+        return response
+
+    def fetch(self, url: str) -> bytes:
+        try:
+            response = self.get(url)
+        except exceptions.RequestException as error:
+            raise transport_failure(error) from error
+        if response.status_code >= 400:
+            raise status_failure(response.status_code)
+        return bytes(response.content)
+
+
+def status_failure(status: int) -> SourceError:
+    if status == 429:
+        return RateLimited()
+    if status in (401, 403):
+        return SourceError(f"refused (HTTP {status})")
+    return SourceError(f"server error (HTTP {status})" if status >= 500 else f"HTTP {status}")
+
+
+def transport_failure(error: exceptions.RequestException) -> SourceError:
+    if isinstance(error, exceptions.Timeout):
+        return Outage("timed out")
+    if isinstance(error, exceptions.IncompleteRead):
+        return SourceError("the answer was cut off")
+    if isinstance(error, exceptions.SSLError):
+        return Outage("the secure connection failed")
+    return Outage("no connection")

@@ -1,0 +1,30 @@
+"""Outside text, made safe to keep and to show."""
+
+import html
+import re
+
+from stocktui.engine.runtime import limits
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+# Control characters, the marks that reorder text, and halves of characters.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
+)
+
+
+def printable(text: str) -> str:
+    """One line with nothing that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(" ", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def plain(text: str) -> str:
+    """A headline or a name as its author meant it: entities decoded, one line, of bounded length."""
+    return " ".join(printable(html.unescape(text[: limits.TEXT_LENGTH])).split())
+
+
+def link(url: str | None) -> str | None:
+    """The address, if it is a web one and so safe to hand to a browser."""
+    url = (url or "").strip()
+    return url if re.fullmatch(r"https?://\S{1,4000}", url, re.IGNORECASE) and url.isprintable() else None

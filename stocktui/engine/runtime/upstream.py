@@ -1,0 +1,181 @@
+"""The way out to the network. Each source's requests are paced, time out and back off together."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, TypeVar
+
+from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.database import StoreError
+from stocktui.errors import Cancelled, SourceError, StocktuiError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_THREADS = 4
+_BURST = 12
+_FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 300.0  # Seconds.
+_PATIENCE = 3  # Bad answers in a row before a source is given a pause.
+
+
+class Outage(SourceError):
+    """The source as a whole is out of reach or refusing, so asking about another symbol is no use."""
+
+    def __init__(self, cause: str, pause: float = _FIRST_PAUSE) -> None:
+        super().__init__(cause)
+        self.pause = pause
+
+
+class RateLimited(Outage):
+    def __init__(self) -> None:
+        super().__init__("rate limited", pause=30)
+
+
+@dataclass(frozen=True)
+class SourceState:
+    name: str
+    time: datetime
+    problem: str | None = None
+    retry: datetime | None = None  # No request goes out before this.
+
+
+class Source:
+    """One service. Its requests run on daemon threads, so that one that hangs cannot hold up an exit."""
+
+    def __init__(self, context: Context, name: str, pace: float) -> None:
+        self.name = name
+        self.state: SourceState | None = None
+        self._context = context
+        self._pace = pace
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._threads = self._waiting = self._failures = 0
+        self._turn = -float("inf")
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.state and self.state.retry and self._context.now() < self.state.retry)
+
+    @property
+    def ready(self) -> bool:
+        """Whether a request would go out at once."""
+        return self._turn + self._pace * self._context.settings.network.pace <= time.monotonic()
+
+    def resume(self) -> None:
+        """Ends a pause early, as when the user asks for a refresh."""
+        if self.state:
+            self.state = SourceState(self.name, self.state.time, self.state.problem)
+
+    def close(self) -> None:
+        for _ in range(_THREADS):
+            self._jobs.put(None)
+
+    def call(self, request: Callable[[], T]) -> T:
+        """`request()`, in its turn. Raises SourceError with the source's name and the cause."""
+        if not self._context.live:
+            raise Outage(f"{self.name}: not asked while offline")
+        if not self.paused:
+            self._wait_for_turn()
+        if self.paused and self.state:
+            raise Outage(f"{self.name}: {self.state.problem}")
+        try:
+            result = self._run(request)
+        except SourceError as error:
+            self._failed(error)
+            raise (Outage if self.paused else SourceError)(f"{self.name}: {error}") from error
+        self._failures = 0
+        self._record(SourceState(self.name, self._context.now()))
+        return result
+
+    def _wait_for_turn(self) -> None:
+        pace = self._pace * self._context.settings.network.pace
+        with self._lock:
+            now = time.monotonic()
+            self._turn = max(self._turn, now - _BURST * pace) + pace
+            delay = self._turn - now
+        if self._context.closing.wait(max(delay, 0)):
+            raise Cancelled
+
+    def _run(self, request: Callable[[], T]) -> T:
+        answers: queue.SimpleQueue[tuple[Any, Exception | None]] = queue.SimpleQueue()
+
+        def job() -> None:
+            try:
+                answers.put((request(), None))
+            except StocktuiError as error:
+                answers.put((None, error))
+            except Exception as error:  # Whatever a library makes of an answer that it did not expect.
+                log.warning("%s gave an answer that could not be read", self.name, exc_info=True)
+                answers.put((None, SourceError(f"an answer that could not be read ({type(error).__name__})")))
+            with self._lock:
+                self._waiting -= 1
+
+        with self._lock:
+            self._waiting += 1
+            if self._threads < min(self._waiting, _THREADS):
+                self._threads += 1
+                threading.Thread(target=self._serve, name=self.name, daemon=True).start()
+        self._jobs.put(job)
+        # One call can be several requests, each with the full timeout. The second is for loading libraries.
+        deadline = time.monotonic() + 1.5 * self._context.settings.network.timeout + 3
+        while not self._context.closing.is_set():
+            with suppress(queue.Empty):
+                result, error = answers.get(timeout=0.05)
+                if error:
+                    raise error
+                return result  # type: ignore[no-any-return]
+            if time.monotonic() > deadline:
+                raise Outage("timed out")
+        raise Cancelled
+
+    def _serve(self) -> None:
+        # Long-lived, because curl keeps a connection open for each thread.
+        while job := self._jobs.get():
+            job()
+
+    def _failed(self, error: SourceError) -> None:
+        log.warning("%s: %s", self.name, error)
+        if self.paused:
+            return  # A request that was already under way.
+        self._failures += 1
+        now = self._context.now()
+        if isinstance(error, Outage):
+            pause = error.pause * 2 ** min(self._failures - 1, 10)
+        else:
+            pause = _FIRST_PAUSE * 2 ** min(self._failures - _PATIENCE, 10) * (self._failures >= _PATIENCE)
+        retry = now + timedelta(seconds=min(pause, _LONGEST_PAUSE)) if pause else None
+        self._record(SourceState(self.name, now, str(error), retry))
+
+    def _record(self, state: SourceState) -> None:
+        before, self.state = self.state, state
+        if before is None or before.problem != state.problem:
+            with suppress(StoreError):  # Only `doctor` reads this.
+                memos.put(self._context.db, f"source:{self.name}", state)
+
+
+class Upstream:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._sources: dict[str, Source] = {}
+
+    def source(self, name: str, pace: float = 1) -> Source:
+        """`pace` multiplies the setting: the time between this source's requests."""
+        return self._sources.get(name) or self._sources.setdefault(name, Source(self._context, name, pace))
+
+    def states(self) -> list[SourceState]:
+        """How each source that this process has asked last answered."""
+        return [source.state for source in list(self._sources.values()) if source.state]
+
+    def resume(self) -> None:
+        for source in list(self._sources.values()):
+            source.resume()
+
+    def close(self) -> None:
+        for source in list(self._sources.values()):
+            source.close()

@@ -1,0 +1,1 @@
+"""Keeping watch: lists, alerts, and the jobs that keep their data fresh."""

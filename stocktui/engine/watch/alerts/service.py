@@ -1,0 +1,125 @@
+"""Keeping alerts, and checking them against the store."""
+
+from datetime import UTC, date, datetime
+
+import msgspec
+
+from stocktui.engine.analysis.snapshots import Board
+from stocktui.engine.market import store as quotes
+from stocktui.engine.market import symbols
+from stocktui.engine.runtime.context import Context, Note, no_note
+from stocktui.engine.watch.alerts import conditions
+from stocktui.engine.watch.alerts.alert import Alert, Fired, parse
+from stocktui.errors import StocktuiError
+
+_COMMAND_SECONDS = 10
+
+
+class Alerts:
+    def __init__(self, context: Context, board: Board) -> None:
+        self._context = context
+        self._db = context.db
+        self._board = board
+
+    def all(self) -> list[Alert]:
+        alerts = []
+        for id, symbol, kind, level, priced, created, crossing in self._db.read(
+            "SELECT * FROM alerts ORDER BY id"
+        ):
+            if kind in ("above", "below"):
+                level /= quotes.split_since(self._db, symbol, date.fromisoformat(priced))
+            alerts.append(Alert(id, symbol, kind, level, datetime.fromtimestamp(created, UTC), crossing))
+        return alerts
+
+    def symbols(self) -> list[str]:
+        return [symbol for (symbol,) in self._db.read("SELECT DISTINCT symbol FROM alerts")]
+
+    def add(self, symbol: str, condition: str) -> Alert:
+        symbol, now = symbols.parse(symbol), self._context.now()
+        (row,) = self._board.rows([symbol])
+        if row.unknown and not row.quote:
+            raise StocktuiError(f"Yahoo does not know {symbol}{symbols.hint(symbol)}")
+        kind, level = parse(condition, row.quote.price if row.quote else None)
+        priced = row.quote.day if row.quote and not row.quote.stale else now.date()
+        with self._db.write() as connection:
+            values = (symbol, kind, level, str(priced), int(now.timestamp()))
+            id = connection.execute("INSERT INTO alerts VALUES (NULL, ?, ?, ?, ?, ?, NULL)", values).lastrowid
+        return Alert(int(id or 0), symbol, kind, level, now, None)
+
+    def remove(self, id: int) -> Alert:
+        with self._db.write() as connection:
+            for alert in self.all():
+                if alert.id == id:
+                    connection.execute("DELETE FROM alerts WHERE id = ?", (id,))
+                    return alert
+        raise StocktuiError(f"there is no alert {id}")
+
+    def history(self, limit: int = 500) -> list[Fired]:
+        rows = self._db.read("SELECT * FROM fired ORDER BY rowid DESC LIMIT ?", (limit,))
+        return [Fired(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
+
+    def unchecked(self) -> list[Alert]:
+        """Those that stale or missing data keeps from being checked."""
+        alerts, now = self.all(), self._context.now()
+        rows = {row.symbol: row for row in self._board.rows([alert.symbol for alert in alerts])}
+        quoted = (alert for alert in alerts if alert.kind != "news")
+        return [alert for alert in quoted if conditions.on_quote(alert, rows[alert.symbol], now) is None]
+
+    def check(self, note: Note = no_note) -> list[Fired]:
+        """Fires what has newly crossed, by what the store holds now."""
+        alerts, now = self.all(), self._context.now()
+        if not alerts or not self._context.live:
+            return []
+        rows = {row.symbol: row for row in self._board.rows([alert.symbol for alert in alerts])}
+        fired = []
+        for alert in alerts:
+            row = rows[alert.symbol]
+            if alert.kind == "news":
+                reading = conditions.on_news(alert, self._board.headlines(alert.symbol, 100), now)
+            else:
+                reading = conditions.on_quote(alert, row, now)
+            if reading is None or reading.crossing == alert.crossing:
+                continue
+            event = Fired(
+                now,
+                alert.symbol,
+                alert.kind,
+                f"{alert.symbol} {reading.message}",
+                row.quote.price if row.quote else None,
+            )
+            with self._db.write() as connection:
+                # Of several processes that see one crossing, only the first changes a row.
+                first = connection.execute(
+                    "UPDATE alerts SET crossing = ? WHERE id = ? AND crossing IS ?",
+                    (reading.crossing, alert.id, alert.crossing),
+                ).rowcount
+                if first and reading.crossing:
+                    values = (now.timestamp(), event.symbol, event.kind, event.message, event.price)
+                    connection.execute("INSERT INTO fired VALUES (?, ?, ?, ?, ?)", values)
+                    fired.append(event)
+        for event in fired:
+            self._run_command(event, note)
+        return fired
+
+    def _run_command(self, event: Fired, note: Note) -> None:
+        import subprocess
+
+        if not (command := self._context.settings.alerts.command):
+            return
+        try:
+            subprocess.run(
+                command,
+                input=msgspec.json.encode(event) + b"\n",
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=_COMMAND_SECONDS,
+                check=True,
+            )
+        except (
+            subprocess.CalledProcessError
+        ) as error:  # Its text would show the arguments, which can hold a key.
+            note(f"the alert command {command[0]} exited with {error.returncode}")
+        except subprocess.TimeoutExpired:
+            note(f"the alert command {command[0]} was stopped after {_COMMAND_SECONDS} s")
+        except OSError as error:
+            note(f"the alert command {command[0]} could not be run: {error.strerror}")

@@ -1,0 +1,1 @@
+"""Questions and choices that open over a screen."""

@@ -1,0 +1,43 @@
+"""Settings in a list. Enter edits the one under the cursor."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from stocktui.display.tables import Cell, Column
+from stocktui.engine.training.form import Field
+from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.worker import Lane
+
+
+class Form(Rows[Field]):
+    """`change(name, text)` takes a new value, or raises with what is wrong with it."""
+
+    def __init__(self, fields: Callable[[], Sequence[Field]], change: Callable[[str, str], Any]) -> None:
+        super().__init__([Column.left(""), Column.left("", elastic=True)], _cells, lambda field: field.name)
+        self._fields, self._change = fields, change
+        self._lane = Lane(self, "setting", every=True)
+
+    def reload(self, _changed: object = None) -> None:
+        self.show(self._fields())
+        self.post_message(self.Moved(self))
+
+    def action_open(self) -> None:
+        field, page = self.items[self.cursor], self.app.page
+        change = partial(self._change, field.name)
+        question = f"{field.name}: {field.help}"
+        if field.choices and not field.many:
+            options = {choice: choice for choice in field.choices}
+            page.choose(
+                question,
+                options,
+                lambda text: self._lane.run(partial(change, text), self.reload),
+                at=field.value,
+            )
+        else:
+            example = f"Any of {', '.join(field.choices)}" if field.choices else ""
+            page.ask(question, change, field.value, example=example, done=self.reload)
+
+
+def _cells(field: Field) -> list[Cell]:
+    return [(field.name, "muted"), field.value or ("–", "muted")]
