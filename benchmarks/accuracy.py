@@ -21,7 +21,7 @@ from stocktui.engine.features import returns
 from stocktui.engine.features.reactions import Reactions
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
-from stocktui.engine.forecast.answers import Answers
+from stocktui.engine.forecast.answers import QuantileBatch
 from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.odds import odds
@@ -106,7 +106,7 @@ def chances(model, histories, first):
     for history in histories:
         bars, origins = history.bars, origins_from(history, first)[: -HORIZONS[-1] : 2]
         highs, lows = (sliding_window_view(prices, HORIZONS[-1]) for prices in (bars.high, bars.low))
-        answers = Answers.of([model.name], lambda _: model, history, origins, HEADLINE_HORIZONS)
+        answers = QuantileBatch.of([model.name], lambda _: model, history, origins, HEADLINE_HORIZONS)
         for origin, forecast in zip(origins, answers.forecasts(), strict=True):
             for step in forecast.steps:
                 price, end = random.uniform(*step.range(95)), bars.close[origin + step.horizon]

@@ -11,7 +11,7 @@ import pandas as pd
 from stocktui.engine.engine import Engine
 from stocktui.engine.market import series
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.news.headline import Item
+from stocktui.engine.news.headline import FeedItem
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.home import Home
 from tests.replay import Listing, Replay, walk
@@ -74,7 +74,7 @@ def build(home: Path, count: int, years: int, headlines: int) -> Case:
             engine.archive.add(
                 symbol,
                 [
-                    Item(int(time.timestamp()), True, title)
+                    FeedItem(int(time.timestamp()), True, title)
                     for time, title in zip(times, titles, strict=False)
                 ],
             )

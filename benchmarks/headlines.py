@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns, windows
-from stocktui.engine.features.outside import daily_sentiment
+from stocktui.engine.features.exogenous import daily_sentiment
 from stocktui.engine.features.swings import Trailing
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
@@ -33,7 +33,7 @@ from stocktui.engine.news.headline import by_symbol
 from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
 from stocktui.engine.runtime.home import Home
-from stocktui.engine.runtime.processes import Children
+from stocktui.engine.runtime.processes import ProcessPool
 from stocktui.engine.training import points
 from stocktui.engine.training.plan import STARTUP
 
@@ -67,7 +67,7 @@ def readings(history, path):
         sentiment, counts = daily_sentiment(times, grades, ends)
         # A count says as much of the collector as of the news, so it is set against the last quarter's.
         surprise = np.log1p(counts) - Trailing(np.log1p(counts)).mean(63)
-        return replace(history, outside={"sentiment": sentiment, "headlines": counts, "surprise": surprise})
+        return replace(history, exogenous={"sentiment": sentiment, "headlines": counts, "surprise": surprise})
 
     return {
         "finance": told(known, finance),
@@ -87,7 +87,7 @@ def coverage(symbols):
     for reading in ("finance", "relevant"):
         for first, last in ((RANGES_FROM, CUTOFF), (CUTOFF, LAST)):
             own = (each[reading] for each in symbols)
-            counts = np.array([h.outside["headlines"][bars_to(h, first) : bars_to(h, last)] for h in own])
+            counts = np.array([h.exogenous["headlines"][bars_to(h, first) : bars_to(h, last)] for h in own])
             shares = (counts > 0).mean(axis=1)
             spread = f"{shares.mean():8.0%}{shares.min():8.0%}{shares.max():8.0%}"
             print(f"{reading:20}{first} to {last}{spread}{counts.mean():8.1f}")
@@ -118,7 +118,7 @@ def point_fit(children, whole, recipe):
 
 
 def sentiment_lstm(symbols, published):
-    children = Children(threading.Event(), STARTUP)
+    children = ProcessPool(threading.Event(), STARTUP)
     few = [each for each in symbols if each["finance"].bars.symbol in PAPER]
     print(f"\n{'sentiment-lstm':38}    MAPE no-change  right    up   gain in absolute error; by seed")
     for target, trials in POINT_TRIALS.items():
@@ -152,7 +152,7 @@ def signs(history, inputs):
     """Columns that may stretch the range, then as many that may shift it. Each input has a day and a week."""
     pairs = [np.ones((2, len(history)))]
     for name in inputs:
-        for values in (history.outside[name], Trailing(history.outside[name]).mean(5)):
+        for values in (history.exogenous[name], Trailing(history.exogenous[name]).mean(5)):
             none = np.zeros(len(history))
             pairs += [(values, values), (abs(values), none)] if name == "sentiment" else [(values, none)]
     return np.transpose(pairs)
@@ -209,7 +209,7 @@ def main():
                 source = str(prices / "universe" / path.name)
                 (history,) = engine.histories.load(source, earnings_file=prices / "earnings.csv")
                 symbols.append(readings(history[: bars_to(history, LAST)], path))
-        published = engine.lab.recipe("sentiment-lstm")
+        published = engine.training.recipe("sentiment-lstm")
     coverage(symbols)
     if options.only != "sentiment-lstm":
         quantile_lstm(symbols)

@@ -50,8 +50,8 @@ class Bench:
         return str(self.data / "prices" / "core" / f"{symbol}.csv")
 
     def compare(self, sources: Sources, *recipes: str, **axes: Iterable) -> Comparison:
-        grid = Grid([self.engine.lab.recipe(name) for name in recipes], **axes)
-        comparison = self.engine.lab.compare(sources, grid, progress=log)
+        grid = Grid([self.engine.training.recipe(name) for name in recipes], **axes)
+        comparison = self.engine.training.compare(sources, grid, progress=log)
         if comparison.failures:
             sys.exit(comparison.failures[0].message)
         return comparison
@@ -131,7 +131,7 @@ def late_accuracy(close: np.ndarray, days: int) -> float:
 
 
 def roku(bench: Bench) -> str:
-    lab, history = bench.engine.lab, bench.engine.histories.load(bench.prices("ROKU"))[0]
+    lab, history = bench.engine.training, bench.engine.histories.load(bench.prices("ROKU"))[0]
     (result,) = lab.train(Sources((bench.prices("ROKU"),), *ROKU_YEAR), lab.recipe("multistep-lstm")).results
     bars, origin = history.bars, len(history.bars.between(end=ROKU_YEAR[1])) - 1
     quantiles = bench.engine.forecasts.model(result.model).quantiles(history, np.array([origin]), (1, 2, 3))

@@ -77,7 +77,7 @@ def recipes(folder: Path) -> None:
     def elapsed(file: str, recipe: Recipe, **changes: int) -> list[float]:
         """Seconds into the fit at the end of each epoch."""
         ends: dict[int, float] = {}
-        training = engine.lab.train(
+        training = engine.training.train(
             Sources((file,)),
             recipe.changed({"patience": 0} | changes),
             progress=lambda progress: ends.update({progress.epoch: progress.curves.seconds}),
@@ -88,7 +88,7 @@ def recipes(folder: Path) -> None:
 
     print("| Recipe | Epochs | All of them, 1 year | One, 25 years | One in plain Keras | Ratio |")
     print("|---|---|---|---|---|---|")
-    for name, recipe in engine.lab.recipes().items():
+    for name, recipe in engine.training.recipes().items():
         short, (*_, first, second) = elapsed(year, recipe)[-1], elapsed(long, recipe, epochs=2)
         beside = f"{theirs[name]:.2f} s | {theirs[name] / (second - first):.1f}x" if name in theirs else "| "
         print(f"| `{name}` | {recipe.epochs} | {short:.1f} s | {second - first:.2f} s | {beside} |")

@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from stocktui.errors import UsageError
 
-Column = Literal[
+ColumnName = Literal[
     "last",
     "day",
     "change",
@@ -25,7 +25,7 @@ Column = Literal[
     "volume",
     "name",
 ]
-Range = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
+ChartRange = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
 Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
 Glyphs = Literal["braille", "block", "ascii"]
 Seconds = Annotated[float, Meta(ge=1, le=86_400)]
@@ -40,29 +40,29 @@ class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Watch(Section, frozen=True):
+class WatchSettings(Section, frozen=True):
     symbols: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z0-9^][A-Za-z0-9.\-=&^_+]{0,63}$")], ...]
-    columns: tuple[Column, ...]
+    columns: tuple[ColumnName, ...]
     refresh_open: Seconds
     refresh_closed: Seconds
 
 
-class Chart(Section, frozen=True):
-    range: Range
+class ChartSettings(Section, frozen=True):
+    range: ChartRange
     style: Literal["line", "candles"]
     studies: tuple[Study, ...]
 
 
-class Display(Section, frozen=True):
+class DisplaySettings(Section, frozen=True):
     theme: Literal["dark", "light", "colour-blind"]
     glyphs: Glyphs
 
 
-class Forecast(Section, frozen=True):
+class ForecastSettings(Section, frozen=True):
     model: str
 
 
-class News(Section, frozen=True):
+class NewsSettings(Section, frozen=True):
     scorer: Literal["finance", "vader"]
     poll: Seconds
     yahoo: bool
@@ -73,37 +73,37 @@ class News(Section, frozen=True):
     aliases: dict[str, tuple[str, ...]]
 
 
-class Training(Section, frozen=True):
+class TrainingSettings(Section, frozen=True):
     recipe: str
     jobs: Annotated[int, Meta(ge=0, le=256)]
 
 
-class Alerts(Section, frozen=True):
+class AlertsSettings(Section, frozen=True):
     bell: bool
     notify: bool
     command: tuple[str, ...]
 
 
-class Holdings(Section, frozen=True):
+class HoldingsSettings(Section, frozen=True):
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")]
 
 
-class Network(Section, frozen=True):
+class NetworkSettings(Section, frozen=True):
     timeout: Annotated[float, Meta(gt=0, le=300)]
     pace: Annotated[float, Meta(ge=0, le=60)]
 
 
 class Settings(Section, frozen=True):
-    watch: Watch
-    chart: Chart
-    display: Display
-    forecast: Forecast
-    news: News
-    training: Training
+    watch: WatchSettings
+    chart: ChartSettings
+    display: DisplaySettings
+    forecast: ForecastSettings
+    news: NewsSettings
+    training: TrainingSettings
     recipes: dict[str, dict[str, Any]]
-    alerts: Alerts
-    holdings: Holdings
-    network: Network
+    alerts: AlertsSettings
+    holdings: HoldingsSettings
+    network: NetworkSettings
     keys: dict[str, str]
 
 

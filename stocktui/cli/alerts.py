@@ -4,12 +4,12 @@ from cyclopts import App, Parameter
 
 from stocktui.cli.common import Common, Row, running
 from stocktui.engine.market.symbols import parse
-from stocktui.engine.watch.alerts.alert import Alert, Fired
+from stocktui.engine.watch.alerts.alert import Alert, FiredAlert
 from stocktui.engine.watch.refresh import catch_up
 
 app = App(name="alerts", help="Set and check alerts.")
 _COLUMNS = ("id", "symbol", "kind", "level", "armed", "condition")
-_FIRED = tuple(Fired.__annotations__)
+_FIRED = tuple(FiredAlert.__annotations__)
 
 
 @app.default

@@ -61,7 +61,7 @@ def compare(
     if sort not in SORTS:
         raise UsageError(f"--sort takes one of {', '.join(SORTS)}")
     with running(common) as run:
-        lab = run.engine.lab
+        lab = run.engine.training
         chosen = [form.edited(lab.recipe(name), tuning.texts()) for name in _items(*recipes) or [""]]
         grid = Grid(
             chosen, _items(*losses), _items(*windows), [_items(each) for each in inputs], _items(*seeds)

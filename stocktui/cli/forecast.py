@@ -121,22 +121,22 @@ def load(
 ) -> list[History]:
     """With the bars and the outside series that the model reads."""
     service = run.engine.forecasts
-    outside: Collection[str]
+    exogenous: Collection[str]
     if model or not symbols.is_file(source):
-        outside = service.outside(model or service.name_for(symbols.parse(source)))
+        exogenous = service.exogenous(model or service.name_for(symbols.parse(source)))
     else:
-        outside = service.outside_in_use()  # A file's symbols are not known until it is read.
+        exogenous = service.exogenous_in_use()  # A file's symbols are not known until it is read.
     histories = run.engine.histories.load(
         source,
         interval=interval or (service.interval(model) if model else None),
-        outside=outside,
+        exogenous=exogenous,
         earnings_file=earnings,
         day_first=day_first,
         note=run.note,
     )
     for history in histories:
         name = model or service.name_for(history.bars.symbol)
-        if "sentiment" in service.outside(name) and "sentiment" not in history.outside:
+        if "sentiment" in service.exogenous(name) and "sentiment" not in history.exogenous:
             run.note(f"{history.bars.symbol}: {name} reads headlines, and none are stored for these bars")
     return histories
 

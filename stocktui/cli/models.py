@@ -2,7 +2,7 @@ from cyclopts import App
 
 from stocktui.cli.common import Common, Row, Run, running
 from stocktui.engine.forecast.result import DEFAULT
-from stocktui.engine.forecast.saved_models import BUILT_IN, Card, SavedModels
+from stocktui.engine.forecast.saved_models import BUILT_IN, ModelCard, SavedModels
 from stocktui.engine.market import symbols
 from stocktui.engine.training import form, recipes
 from stocktui.errors import StocktuiError, UsageError
@@ -109,7 +109,7 @@ def _saved(run: Run) -> SavedModels:
     return SavedModels(run.engine.context.home.models, run.engine.context.db)
 
 
-def _row(run: Run, card: Card, chosen: dict[str, str]) -> Row:
+def _row(run: Run, card: ModelCard, chosen: dict[str, str]) -> Row:
     many = run.format == "table" and len(card.symbols) > _MOST_NAMED
     values = (
         card.name,

@@ -64,7 +64,7 @@ def news(*symbols: str, common: Common = Common()) -> None:
 
 
 def _section(run: Run, symbol: str, found: list[Headline], now: datetime) -> RenderableType:
-    mood, social = run.engine.board.moods([symbol]).get(symbol), run.engine.board.social(symbol)
+    mood, social = run.engine.snapshots.moods([symbol]).get(symbol), run.engine.snapshots.social(symbol)
     head: list[Span] = [(f"{symbol}  ", "text"), cells.mood_in_words(mood), ("   ", "text")]
     head += cells.social(social, now) if social else []
     table = Table(

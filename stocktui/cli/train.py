@@ -13,7 +13,7 @@ from stocktui.engine.forecast.scores import Score
 from stocktui.engine.forecast.targets import as_dates
 from stocktui.engine.market import intervals
 from stocktui.engine.training import form
-from stocktui.engine.training.results import Result, Training
+from stocktui.engine.training.results import Result, TrainingRun
 from stocktui.errors import UsageError
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def train(
     """
     wanted = data.of(sources)
     with running(common) as run:
-        lab = run.engine.lab
+        lab = run.engine.training
         texts = tuning.texts(loss=loss, window=window, inputs=inputs, seed=seed)
         chosen = form.edited(lab.recipe(recipe), texts)
         if output and len(sources) > 1 and not chosen.pooled:
@@ -83,7 +83,7 @@ def train(
             lab.models.use(result.symbol, result.model)
 
 
-def _print(run: Run, training: Training, show: str) -> None:
+def _print(run: Run, training: TrainingRun, show: str) -> None:
     # A model that kept no test bars has one thing to say, however many symbols taught it.
     results = list({(each.model, each.scores): each for each in training.results}.values())
     if run.format != "table" or show != "scores":

@@ -13,7 +13,7 @@ from stocktui.display.forecast import EARNINGS, fan
 from stocktui.display.layers import Candles, Columns, Label, Layer, Line, Rule
 from stocktui.display.look import SERIES, Look, direction
 from stocktui.display.tables import Lines, Span, fit, segments
-from stocktui.display.view import RANGES, View
+from stocktui.display.view import RANGES, ChartView
 from stocktui.engine.features import indicators
 from stocktui.engine.forecast.result import Forecast
 from stocktui.engine.market.bars import Bars, Floats, Times
@@ -24,9 +24,9 @@ _AVERAGES = {"ma50": 50, "ma20": 20, "ma10": 10}
 
 
 @dataclass(frozen=True)
-class Prices:
+class PriceChart:
     bars: Bars  # All that there are, at the view's interval.
-    view: View
+    view: ChartView
     timezone: str = "UTC"
     earnings: Earnings = None
     forecast: Forecast | None = None
@@ -154,7 +154,7 @@ class Prices:
         return [*line, (numbers.volume(shown.volume[at]), "text"), (" forming" * forming, "warn")]
 
 
-def compared(series: Sequence[Bars], view: View, timezone: str, look: Look) -> Chart:
+def compared(series: Sequence[Bars], view: ChartView, timezone: str, look: Look) -> Chart:
     """Each rebased to 100 at the first time that all of them have, on the times of any of them."""
     start = max(series[0].time[first_shown(series[0], view, timezone)], *(bars.time[0] for bars in series))
     times = np.unique(np.concatenate([bars.time[bars.time >= start] for bars in series]))
@@ -174,7 +174,7 @@ def compared(series: Sequence[Bars], view: View, timezone: str, look: Look) -> C
     return Chart(layers, "Rebased to 100", look=look, times=axis, log=view.log, x_range=(0, len(times) * 1.1))
 
 
-def first_shown(bars: Bars, view: View, timezone: str) -> int:
+def first_shown(bars: Bars, view: ChartView, timezone: str) -> int:
     span = RANGES[view.range][1]
     if span is None:
         return 0

@@ -16,8 +16,8 @@ from stocktui.engine.features.history import History
 def against_price(history: History, width: int, height: int, look: Look) -> Lines:
     """Charts on one axis. Without room for sentiment's own, the marks on the price stand for it."""
     bars, last = history.bars, float(history.bars.close[-1])
-    counts = history.outside.get("headlines", np.zeros(len(bars)))
-    scores = np.where(counts > 0, history.outside.get("sentiment", 0.0), np.nan)
+    counts = history.exogenous.get("headlines", np.zeros(len(bars)))
+    scores = np.where(counts > 0, history.exogenous.get("sentiment", 0.0), np.nan)
     gutter = len(numbers.price(last)) + 3
     frame = Chart([], look=look, x_range=(-0.5, len(bars) - 0.5), gutter=gutter, x_axis=False)
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from stocktui.config import Range, Study
+from stocktui.config import ChartRange, Study
 
 # For each range: the interval that suits it, and its span: in sessions if intraday, else in calendar days.
-RANGES: dict[Range, tuple[str, int | None]] = {
+RANGES: dict[ChartRange, tuple[str, int | None]] = {
     "1D": ("2m", 1),
     "5D": ("15m", 5),
     "1M": ("1d", 31),
@@ -26,8 +26,8 @@ STUDIES: dict[Study, str] = {
 
 
 @dataclass(frozen=True)
-class View:
-    range: Range
+class ChartView:
+    range: ChartRange
     candles: bool
     studies: frozenset[Study]
     log: bool = False

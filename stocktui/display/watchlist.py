@@ -8,7 +8,7 @@ from typing import Any
 from stocktui.display import headlines, numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
-from stocktui.engine.analysis.snapshots import Row
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 
 _DASH = (numbers.MISSING, "muted")
 _BLOCKS = "▁▂▃▄▅▆▇"
@@ -19,37 +19,37 @@ _TRACK = 5  # Characters between the two ends of a range.
 class Field:
     column: Column
     about: str
-    cell: Callable[[Row, datetime], Cell | None]
-    key: Callable[[Row], Any]  # None sorts last.
+    cell: Callable[[SymbolSnapshot, datetime], Cell | None]
+    key: Callable[[SymbolSnapshot], Any]  # None sorts last.
 
 
-def _symbol(row: Row, _now: datetime) -> Cell:
+def _symbol(row: SymbolSnapshot, _now: datetime) -> Cell:
     return row.symbol
 
 
-def _last(row: Row, _now: datetime) -> Cell | None:
+def _last(row: SymbolSnapshot, _now: datetime) -> Cell | None:
     if row.quote is None:
         return ("not found", "warn") if row.unknown else None
     unit = "" if row.quote.kind in ("INDEX", "CURRENCY") else numbers.unit(row.quote.currency)
     return [(numbers.price(row.quote.price), "muted" if row.quote.stale else "text"), (unit, "muted")]
 
 
-def _day(row: Row, _now: datetime) -> Cell:
+def _day(row: SymbolSnapshot, _now: datetime) -> Cell:
     change = row.quote.change_pct if row.quote else None
-    return [(numbers.change(change), direction(change)), ("!" if row.outside else " ", "warn")]
+    return [(numbers.change(change), direction(change)), ("!" if row.outside_range else " ", "warn")]
 
 
-def _change(row: Row, _now: datetime) -> Cell | None:
+def _change(row: SymbolSnapshot, _now: datetime) -> Cell | None:
     quote = row.quote
     return (numbers.price(quote.change, quote.price, "+"), direction(quote.change)) if quote else None
 
 
-def _extended_change(row: Row) -> float | None:
+def _extended_change(row: SymbolSnapshot) -> float | None:
     quote = row.quote
     return 100 * (quote.extended - quote.price) / abs(quote.price) if quote and quote.extended else None
 
 
-def _extended(row: Row, _now: datetime) -> Cell | None:
+def _extended(row: SymbolSnapshot, _now: datetime) -> Cell | None:
     if row.quote is None or (change := _extended_change(row)) is None:
         return None
     return [
@@ -58,11 +58,11 @@ def _extended(row: Row, _now: datetime) -> Cell | None:
     ]
 
 
-def _month(row: Row) -> float | None:
+def _month(row: SymbolSnapshot) -> float | None:
     return row.recent[-1] / row.recent[0] - 1 if row.recent and row.recent[0] > 0 else None
 
 
-def _trend(row: Row, _now: datetime) -> Cell | None:
+def _trend(row: SymbolSnapshot, _now: datetime) -> Cell | None:
     if len(row.recent) < 2:
         return None
     closes = row.recent[::-3][::-1]
@@ -70,15 +70,15 @@ def _trend(row: Row, _now: datetime) -> Cell | None:
     return "".join(_BLOCKS[round((close - low) / span * (len(_BLOCKS) - 1))] for close in closes), "muted"
 
 
-def _width(row: Row) -> float | None:
-    if row.coming is None:
+def _width(row: SymbolSnapshot) -> float | None:
+    if row.current_forecast is None:
         return None
-    low, high = row.coming.next.range(80)
-    return (high - low) / row.coming.close
+    low, high = row.current_forecast.next.range(80)
+    return (high - low) / row.current_forecast.close
 
 
-def _range(row: Row, _now: datetime) -> Cell | None:
-    if (forecast := row.coming) is None:
+def _range(row: SymbolSnapshot, _now: datetime) -> Cell | None:
+    if (forecast := row.current_forecast) is None:
         return None
     step = forecast.next
     low, high = step.range(80)
@@ -98,23 +98,25 @@ def _range(row: Row, _now: datetime) -> Cell | None:
     ]
 
 
-def _unusual(row: Row, _now: datetime) -> Cell | None:
-    return None if row.unusual is None else (f"{row.unusual:+z.1f}σ", "warn" if row.outside else "muted")
+def _unusual(row: SymbolSnapshot, _now: datetime) -> Cell | None:
+    return (
+        None if row.unusual is None else (f"{row.unusual:+z.1f}σ", "warn" if row.outside_range else "muted")
+    )
 
 
-def _up(row: Row, _now: datetime) -> Cell | None:
-    forecast = row.coming
+def _up(row: SymbolSnapshot, _now: datetime) -> Cell | None:
+    forecast = row.current_forecast
     return (numbers.share(forecast.next.p_up), "text" if forecast.edge else "muted") if forecast else None
 
 
-def _earnings(row: Row, now: datetime) -> Cell | None:
+def _earnings(row: SymbolSnapshot, now: datetime) -> Cell | None:
     if row.quote is None or (report := row.quote.next_report(now)) is None:
         return None
     day, estimated = report
     return f"{'~' * estimated}{numbers.day(day)}", "warn" if (day - now.date()).days <= 7 else "muted"
 
 
-def _quoted(name: str) -> Callable[[Row], Any]:
+def _quoted(name: str) -> Callable[[SymbolSnapshot], Any]:
     return lambda row: getattr(row.quote, name) if row.quote else None
 
 
@@ -142,7 +144,12 @@ FIELDS = {
     ),
     "trend": Field(Column("30 days"), "The last 30 closes", _trend, _month),
     "range": Field(Column("Next day, 80%    "), "The next day's 80% range", _range, _width),
-    "up": Field(Column("Up"), "The chance of a rise", _up, lambda row: row.coming and row.coming.next.p_up),
+    "up": Field(
+        Column("Up"),
+        "The chance of a rise",
+        _up,
+        lambda row: row.current_forecast and row.current_forecast.next.p_up,
+    ),
     "earnings": Field(
         Column("Report"),
         "The next earnings report",
@@ -158,11 +165,11 @@ FIELDS = {
 }
 
 
-def cells(row: Row, names: Sequence[str], now: datetime) -> list[Cell]:
+def cells(row: SymbolSnapshot, names: Sequence[str], now: datetime) -> list[Cell]:
     return [FIELDS[name].cell(row, now) or _DASH for name in names]
 
 
-def ordered(rows: list[Row], by: str | None, descending: bool) -> list[Row]:
+def ordered(rows: list[SymbolSnapshot], by: str | None, descending: bool) -> list[SymbolSnapshot]:
     if by is None:
         return rows
     keyed = [(FIELDS[by].key(row), row) for row in rows]
@@ -172,9 +179,9 @@ def ordered(rows: list[Row], by: str | None, descending: bool) -> list[Row]:
     return [row for _, row in known] + [row for key, row in keyed if key is None]
 
 
-def record(row: Row) -> dict[str, Any]:
+def record(row: SymbolSnapshot) -> dict[str, Any]:
     """The row for a CSV file."""
-    step = row.coming.next if row.coming else None
+    step = row.current_forecast.next if row.current_forecast else None
     low, high = step.range(80) if step else (None, None)
     quoted = ("name", "price", "currency", "change_pct", "time", "stale")
     return {

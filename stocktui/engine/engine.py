@@ -15,16 +15,16 @@ from stocktui.engine.runtime.upstream import Upstream
 from stocktui.engine.watch.lists import Watchlists
 
 if TYPE_CHECKING:
-    from stocktui.engine.analysis.snapshots import Board
+    from stocktui.engine.analysis.snapshots import Snapshots
     from stocktui.engine.features.histories import Histories
     from stocktui.engine.forecast.service import Forecasts
     from stocktui.engine.imports import Imports
-    from stocktui.engine.market.earnings_dates import Reports
+    from stocktui.engine.market.earnings_dates import EarningsDates
     from stocktui.engine.market.prices import Prices
     from stocktui.engine.news.archive import Archive
     from stocktui.engine.news.polling import Poller
     from stocktui.engine.portfolio.holdings import Holdings
-    from stocktui.engine.training.service import Lab
+    from stocktui.engine.training.service import Training
     from stocktui.engine.watch.alerts.service import Alerts
 
 
@@ -65,22 +65,22 @@ class Engine:
         self.upstream.close()
 
     @cached_property
-    def board(self) -> "Board":
-        from stocktui.engine.analysis.snapshots import Board
+    def snapshots(self) -> "Snapshots":
+        from stocktui.engine.analysis.snapshots import Snapshots
 
-        return Board(self.context, self.quotes)
+        return Snapshots(self.context, self.quotes)
 
     @cached_property
     def alerts(self) -> "Alerts":
         from stocktui.engine.watch.alerts.service import Alerts
 
-        return Alerts(self.context, self.board)
+        return Alerts(self.context, self.snapshots)
 
     @cached_property
     def holdings(self) -> "Holdings":
         from stocktui.engine.portfolio.holdings import Holdings
 
-        return Holdings(self.context, self.board)
+        return Holdings(self.context, self.snapshots)
 
     @cached_property
     def prices(self) -> "Prices":
@@ -89,10 +89,10 @@ class Engine:
         return Prices(self.context, self._yahoo)
 
     @cached_property
-    def reports(self) -> "Reports":
-        from stocktui.engine.market.earnings_dates import Reports
+    def earnings_dates(self) -> "EarningsDates":
+        from stocktui.engine.market.earnings_dates import EarningsDates
 
-        return Reports(self.context, self._yahoo)
+        return EarningsDates(self.context, self._yahoo)
 
     @cached_property
     def imports(self) -> "Imports":
@@ -117,7 +117,7 @@ class Engine:
     def histories(self) -> "Histories":
         from stocktui.engine.features.histories import Histories
 
-        return Histories(self.context, self.quotes, self.prices, self.reports)
+        return Histories(self.context, self.quotes, self.prices, self.earnings_dates)
 
     @cached_property
     def forecasts(self) -> "Forecasts":
@@ -126,10 +126,10 @@ class Engine:
         return Forecasts(self.context, self.histories)
 
     @cached_property
-    def lab(self) -> "Lab":
-        from stocktui.engine.training.service import Lab
+    def training(self) -> "Training":
+        from stocktui.engine.training.service import Training
 
-        return Lab(self.context, self.histories, self.forecasts)
+        return Training(self.context, self.histories, self.forecasts)
 
 
 def read_settings(home: Home) -> config.Settings:

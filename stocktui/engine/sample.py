@@ -28,7 +28,7 @@ def _fill(context: Context) -> None:
     from stocktui.engine.market import series
     from stocktui.engine.market.bars import PRICES, Bars
     from stocktui.engine.news.archive import Archive
-    from stocktui.engine.news.headline import Item
+    from stocktui.engine.news.headline import FeedItem
 
     companies = tomllib.loads((_FILES / "companies.toml").read_text("utf-8"))
     archive = Archive(context)
@@ -58,9 +58,9 @@ def _fill(context: Context) -> None:
             quotes.add_splits(context.db, symbol, company["splits"])
             quotes.add_earnings(context.db, symbol, reports)
             items = [
-                Item(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
+                FeedItem(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
             ]
             archive.add(symbol, items)
-            archive.judge(symbol)
+            archive.score_pending(symbol)
     lists = Watchlists(context)
     lists.change(lists.current().name, lambda _: Watchlist("Sample", tuple(companies)))

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from stocktui.engine.runtime.text import printable
-from stocktui.engine.watch.alerts.alert import Fired
+from stocktui.engine.watch.alerts.alert import FiredAlert
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui
 
 
-def announce(app: "Stocktui", fired: Sequence[Fired]) -> None:
-    settings = app.desk.engine.context.settings.alerts
+def announce(app: "Stocktui", fired: Sequence[FiredAlert]) -> None:
+    settings = app.state.engine.context.settings.alerts
     for event in fired:
         app.notify(event.message, title="Alert", severity="warning", timeout=30, markup=False)
         if settings.notify and app._driver and not app.is_headless:

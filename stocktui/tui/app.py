@@ -17,12 +17,12 @@ from stocktui.engine.engine import Engine, read_settings
 from stocktui.tui import keys, themes, typeahead
 from stocktui.tui.refresher import Refresher
 from stocktui.tui.screens.page import Change, Page
-from stocktui.tui.state import Desk
+from stocktui.tui.state import AppState
 from stocktui.tui.widgets.frame import Status
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 if TYPE_CHECKING:
-    from stocktui.engine.watch.alerts.alert import Fired
+    from stocktui.engine.watch.alerts.alert import FiredAlert
 
 _THEMES = ("dark", "light", "colour-blind")
 
@@ -44,12 +44,12 @@ class Stocktui(App[None], inherit_bindings=False):
         # Textual picks its filter for NO_COLOR here, and the one for full colour would turn all to black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self.desk = Desk(self, engine)
+        self.state = AppState(self, engine)
         self.refresher = Refresher(self)
         self.look = Look()
         self.painted = False
         self._notes = notes
-        self._opening = Lane(self, "engine", every=True)
+        self._opening = SerialWorker(self, "engine", every=True)
         self._config_changed = self._config_time()
         self._apply(engine.context.settings)
 
@@ -73,10 +73,10 @@ class Stocktui(App[None], inherit_bindings=False):
     def _fatal_error(self) -> None:
         """In place of Textual's traceback, whose locals could show holdings."""
         logging.getLogger(__name__).exception("the app failed")
-        self.panic(f"stocktui: a fault in stocktui itself; see {self.desk.engine.context.home.log}")
+        self.panic(f"stocktui: a fault in stocktui itself; see {self.state.engine.context.home.log}")
 
     def on_unmount(self) -> None:
-        self.desk.engine.close()
+        self.state.engine.close()
 
     def changed(self, change: Change) -> None:
         if self.screen_stack and self.page.is_mounted:
@@ -88,23 +88,23 @@ class Stocktui(App[None], inherit_bindings=False):
     def tell(self, message: str) -> None:
         self.notify(message, markup=False)
 
-    def announce(self, fired: Sequence["Fired"]) -> None:
+    def announce(self, fired: Sequence["FiredAlert"]) -> None:
         if fired:
             from stocktui.tui.announce import announce
 
             announce(self, fired)
 
     def use_sample(self, cause: str) -> None:
-        home = self.desk.engine.context.home
+        home = self.state.engine.context.home
         self._opening.run(lambda: Engine.open("demo", home), partial(self._use, unreachable=cause))
         told = f"{cause}. This is the sample; press r to try again."
         self.notify(told, severity="warning", timeout=10, markup=False)
 
     def leave_sample(self) -> None:
         """Before the user enters something that belongs in their own store."""
-        if self.desk.unreachable:
+        if self.state.unreachable:
             self._use(Engine.open())
-            self.desk.answered = True
+            self.state.answered = True
             self.tell("Left the sample: this goes into your own store.")
 
     def train(self, recipe: str | None = None) -> None:
@@ -120,10 +120,10 @@ class Stocktui(App[None], inherit_bindings=False):
         self.switch_mode(name)
 
     def action_refresh(self) -> None:
-        if self.desk.unreachable:
+        if self.state.unreachable:
             self.tell("Asking Yahoo…")
             self._opening.run(Engine.reach, self._use)
-        elif self.desk.engine.context.live:
+        elif self.state.engine.context.live:
             self.refresher.force()
         else:
             self.tell("Nothing is fetched with --offline or --demo.")
@@ -141,7 +141,7 @@ class Stocktui(App[None], inherit_bindings=False):
         )
 
     def action_next_theme(self) -> None:
-        self._restyle(theme=_after(self.desk.engine.context.settings.display.theme, _THEMES))
+        self._restyle(theme=_after(self.state.engine.context.settings.display.theme, _THEMES))
 
     def action_next_glyphs(self) -> None:
         self._restyle(glyphs=_after(self.look.glyphs, get_args(Glyphs)))
@@ -149,14 +149,14 @@ class Stocktui(App[None], inherit_bindings=False):
     def _restyle(self, **choice: str) -> None:
         from msgspec import structs
 
-        settings = self.desk.engine.context.settings
+        settings = self.state.engine.context.settings
         self._apply(structs.replace(settings, display=structs.replace(settings.display, **choice)))
         ((key, value),) = choice.items()
         self.tell(f'To keep it, set {key} = "{value}" under [display] in config.toml.')
 
     def _use(self, engine: Engine, unreachable: str = "") -> None:
-        self.desk.engine.close()
-        self.desk = Desk(self, engine, unreachable)
+        self.state.engine.close()
+        self.state = AppState(self, engine, unreachable)
         self.refresher = Refresher(self)
         self.changed("all")
 
@@ -168,17 +168,17 @@ class Stocktui(App[None], inherit_bindings=False):
             self._opening.run(self._read_settings, self._apply)
 
     def _config_time(self) -> int | None:
-        path = self.desk.engine.context.home.config
+        path = self.state.engine.context.home.config
         return path.stat().st_mtime_ns if path.exists() else None
 
     def _read_settings(self) -> Settings:
-        home = self.desk.engine.context.home
+        home = self.state.engine.context.home
         settings = read_settings(home)
         keys.check(settings.keys, home.config)
         return settings
 
     def _apply(self, settings: Settings) -> None:
-        self.desk.engine.context.settings = settings
+        self.state.engine.context.settings = settings
         colours = None if self.no_color else self.console.color_system
         self.look = Look(themes.palette_for(settings.display.theme, colours), settings.display.glyphs)
         self.register_theme(themes.theme(self.look.palette))

@@ -36,7 +36,7 @@ def build(mode: Mode, symbols: Sequence[str] = ()) -> Stocktui:
     if symbols:
         engine.lists.add(engine.lists.current().name, symbols)
     app = Stocktui(engine, notes)
-    app.desk.symbol = symbols[0] if symbols else app.desk.symbol
+    app.state.symbol = symbols[0] if symbols else app.state.symbol
     return app
 
 
@@ -45,7 +45,7 @@ def _end_with_terminal(loop: asyncio.AbstractEventLoop, app: Stocktui) -> None:
     if os.isatty(0):
         loop.call_later(1, _end_with_terminal, loop, app)
     else:
-        app.desk.engine.close()
+        app.state.engine.close()
         os._exit(128 + signal.SIGHUP)
 
 

@@ -5,17 +5,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from stocktui.display import watchlist as columns
-from stocktui.engine.analysis.snapshots import Row
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
 from stocktui.engine.watch.lists import Watchlist
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui
     from stocktui.tui.screens.page import Change
 
 
-class Desk:
+class AppState:
     def __init__(self, app: "Stocktui", engine: Engine, unreachable: str = "") -> None:
         self.engine = engine
         self.unreachable = unreachable  # Why the sample is standing in for Yahoo, if it is.
@@ -24,16 +24,16 @@ class Desk:
         self.activity = ""
         self.filter = ""
         self.symbol: str | None = None
-        self.rows: list[Row] = []  # Filtered and sorted.
+        self.rows: list[SymbolSnapshot] = []  # Filtered and sorted.
         self._app = app
         self._list: str | None = None  # This app's own: another may have a different one in view.
-        self._reading = Lane(app, "rows")
+        self._reading = SerialWorker(app, "rows")
         self._changes: set[Change] = set()
-        self._editing = Lane(app, "edit", every=True)
+        self._editing = SerialWorker(app, "edit", every=True)
         self._take(self._read())
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> SymbolSnapshot | None:
         return self.by_symbol.get(self.symbol or "")
 
     def select(self, symbol: str) -> None:
@@ -58,7 +58,7 @@ class Desk:
     def reload(self, change: "Change") -> None:
         """Reads the rows again, on a worker, and then tells the screen in view."""
 
-        def done(read: tuple[Watchlist, list[Row]]) -> None:
+        def done(read: tuple[Watchlist, list[SymbolSnapshot]]) -> None:
             symbol = self.symbol
             self._take(read)
             changes, self._changes = self._changes, set()
@@ -70,11 +70,11 @@ class Desk:
     def edit(self, change: Callable[[], Any], select: str | None = None) -> None:
         """Changes the lists on a worker, in the order asked."""
 
-        def work() -> tuple[Watchlist, list[Row]]:
+        def work() -> tuple[Watchlist, list[SymbolSnapshot]]:
             change()
             return self._read()
 
-        def done(read: tuple[Watchlist, list[Row]]) -> None:
+        def done(read: tuple[Watchlist, list[SymbolSnapshot]]) -> None:
             self._take(read, select)
             self._app.changed("all")
             if self._reading.busy:  # What it is reading is from before the change.
@@ -82,11 +82,11 @@ class Desk:
 
         self._editing.run(work, done)
 
-    def _read(self) -> tuple[Watchlist, list[Row]]:
+    def _read(self) -> tuple[Watchlist, list[SymbolSnapshot]]:
         watchlist = self.engine.lists.current(self._list)
-        return watchlist, self.engine.board.rows(watchlist.symbols)
+        return watchlist, self.engine.snapshots.of(watchlist.symbols)
 
-    def _take(self, read: tuple[Watchlist, list[Row]], select: str | None = None) -> None:
+    def _take(self, read: tuple[Watchlist, list[SymbolSnapshot]], select: str | None = None) -> None:
         self.watchlist, rows = read
         self._list = self._list or self.watchlist.name
         self.by_symbol = {row.symbol: row for row in rows}

@@ -15,7 +15,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Lane:
+class SerialWorker:
     """Runs one call at a time. A waiting call gives way to a newer one, unless `every` call must run."""
 
     def __init__(self, owner: DOMNode, name: str, every: bool = False) -> None:

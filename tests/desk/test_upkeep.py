@@ -15,7 +15,7 @@ def steps(upkeep, selected):
 def test_the_selected_symbol_goes_first_and_then_it_rests(engine, yahoo):
     assert steps(Upkeep(engine), "GOOG")
     assert "/chart/GOOG" in yahoo.asked("/chart/")[0]
-    assert all(row.coming for row in engine.board.rows(SYMBOLS))
+    assert all(row.current_forecast for row in engine.snapshots.of(SYMBOLS))
     assert len(yahoo.asked("/chart/")) == len(SYMBOLS)
 
 
@@ -32,5 +32,5 @@ def test_one_unreadable_earnings_page_does_not_hold_up_the_others(engine, yahoo)
     upkeep = Upkeep(engine)
     for _ in range(2):
         steps(upkeep, "AAPL")
-    assert engine.reports.due(SYMBOLS) == []
+    assert engine.earnings_dates.due(SYMBOLS) == []
     assert len(yahoo.asked("calendar/earnings")) == len(SYMBOLS)

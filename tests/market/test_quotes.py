@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stocktui.engine.market import symbols
-from stocktui.engine.market.continuity import following
+from stocktui.engine.market.continuity import normalise_quote
 from stocktui.engine.market.quote import from_yahoo
 from stocktui.errors import StocktuiError
 from tests.replay import Listing, walk
@@ -101,10 +101,10 @@ def test_a_quote_without_a_sound_price_is_none(price):
 
 def test_a_previous_close_in_pounds_beside_a_price_in_pence_is_no_move():
     quote = quote_of(currency="GBp", regularMarketPrice=337.05, regularMarketPreviousClose=3.4)
-    quote = following(quote, None, None, split=1)
+    quote = normalise_quote(quote, None, None, split=1)
     assert quote.change_pct == pytest.approx(-0.868, abs=0.001)
     crash = quote_of(currency="USD", regularMarketPrice=1.0, regularMarketPreviousClose=100.0)
-    assert following(crash, 100, "USD", split=1).change_pct == -99
+    assert normalise_quote(crash, 100, "USD", split=1).change_pct == -99
 
 
 def test_recorded_quotes_are_read(stocktui, yahoo, engine, real_data):

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from stocktui.engine.features.outside import daily_sentiment
+from stocktui.engine.features.exogenous import daily_sentiment
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.news import parsing
-from stocktui.engine.news.headline import Item
+from stocktui.engine.news.headline import FeedItem
 from tests.replay import rss
 
 
@@ -33,7 +33,7 @@ def test_someone_elses_story_is_listed_but_does_not_count(stocktui, yahoo, engin
     ]
     assert rows[1]["label"] == "positive"
     assert "Snap" not in stocktui("news", "AAPL").out
-    assert (engine.board.moods(["AAPL"])["AAPL"].count, engine.board.moods(["MSFT"])) == (1, {})
+    assert (engine.snapshots.moods(["AAPL"])["AAPL"].count, engine.snapshots.moods(["MSFT"])) == (1, {})
 
 
 def test_one_story_from_two_feeds_counts_once_and_stays_when_they_drop_it(stocktui, yahoo):
@@ -89,7 +89,7 @@ def test_atom_is_read_and_only_web_links_are_kept():
     atom = b"""<feed xmlns="http://www.w3.org/2005/Atom"><title>Wire</title><entry>
     <title type="html">&lt;b&gt;AT&amp;amp;T&lt;/b&gt; gains</title><link href="file:///etc/hosts"/>
     <updated>2024-03-01T10:00:00-05:00</updated></entry></feed>"""
-    assert parsing.feed(atom, ago(0)) == [Item(1_709_305_200, True, "AT&T gains", "Wire", None)]
+    assert parsing.feed(atom, ago(0)) == [FeedItem(1_709_305_200, True, "AT&T gains", "Wire", None)]
 
 
 def test_nothing_is_from_the_future():
@@ -116,11 +116,11 @@ def test_social_posts_keep_their_own_tags_and_stay_apart(engine, yahoo):
     messages = [post("$AAPL soars to a record", "Bearish"), post("$AAPL soars to a record")]
     yahoo.answers["stocktwits"] = (200, {"messages": messages})
     engine.poller.poll("AAPL")
-    assert [(p.label, p.tagged) for p in engine.board.social("AAPL").posts] == [
+    assert [(p.label, p.tagged) for p in engine.snapshots.social("AAPL").posts] == [
         ("negative", True),
         ("positive", False),
     ]
-    assert engine.board.moods(["AAPL"]) == {}
+    assert engine.snapshots.moods(["AAPL"]) == {}
 
 
 def test_a_long_list_causes_no_storm_and_the_selected_symbol_goes_first(engine):
@@ -154,7 +154,7 @@ def test_a_change_of_scorer_scores_the_archive_again(stocktui, yahoo, home):
 def test_a_headline_belongs_to_the_first_close_after_it(engine, published, timed, day):
     calendar = engine.prices.calendars.named("XNYS")
     bars = Bars.of("X", "1d", calendar.after(np.datetime64("2024-03-01"), 100), close=1)
-    item = Item(int(np.datetime64(published, "s").astype(int)), timed, "")
+    item = FeedItem(int(np.datetime64(published, "s").astype(int)), timed, "")
     scores, counts = daily_sentiment([item.known, 0], [0.5, 1], calendar.ends(bars))
     assert (bars.days[counts > 0].astype(str).tolist(), scores.sum()) == ([day], 0.5)
 
@@ -171,7 +171,7 @@ def test_recorded_feeds_are_read(stocktui, yahoo, engine, real_data):
     rows = news(stocktui).rows
     assert len(rows) == 10
     assert not any(row["relevant"] for row in rows if "Snap" in row["title"] or "Broadcom" in row["title"])
-    assert len(engine.board.social("AAPL").posts) == 30
+    assert len(engine.snapshots.social("AAPL").posts) == 30
     google = parsing.google(body("google_news_reuters.xml"), ago(0))
     assert (len(google), {item.publisher for item in google}) == (100, {"Reuters"})
     assert sum(item.title.endswith("Reuters") for item in google) == 1  # That one names it twice.

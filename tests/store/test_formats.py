@@ -24,7 +24,7 @@ def test_settings_of_format_1(first):
         {"ACME": ("Roadrunner",)},
         {"watch.add": "n"},
     )
-    assert first.lab.recipe("tiny").units == (4,)
+    assert first.training.recipe("tiny").units == (4,)
 
 
 def test_a_store_of_format_1(first):

@@ -5,7 +5,7 @@ import pytest
 
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.runtime.processes import Children
+from stocktui.engine.runtime.processes import ProcessPool
 from stocktui.engine.training.plan import STARTUP
 from tests.replay import walk
 
@@ -13,7 +13,7 @@ from tests.replay import walk
 @pytest.fixture(scope="session")
 def warm_children():
     closing = threading.Event()
-    yield Children(closing, STARTUP), Children(closing)
+    yield ProcessPool(closing, STARTUP), ProcessPool(closing)
     closing.set()
 
 
@@ -21,8 +21,8 @@ def warm_children():
 def share_children(warm_children, monkeypatch, home):
     """TensorFlow and statsmodels each load once for all of these tests."""
     fits, baselines = warm_children
-    monkeypatch.setattr("stocktui.engine.training.service.Children", lambda *_: fits)
-    monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.Children", lambda *_: baselines)
+    monkeypatch.setattr("stocktui.engine.training.service.ProcessPool", lambda *_: fits)
+    monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.ProcessPool", lambda *_: baselines)
     monkeypatch.setattr(baselines, "rest", lambda: None)
     with (home / "config.toml").open("a") as config:
         config.write("[training]\njobs = 1\n")
@@ -32,7 +32,7 @@ def share_children(warm_children, monkeypatch, home):
 
 @pytest.fixture
 def lab(offline):
-    return offline.lab
+    return offline.training
 
 
 @pytest.fixture
@@ -49,9 +49,9 @@ def price_file(tmp_path):
 
 @pytest.fixture(scope="session")
 def history_of():
-    def make(close, segment=0, **outside):
+    def make(close, segment=0, **exogenous):
         days = np.busday_offset("2020-01-01", np.arange(len(close)))
-        return History(Bars.of("TEST", "1d", days, close=close, segment=segment), None, outside=outside)
+        return History(Bars.of("TEST", "1d", days, close=close, segment=segment), None, exogenous=exogenous)
 
     return make
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from stocktui.engine.runtime.processes import Children
+from stocktui.engine.runtime.processes import ProcessPool
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
 
@@ -22,7 +22,7 @@ def closing():
 
 @pytest.fixture
 def children(closing):
-    return Children(closing)
+    return ProcessPool(closing)
 
 
 def ends_soon(pid):
@@ -83,8 +83,8 @@ def test_closing_ends_every_child_and_starts_no_more(children, closing):
 def test_a_busy_child_does_not_outlive_a_killed_parent():
     script = """
 import os, threading
-from stocktui.engine.runtime.processes import Children
-children = Children(threading.Event())
+from stocktui.engine.runtime.processes import ProcessPool
+children = ProcessPool(threading.Event())
 print(children.call("os:getpid"), flush=True)
 children.call("time:sleep", 600, cancelled=lambda: os.kill(os.getpid(), 9))
 """

@@ -10,18 +10,18 @@ import pytest
 
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast.network import Network
-from stocktui.engine.forecast.saved_models import Card, Saved
+from stocktui.engine.forecast.saved_models import ModelCard, SavedModel
 from stocktui.errors import StocktuiError, UsageError
 
 TRAINED = datetime(2025, 1, 1, tzinfo=UTC)
 
 
 def saved(**changes):
-    card = Card(
+    card = ModelCard(
         kind="point", recipe={"name": "mine"}, symbols=("AAPL",), interval="1d",
         first_bar="2020-01-02", last_bar="2024-06-28", trained=TRAINED,
     )  # fmt: skip
-    return Saved.of(msgspec.structs.replace(card, **changes), b"network", [np.eye(2), np.arange(3.0)])
+    return SavedModel.of(msgspec.structs.replace(card, **changes), b"network", [np.eye(2), np.arange(3.0)])
 
 
 def test_a_model_comes_back_as_it_was_saved(lab):
@@ -66,7 +66,7 @@ def test_weights_that_hold_objects_are_refused():
     packed = io.BytesIO()
     np.save(packed, np.array([{}]), allow_pickle=True)
     with pytest.raises(StocktuiError, match="weights"):
-        Saved(saved().card, b"", packed.getvalue()).weights()
+        SavedModel(saved().card, b"", packed.getvalue()).weights()
 
 
 def test_a_network_that_is_not_one_is_refused():

@@ -54,7 +54,7 @@ class Trader:
             await self.until(lambda: not len(self.app.workers))
 
     def symbols(self):
-        return [row.symbol for row in self.app.desk.rows]
+        return [row.symbol for row in self.app.state.rows]
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def test_looks(snap_compare, home, display, size, keys):
 
     async def arrive(pilot):
         trader = Trader(pilot)
-        await trader.until(lambda: all(row.coming for row in trader.app.desk.rows))
+        await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
         await trader.press(*keys)
         await trader.sees("held")
         await trader.settled()

@@ -24,7 +24,7 @@ async def test_prices_ranges_chart_and_news_arrive_then_go_stale_and_recover(ope
         await trader.sees(
             price(yahoo), "●", "MA10", "(80%)", "no edge", "Apple profit soars", "NASDAQ closed"
         )
-        await trader.until(lambda: all(row.coming for row in trader.app.desk.rows))
+        await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
         yahoo.answers[""] = (429, "Edge: Too Many Requests")
         await trader.press("r")
         await trader.sees(price(yahoo), "stale", "rate limited", "MA10")
@@ -58,7 +58,7 @@ async def test_a_list_is_edited_from_the_keyboard_and_kept(opened, yahoo):
         await trader.sees("TSLA Tesla, Inc.")
         await trader.press("plus")
         await trader.type("m&m.ns, ^GSPC nope")
-        await trader.until(lambda: trader.app.desk.rows[-1].unknown)
+        await trader.until(lambda: trader.app.state.rows[-1].unknown)
         await trader.press("G")
         await trader.sees("not found", "Yahoo does not know NOPE")
         for keys, wanted in [
@@ -75,11 +75,11 @@ async def test_a_list_is_edited_from_the_keyboard_and_kept(opened, yahoo):
 
 async def test_lists_sorting_and_filtering(opened):
     async with opened("demo") as trader:
-        await trader.until(lambda: all(row.coming for row in trader.app.desk.rows))
+        await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
         await trader.press("exclamation_mark")
         await trader.sees("↓Move")
-        moves = [abs(row.unusual) for row in trader.app.desk.rows]
-        assert (moves, trader.app.desk.symbol) == (sorted(moves, reverse=True), "AMZN")
+        moves = [abs(row.unusual) for row in trader.app.state.rows]
+        assert (moves, trader.app.state.symbol) == (sorted(moves, reverse=True), "AMZN")
         await trader.press("slash")
         await trader.type("net")
         await trader.until(lambda: trader.symbols() == ["NFLX"] and len(trader.app.screen_stack) == 1)
@@ -135,7 +135,7 @@ async def test_a_file_is_imported_by_key_then_charted_and_forecast(opened, tmp_p
         await trader.press("I")
         await trader.type(f"{tmp_path / 'my prices.csv'} --symbol mine")
         await trader.sees("▸MINE", "MA10", "imported, as of")
-        await trader.until(lambda: trader.app.desk.row.coming)
+        await trader.until(lambda: trader.app.state.row.current_forecast)
 
 
 async def test_a_workers_failure_does_not_end_the_app(opened, monkeypatch, caplog):
@@ -175,7 +175,7 @@ async def test_keys_that_arrive_at_once_act_in_order(opened, yahoo):
         burst("s", "j", "enter", "enter", "ctrl+p")
         await trader.sees("Commands and symbols")
         await trader.press("escape")
-        assert (trader.app.current_mode, trader.app.desk.watchlist.sort) == ("forecast", "symbol")
+        assert (trader.app.current_mode, trader.app.state.watchlist.sort) == ("forecast", "symbol")
 
 
 async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price(opened, yahoo):
@@ -191,7 +191,7 @@ async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price
 
 async def test_a_lot_entered_beside_the_fallback_sample_goes_to_the_users_own_store(opened, offline):
     async with opened() as trader:
-        await trader.until(lambda: trader.app.desk.answered or trader.app.desk.unreachable)
+        await trader.until(lambda: trader.app.state.answered or trader.app.state.unreachable)
         await trader.sees("SAMPLE")
         await trader.press("6", "plus")
         await trader.type("AAPL 1 100")

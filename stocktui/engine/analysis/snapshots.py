@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from stocktui.engine.forecast import store as forecasts
-from stocktui.engine.forecast.result import Glance
+from stocktui.engine.forecast.result import ForecastSummary
 from stocktui.engine.market import store as quotes
 from stocktui.engine.market.continuity import as_split
 from stocktui.engine.market.quote import Quote
@@ -20,12 +20,12 @@ _SIGMAS_IN_80 = 2.563  # The width of a normal distribution's central 80%.
 
 
 @dataclass(frozen=True)
-class Row:
+class SymbolSnapshot:
     symbol: str
     quote: Quote | None
     recent: Sequence[float]  # Daily closes.
     bars_fetched: datetime | None
-    glance: Glance | None
+    forecast: ForecastSummary | None
     mood: Mood | None
     unknown: bool  # Yahoo does not list it.
 
@@ -34,7 +34,7 @@ class Row:
         return (self.quote and self.quote.name) or ""
 
     @property
-    def follows(self) -> bool:
+    def near_stored_closes(self) -> bool:
         """Whether the quote is near the last stored closes."""
         prices = (self.quote.price, self.quote.previous_close or self.quote.price) if self.quote else ()
         return all(
@@ -42,7 +42,7 @@ class Row:
         )
 
     @property
-    def agrees(self) -> bool:
+    def split_consistent(self) -> bool:
         """Whether the quote and the stored bars are in the same shares.
 
         A price far from the bars is a split or a crash, and only bars fetched since can tell which.
@@ -51,25 +51,29 @@ class Row:
         if quote is None or self.bars_fetched is None:
             return False
         base = quote.previous_close or quote.price
-        return self.follows or (
+        return self.near_stored_closes or (
             self.bars_fetched >= quote.time + timedelta(minutes=quote.delay)
             and not any(as_split(close / base) for close in self.recent[-3:] if close)
         )
 
     @property
-    def coming(self) -> Glance | None:
+    def current_forecast(self) -> ForecastSummary | None:
         """The forecast for the session that is running or is next. One whose day has passed is of no use."""
-        if self.glance and self.quote and (self.glance.next.target < self.quote.day or not self.agrees):
+        if (
+            self.forecast
+            and self.quote
+            and (self.forecast.next.target < self.quote.day or not self.split_consistent)
+        ):
             return None
-        return self.glance
+        return self.forecast
 
     @property
-    def expected(self) -> tuple[float, float] | None:
+    def expected_range(self) -> tuple[float, float] | None:
         """The 80% range that was forecast for the quote's own day, as per cent changes."""
         quote = self.quote
-        if not (quote and quote.previous_close and self.glance and self.agrees):
+        if not (quote and quote.previous_close and self.forecast and self.split_consistent):
             return None
-        if (step := self.glance.on(quote.day)) is None:
+        if (step := self.forecast.on(quote.day)) is None:
             return None
         low, high = step.range(80)
         return 100 * (low / quote.previous_close - 1), 100 * (high / quote.previous_close - 1)
@@ -82,33 +86,37 @@ class Row:
     @property
     def unusual(self) -> float | None:
         """The day's move, in standard deviations of its forecast."""
-        change, expected = self.move, self.expected
-        if change is None or expected is None or expected[0] >= expected[1]:
+        change, expected_range = self.move, self.expected_range
+        if change is None or expected_range is None or expected_range[0] >= expected_range[1]:
             return None
-        return change * _SIGMAS_IN_80 / (expected[1] - expected[0])
+        return change * _SIGMAS_IN_80 / (expected_range[1] - expected_range[0])
 
     @property
-    def outside(self) -> bool:
-        change, expected = self.move, self.expected
-        return change is not None and expected is not None and not expected[0] <= change <= expected[1]
+    def outside_range(self) -> bool:
+        change, expected_range = self.move, self.expected_range
+        return (
+            change is not None
+            and expected_range is not None
+            and not expected_range[0] <= change <= expected_range[1]
+        )
 
 
-class Board:
+class Snapshots:
     def __init__(self, context: Context, quotes: Quotes) -> None:
         self._context = context
         self._quotes = quotes
 
-    def rows(self, symbols: Sequence[str]) -> list[Row]:
+    def of(self, symbols: Sequence[str]) -> list[SymbolSnapshot]:
         db = self._context.db
         known, outlines = self._quotes.stored(symbols), quotes.outlines(db, symbols)
-        glances, moods = forecasts.glances(db), self.moods(symbols)
+        summaries, moods = forecasts.summaries(db), self.moods(symbols)
         return [
-            Row(
+            SymbolSnapshot(
                 symbol,
                 known.get(symbol),
                 outlines[symbol].recent if symbol in outlines else (),
                 outlines[symbol].updated if symbol in outlines else None,
-                glances.get(symbol),
+                summaries.get(symbol),
                 moods.get(symbol),
                 self._quotes.unknown(symbol),
             )

@@ -8,15 +8,15 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
+from stocktui.engine.features.exogenous import daily_sentiment, latest_known
 from stocktui.engine.features.history import History
-from stocktui.engine.features.outside import daily_sentiment, latest_known
 from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.engine.market.earnings import Earnings, Report
-from stocktui.engine.market.earnings_dates import Reports
+from stocktui.engine.market.earnings_dates import EarningsDates
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quotes import Quotes
-from stocktui.engine.news.headline import Item, by_symbol
+from stocktui.engine.news.headline import FeedItem, by_symbol
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
@@ -25,7 +25,7 @@ _MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
 
 
 class Histories:
-    def __init__(self, context: Context, quotes: Quotes, prices: Prices, reports: Reports) -> None:
+    def __init__(self, context: Context, quotes: Quotes, prices: Prices, reports: EarningsDates) -> None:
         self._context = context
         self._quotes = quotes
         self._prices = prices
@@ -34,10 +34,10 @@ class Histories:
         self._quoted: set[str] = set()
         self._market_input = lru_cache(len(_MARKET_INPUTS))(self._load_market_input)
 
-    def stored(self, symbol: str, outside: Collection[str] = (), last: int | None = None) -> History | None:
+    def stored(self, symbol: str, exogenous: Collection[str] = (), last: int | None = None) -> History | None:
         """Daily, from the store alone: all of its bars, or the `last` so many."""
         bars = self._prices.stored(symbol)
-        return self._history(bars[-(last or 0) :], outside=outside, fetch=False) if bars else None
+        return self._history(bars[-(last or 0) :], exogenous=exogenous, fetch=False) if bars else None
 
     def expect(self, sources: Collection[str]) -> None:
         """Gets the quotes, which have the next earnings dates, of all that are about to be loaded at once."""
@@ -51,7 +51,7 @@ class Histories:
         source: str,
         *,
         interval: str | None = None,
-        outside: Collection[str] = (),
+        exogenous: Collection[str] = (),
         earnings_file: Path | None = None,
         headlines_file: Path | None = None,
         day_first: bool | None = None,
@@ -59,7 +59,7 @@ class Histories:
     ) -> list[History]:
         """One for each series in a file, or a symbol's after asking for what is new.
 
-        `outside` names the wanted series of `History.outside`; one that cannot be had is left out.
+        `exogenous` names the wanted series of `History.exogenous`; one that cannot be had is left out.
         """
         from_file = symbols.is_file(source)
         found = self._prices.load(source, interval, day_first=day_first, note=note)
@@ -80,7 +80,7 @@ class Histories:
             items = None if stories is None else stories.get(symbol, []) + stories.get(None, [])
             if items == []:
                 note(f"{headlines_file} has no headlines for {symbol}")
-            histories.append(self._history(bars, reports.get(symbol), from_file, outside, items, note=note))
+            histories.append(self._history(bars, reports.get(symbol), from_file, exogenous, items, note=note))
         return histories
 
     def _history(
@@ -88,8 +88,8 @@ class Histories:
         bars: Bars,
         earnings: Earnings = None,
         from_file: bool = False,
-        outside: Collection[str] = (),
-        items: list[Item] | None = None,
+        exogenous: Collection[str] = (),
+        items: list[FeedItem] | None = None,
         fetch: bool = True,
         note: Note = no_note,
     ) -> History:
@@ -97,14 +97,14 @@ class Histories:
         calendar = self._prices.calendars.of(bars)
         if earnings is None and not from_file:
             earnings = self._reports.stored(bars.symbol, calendar)
-        if earnings is None and symbols.kind(bars.symbol) != "security":
+        if earnings is None and symbols.asset_class(bars.symbol) != "security":
             earnings = ()
         series: dict[str, Floats] = {}
-        if outside and len(bars) and not bars.segment.any():
+        if exogenous and len(bars) and not bars.segment.any():
             ends = calendar.ends(bars)
-            if "sentiment" in outside or "headlines" in outside:
+            if "sentiment" in exogenous or "headlines" in exogenous:
                 series |= self._sentiment(bars.symbol, ends, items)
-            for name in _MARKET_INPUTS.keys() & set(outside):
+            for name in _MARKET_INPUTS.keys() & set(exogenous):
                 symbol = _MARKET_INPUTS[name]
                 source = self._market_input(symbol, self._context.now().strftime("%F %R"), fetch)
                 if source is None:
@@ -115,7 +115,7 @@ class Histories:
                     series[name] = values
         return History(bars, calendar, earnings, series)
 
-    def _sentiment(self, symbol: str, ends: Times, items: list[Item] | None) -> dict[str, Floats]:
+    def _sentiment(self, symbol: str, ends: Times, items: list[FeedItem] | None) -> dict[str, Floats]:
         from stocktui.engine.news.archive import Archive, distinct
 
         archive = Archive(self._context)
@@ -160,7 +160,7 @@ def _earnings(path: Path, day_first: bool | None, note: Note) -> dict[str, tuple
     return read_earnings(path, day_first, note)
 
 
-def _headlines(path: Path, day_first: bool | None, note: Note) -> dict[str | None, list[Item]]:
+def _headlines(path: Path, day_first: bool | None, note: Note) -> dict[str | None, list[FeedItem]]:
     from stocktui.engine.news.files import read_headlines
 
     return by_symbol(read_headlines(path, day_first, note))

@@ -14,11 +14,11 @@ class History:
     earnings: Earnings = None
     # Series from elsewhere, one value a bar, each known by that bar's close: `sentiment` (the mean score,
     # 0 without headlines), `headlines` (their count), `vix` and `yield`. One that cannot be had is absent.
-    outside: dict[str, Floats] = field(default_factory=dict)
+    exogenous: dict[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.bars)
 
     def __getitem__(self, span: slice) -> "History":
-        outside = {name: values[span] for name, values in self.outside.items()}
-        return History(self.bars[span], self.calendar, self.earnings, outside)
+        exogenous = {name: values[span] for name, values in self.exogenous.items()}
+        return History(self.bars[span], self.calendar, self.earnings, exogenous)

@@ -44,7 +44,7 @@ class RangeInputs:
         A file's name may say nothing, so it also takes volume and a five-day week. That leaves out
         currencies, yields and the VIX.
         """
-        named = symbols.kind(self.history.bars.symbol) in ("security", "index")
+        named = symbols.asset_class(self.history.bars.symbol) in ("security", "index")
         return self._traded & (named and self.history.calendar.name != "24/7")
 
     def unit(self, origins: Ints, horizons: Ints) -> Floats:

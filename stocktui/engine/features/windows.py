@@ -18,19 +18,19 @@ _WARM_UP = {name: length - 1 for name, length in _AVERAGES.items()} | {"rsi": 14
 _OUTSIDE = {"sentiment": ("sentiment", "headlines"), "vix": ("vix",), "yield": ("yield",)}
 
 
-def outside(inputs: Iterable[str]) -> tuple[str, ...]:
-    """The series of `History.outside` that these inputs are made from."""
+def exogenous(inputs: Iterable[str]) -> tuple[str, ...]:
+    """The series of `History.exogenous` that these inputs are made from."""
     return tuple(series for name in inputs for series in _OUTSIDE.get(name, ()))
 
 
 def unavailable(history: History, inputs: Iterable[str]) -> tuple[str, ...]:
     """The market series among `inputs` that have no value on any bar."""
     wanted = (name for name in inputs if name in ("vix", "yield"))
-    return tuple(name for name in wanted if not np.isfinite(history.outside.get(name, np.nan)).any())
+    return tuple(name for name in wanted if not np.isfinite(history.exogenous.get(name, np.nan)).any())
 
 
 def has_news(history: History) -> NDArray[np.bool_]:
-    return history.outside.get("headlines", np.zeros(len(history))) > 0
+    return history.exogenous.get("headlines", np.zeros(len(history))) > 0
 
 
 def warm_up(inputs: Sequence[str], target: Target) -> int:
@@ -66,8 +66,8 @@ def _columns(history: History, name: str, target: Target, cap: float | None) -> 
         return [_by_segment(indicators.rsi if name == "rsi" else indicators.bollinger_position, bars)]
     if name == "sentiment":
         news = has_news(history)
-        return [np.where(news, history.outside.get("sentiment", 0.0), 0.0), news.astype(float)]
-    return [history.outside[name]]
+        return [np.where(news, history.exogenous.get("sentiment", 0.0), 0.0), news.astype(float)]
+    return [history.exogenous[name]]
 
 
 def _by_segment(indicator: Callable[[Floats], Floats], bars: Bars) -> Floats:

@@ -17,7 +17,7 @@ from stocktui.errors import StocktuiError, UsageError
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class QuantileBatch:
     history: History
     origins: Ints
     horizons: Sequence[int]
@@ -34,7 +34,7 @@ class Answers:
         history: History,
         origins: Ints,
         horizons: Sequence[int],
-    ) -> "Answers":
+    ) -> "QuantileBatch":
         """Raises the first model's reason if none has any answer."""
         returns = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
         answered_by = np.full(returns.shape[:2], -1)

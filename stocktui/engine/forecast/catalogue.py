@@ -11,7 +11,7 @@ from stocktui.engine.forecast.model import Model
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import BASELINES, DEFAULT, HEADLINE_HORIZONS
-from stocktui.engine.forecast.saved_models import Saved, SavedModels
+from stocktui.engine.forecast.saved_models import SavedModel, SavedModels
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Context, Note
@@ -69,23 +69,23 @@ class Catalogue:
         except (OSError, StocktuiError):
             return 0
 
-    def outside(self, name: str) -> tuple[str, ...]:
-        """The series of `History.outside` that the model reads."""
-        return tuple(point.outside) if (point := self._point(name)) else ()
+    def exogenous(self, name: str) -> tuple[str, ...]:
+        """The series of `History.exogenous` that the model reads."""
+        return tuple(point.exogenous) if (point := self._point(name)) else ()
 
-    def outside_in_use(self) -> set[str]:
+    def exogenous_in_use(self) -> set[str]:
         """Those that any symbol's own model reads."""
         in_use = {self._context.settings.forecast.model, *self.saved.chosen().values()}
-        return {series for name in in_use for series in self.outside(name)}
+        return {series for name in in_use for series in self.exogenous(name)}
 
     def is_old(self, name: str) -> bool:
         return name not in models.BUILT_IN and self.saved.load(name).card.is_old(self._context.now())
 
-    def shipped(self) -> Saved:
+    def shipped(self) -> SavedModel:
         return models.read(SHIPPED)
 
     @staticmethod
-    def open(saved: Saved) -> Model:
+    def open(saved: SavedModel) -> Model:
         return PointModel(saved) if saved.card.kind == "point" else RangeModel(saved)
 
     def _point(self, name: str) -> PointModel | None:

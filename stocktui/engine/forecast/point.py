@@ -12,7 +12,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.scaling import Scaling
 from stocktui.engine.forecast.network import Network
 from stocktui.engine.forecast.result import LEVELS
-from stocktui.engine.forecast.saved_models import Saved
+from stocktui.engine.forecast.saved_models import SavedModel
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.errors import StocktuiError
 
@@ -50,7 +50,7 @@ class Encoding(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class PointModel:
-    def __init__(self, saved: Saved) -> None:
+    def __init__(self, saved: SavedModel) -> None:
         self.name = saved.card.name
         self.cutoff = saved.card.cutoff
         self.interval = saved.card.interval
@@ -59,7 +59,7 @@ class PointModel:
             self.encoding = msgspec.convert(saved.card.details, Encoding)
         except msgspec.ValidationError as error:
             raise StocktuiError(f"the card of {self.name} is damaged: {error}") from None
-        self.outside = windows.outside(self.encoding.inputs)
+        self.exogenous = windows.exogenous(self.encoding.inputs)
 
     def quantiles(self, history: History, origins: Ints, horizons: Sequence[int]) -> Floats:
         self._check(history, horizons)

@@ -8,7 +8,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import BLOCK, FEWEST, MEMORY, WARM_UP, Inputs, RangeInputs, packed
 from stocktui.engine.forecast.model import refusal
 from stocktui.engine.forecast.network import Network
-from stocktui.engine.forecast.saved_models import Saved
+from stocktui.engine.forecast.saved_models import SavedModel
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError
@@ -17,7 +17,7 @@ HORIZONS = np.arange(1, limits.HORIZON + 1)
 
 
 class RangeModel:
-    def __init__(self, saved: Saved) -> None:
+    def __init__(self, saved: SavedModel) -> None:
         self.name = saved.card.name
         self.cutoff = saved.card.cutoff
         self._network = Network(saved.network)

@@ -54,7 +54,7 @@ class Forecast:
 
 
 @dataclass(frozen=True)
-class Glance:
+class ForecastSummary:
     """As much of a symbol's latest forecast as a watchlist shows."""
 
     symbol: str

@@ -30,7 +30,7 @@ _OLD_AFTER = 180  # Days since training.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
-class Card(msgspec.Struct, frozen=True, kw_only=True):
+class ModelCard(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     name: str = ""  # Always the file's name.
     kind: Literal["point", "range"]
@@ -65,13 +65,13 @@ class _Format(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Saved:
-    card: Card
+class SavedModel:
+    card: ModelCard
     network: bytes
     packed_weights: bytes = b""
 
     @classmethod
-    def of(cls, card: Card, network: bytes, weights: "list[NDArray[Any]]") -> "Saved":
+    def of(cls, card: ModelCard, network: bytes, weights: "list[NDArray[Any]]") -> "SavedModel":
         import numpy as np
 
         packed = io.BytesIO()
@@ -97,7 +97,7 @@ def check_name(name: str) -> None:
         raise UsageError(f"'{printable(name[:60])}' is no name: use letters, digits, '.', '_' and '-'")
 
 
-def read(path: Path) -> Saved:
+def read(path: Path) -> SavedModel:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist()) > limits.MODEL_BYTES:
@@ -105,13 +105,13 @@ def read(path: Path) -> Saved:
             text = archive.read("card.json")
             if msgspec.json.decode(text, type=_Format).format > FORMAT:
                 raise StocktuiError(f"{path} is from a newer stocktui: upgrade to use it")
-            card = msgspec.structs.replace(msgspec.json.decode(text, type=Card), name=path.stem)
-            return Saved(card, archive.read("network.tflite"), archive.read("weights.npy"))
+            card = msgspec.structs.replace(msgspec.json.decode(text, type=ModelCard), name=path.stem)
+            return SavedModel(card, archive.read("network.tflite"), archive.read("weights.npy"))
     except (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise StocktuiError(f"cannot read the model {path}: {error}") from None
 
 
-def write(path: Path, saved: Saved) -> None:
+def write(path: Path, saved: SavedModel) -> None:
     """The file is either whole or as it was."""
     parts = {
         "card.json": msgspec.json.format(msgspec.json.encode(saved.card)),
@@ -153,7 +153,7 @@ class SavedModels:
     def names(self) -> list[str]:
         return sorted(path.stem for path in self._folder.glob(f"*{SUFFIX}") if _NAME.fullmatch(path.stem))
 
-    def cards(self, note: Note = no_note) -> list[Card]:
+    def cards(self, note: Note = no_note) -> list[ModelCard]:
         """Newest first. A file that cannot be read is named to `note`."""
         cards = []
         for name in self.names():
@@ -163,13 +163,13 @@ class SavedModels:
                 note(str(error))
         return sorted(cards, key=lambda card: card.trained.timestamp() if card.trained else 0, reverse=True)
 
-    def load(self, name: str) -> Saved:
+    def load(self, name: str) -> SavedModel:
         return read(self._existing(name))
 
     def is_free(self, name: str) -> bool:
         return name not in BUILT_IN and not self.path(name).exists()
 
-    def add(self, name: str, saved: Saved) -> Saved:
+    def add(self, name: str, saved: SavedModel) -> SavedModel:
         """Save under `name` or, if that is taken, `name-2` and so on. No model is ever overwritten."""
         with self._db.write():  # As a lock: another process may want the same name.
             name = next(filter(self.is_free, (name if n == 1 else f"{name}-{n}" for n in count(1))))

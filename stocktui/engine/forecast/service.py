@@ -13,13 +13,13 @@ from stocktui import __version__
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import live, record, scores, store
-from stocktui.engine.forecast.answers import Answers
+from stocktui.engine.forecast.answers import QuantileBatch
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
 from stocktui.engine.forecast.model import Model, first_after, first_unseen
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
-from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, Glance
+from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, ForecastSummary
 from stocktui.engine.forecast.saved_models import BUILT_IN
 from stocktui.engine.forecast.targets import span
 from stocktui.engine.market.bars import Floats, Ints
@@ -44,7 +44,7 @@ class Forecasts(Catalogue):
 
     def history(self, symbol: str) -> History:
         """From the store, with whatever the symbol's model reads."""
-        history = self._histories.stored(symbol, outside=self.outside(self.name_for(symbol)))
+        history = self._histories.stored(symbol, exogenous=self.exogenous(self.name_for(symbol)))
         if not history:
             raise StocktuiError(f"{symbol}: no finished daily bars are stored yet")
         return history
@@ -154,11 +154,11 @@ class Forecasts(Catalogue):
 
     def _answers(
         self, history: History, origins: Ints, model: str | None, horizons: Sequence[int]
-    ) -> Answers:
+    ) -> QuantileBatch:
         # Whoever asks for a built-in model by name wants its answer or its reason, and no other's.
         alone = model in BUILT_IN
         names = [model or self.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
-        return Answers.of(list(dict.fromkeys(names)), self.model, history, origins, horizons)
+        return QuantileBatch.of(list(dict.fromkeys(names)), self.model, history, origins, horizons)
 
     def _completed(self, forecast: Forecast, history: History) -> Forecast:
         """With its edge and its report, which would be too slow to find for every bar of `since`."""
@@ -185,7 +185,9 @@ class Forecasts(Catalogue):
             store.drop_latest(db, symbol)
             raise
         last = both[0].steps[0] if both[0].as_of < forecast.as_of else None
-        glance = Glance(symbol, forecast.as_of, forecast.close, forecast.steps[0], last, forecast.edge)
+        glance = ForecastSummary(
+            symbol, forecast.as_of, forecast.close, forecast.steps[0], last, forecast.edge
+        )
 
         def keep() -> None:
             with suppress(StoreError), db.write():  # A full disk need not hide the forecast.
@@ -237,6 +239,6 @@ def _source(history: History, from_file: bool) -> str:
 
 def _digest(history: History) -> int:
     digest = zlib.crc32(history.bars.rows.tobytes(), zlib.crc32(repr(history.earnings).encode()))
-    for name in sorted(history.outside):
-        digest = zlib.crc32(history.outside[name].tobytes(), digest)
+    for name in sorted(history.exogenous):
+        digest = zlib.crc32(history.exogenous[name].tobytes(), digest)
     return digest

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 import msgspec
 
-from stocktui.engine.forecast.result import Forecast, Glance
+from stocktui.engine.forecast.result import Forecast, ForecastSummary
 from stocktui.engine.runtime.database import Database
 
 
@@ -17,9 +17,9 @@ class Issued:
     returns: bytes  # NaN at a horizon that was not forecast, or whose target had already closed.
 
 
-def glances(db: Database) -> dict[str, Glance]:
+def summaries(db: Database) -> dict[str, ForecastSummary]:
     """As last computed, for every symbol that has a forecast."""
-    decode = msgspec.json.Decoder(Glance).decode
+    decode = msgspec.json.Decoder(ForecastSummary).decode
     rows = db.read("SELECT symbol, glance FROM latest_forecasts")
     return {symbol: decode(glance) for symbol, glance in rows}
 
@@ -30,7 +30,7 @@ def latest(db: Database, symbol: str, stamp: str) -> Forecast | None:
     return msgspec.json.decode(rows[0][0], type=Forecast) if rows else None
 
 
-def keep_latest(db: Database, stamp: str, glance: Glance, forecast: Forecast) -> None:
+def keep_latest(db: Database, stamp: str, glance: ForecastSummary, forecast: Forecast) -> None:
     texts = (msgspec.json.encode(value).decode() for value in (glance, forecast))
     with db.write() as connection:
         connection.execute(

@@ -11,7 +11,7 @@ from stocktui.engine.forecast import store as forecasts
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.database import StoreError
-from stocktui.engine.runtime.processes import Children
+from stocktui.engine.runtime.processes import ProcessPool
 
 _LINGER = 30  # Seconds that the child waits for another fit before it gives its memory back.
 
@@ -19,7 +19,7 @@ _LINGER = 30  # Seconds that the child waits for another fit before it gives its
 class StoredEstimates:
     def __init__(self, context: Context) -> None:
         self._db = context.db
-        self._children = Children(context.closing)
+        self._children = ProcessPool(context.closing)
         self._dismissal: threading.Timer | None = None
 
     def __call__(self, kind: str, samples: Sequence[Floats]) -> list[list[float]]:

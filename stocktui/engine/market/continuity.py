@@ -20,7 +20,7 @@ def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
     return factor if slipped else 1
 
 
-def following(quote: Quote, before: float | None, unit: str | None, split: float) -> Quote:
+def normalise_quote(quote: Quote, before: float | None, unit: str | None, split: float) -> Quote:
     """In the unit known `before`, with a previous close that allows for a `split` on its day."""
     factor, previous = unit_factor(quote, before, unit), quote.previous_close
     if previous and previous * quote.price > 0:

@@ -19,14 +19,14 @@ _ASK_EVERY = timedelta(days=30)
 _AFTER_FAILURE = timedelta(hours=1)
 
 
-class Reports:
+class EarningsDates:
     def __init__(self, context: Context, yahoo: Yahoo) -> None:
         self._context = context
         self._yahoo = yahoo
 
     def stored(self, symbol: str, calendar: Calendar) -> Earnings:
         quote = quotes.read(self._context.db, [symbol]).get(symbol)
-        if symbols.kind(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
+        if symbols.asset_class(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
             return ()
         times = quotes.earnings(self._context.db, symbol)
         if not quote or not times:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from stocktui.engine.market import store as stored
 from stocktui.engine.market import symbols as symbol_rules
-from stocktui.engine.market.continuity import following
+from stocktui.engine.market.continuity import normalise_quote
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.sources.yahoo import BATCH, Match, NotListed, Yahoo
 from stocktui.engine.runtime.context import Context
@@ -135,7 +135,7 @@ class Quotes:
         split = (
             dict(stored.splits(db, quote.symbol)).get(quote.day, 1) if abs(quote.change_pct or 0) > 10 else 1
         )
-        return following(quote, before, known.currency if known else None, split)
+        return normalise_quote(quote, before, known.currency if known else None, split)
 
     def _period(self, quote: Quote | None) -> float:
         watch = self._context.settings.watch

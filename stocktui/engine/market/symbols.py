@@ -8,7 +8,7 @@ from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
 
-Kind = Literal["security", "index", "crypto", "currency", "future"]
+AssetClass = Literal["security", "index", "crypto", "currency", "future"]
 
 _SYMBOL = re.compile(r"[A-Z0-9^][A-Z0-9.\-=&^_+]*")
 _CRYPTO = re.compile(r".+-(USD|USDT|USDC|EUR|GBP|JPY|CAD|AUD|INR|BTC|ETH)")
@@ -57,7 +57,7 @@ def hint(symbol: str) -> str:
     return f"; did you mean {spelling}?" if spelling else ""
 
 
-def kind(symbol: str) -> Kind:
+def asset_class(symbol: str) -> AssetClass:
     """A `security` is a share or a fund."""
     symbol = symbol.upper()  # A file's name can be in any case.
     if symbol.endswith("=X"):
@@ -72,9 +72,9 @@ def kind(symbol: str) -> Kind:
 def calendar_name(symbol: str) -> str:
     """An exchange-calendars code. Yahoo's daily bars for futures follow New York's holidays."""
     symbol = symbol.upper()
-    if kind(symbol) == "crypto":
+    if asset_class(symbol) == "crypto":
         return "24/7"
-    if kind(symbol) == "currency":
+    if asset_class(symbol) == "currency":
         return "24/5"
     if "." in symbol:
         return _SUFFIX_CALENDARS.get(symbol.rpartition(".")[2], "24/5")

@@ -8,7 +8,7 @@ from stocktui import __version__
 from stocktui.engine.market import store as quotes
 from stocktui.engine.news import store as headlines
 from stocktui.engine.news.copies import story_key
-from stocktui.engine.news.headline import Headline, Item
+from stocktui.engine.news.headline import FeedItem, Headline
 from stocktui.engine.news.relevance import Subject, subject
 from stocktui.engine.news.sentiment import Scorer, scorer
 from stocktui.engine.runtime.context import Context
@@ -18,7 +18,7 @@ _NEWEST = 400  # Of a symbol's headlines, those that are judged for a list of th
 _BATCH = 5_000
 
 
-def distinct(items: Iterable[Item], known: Iterable[Item] = ()) -> list[Item]:
+def distinct(items: Iterable[FeedItem], known: Iterable[FeedItem] = ()) -> list[FeedItem]:
     """The items that repeat no known story, each as the copy that was surely out first."""
     seen: defaultdict[str, list[int]] = defaultdict(list)
     for item in known:
@@ -48,7 +48,7 @@ class Archive:
     def subject(self, symbol: str) -> Subject:
         return subject(symbol, *self.names(symbol))
 
-    def add(self, symbol: str, items: Sequence[Item], imported: bool = False) -> int:
+    def add(self, symbol: str, items: Sequence[FeedItem], imported: bool = False) -> int:
         """Keeps the new stories and says how many there were."""
         # One with no date of its own would otherwise be new again every few days.
         items = [
@@ -66,7 +66,7 @@ class Archive:
             headlines.add(db, symbol, fresh, self._context.now(), imported)
         return len(fresh)
 
-    def judge(self, symbol: str, since: int = 0, newest: int = _NEWEST) -> int:
+    def score_pending(self, symbol: str, since: int = 0, newest: int = _NEWEST) -> int:
         """Scores what the present scorer has not. `newest` can be -1 for all."""
         scoring = self.scorer
         judge = zlib.crc32(f"{__version__} {scoring.version} {self.names(symbol)}".encode())
@@ -86,7 +86,9 @@ class Archive:
     ) -> list[Headline]:
         for symbol in symbols:
             # A search reaches back through everything; a long list needs only the top of each symbol.
-            self.judge(symbol, newest=-1 if text and len(symbols) == 1 else max(_NEWEST // len(symbols), 20))
+            self.score_pending(
+                symbol, newest=-1 if text and len(symbols) == 1 else max(_NEWEST // len(symbols), 20)
+            )
         return headlines.latest(self._context.db, symbols, limit, relevant_only, text)
 
     def words(self, headline: Headline) -> list[tuple[str, float]]:
@@ -96,8 +98,8 @@ class Archive:
     def scores(self, symbol: str, since: int) -> tuple[list[int], list[float]]:
         """For each relevant headline since then, when it was surely out, and its score."""
         since -= 7 * 86_400  # What came over a long weekend belongs to the first bar.
-        self.judge(symbol, since, newest=-1)
+        self.score_pending(symbol, since, newest=-1)
         rows = headlines.scores(self._context.db, symbol, since)
-        return [Item(published, bool(timed), "").known for published, timed, _ in rows], [
+        return [FeedItem(published, bool(timed), "").known for published, timed, _ in rows], [
             row[2] for row in rows
         ]

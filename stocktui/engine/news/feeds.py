@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from stocktui.engine.market import symbols
 from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.news import parsing
-from stocktui.engine.news.headline import Item, Post
+from stocktui.engine.news.headline import FeedItem, Post
 from stocktui.engine.news.relevance import Subject
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context, Note
@@ -29,10 +29,10 @@ class Feeds:
         self._upstream = upstream
         self._yahoo = yahoo
         self._session: Session | None = None
-        self._general: dict[str, tuple[datetime, list[Item]]] = {}
+        self._general: dict[str, tuple[datetime, list[FeedItem]]] = {}
         self._lock = threading.Lock()
 
-    def about(self, subject: Subject, note: Note) -> list[Callable[[], list[Item]]]:
+    def about(self, subject: Subject, note: Note) -> list[Callable[[], list[FeedItem]]]:
         """A fetch for each feed that is switched on."""
         settings = self._context.settings.news
         fetches = [partial(self._configured, address, subject) for address in settings.feeds]
@@ -46,9 +46,9 @@ class Feeds:
         """None if StockTwits is off, lists no such thing, or would have to be waited for."""
         # It allows about 200 requests an hour.
         source = self._upstream.source("StockTwits", pace=80)
-        if symbols.kind(symbol) == "crypto":
+        if symbols.asset_class(symbol) == "crypto":
             symbol = f"{symbol.partition('-')[0]}.X"
-        elif symbols.kind(symbol) == "security" and "." not in symbol:
+        elif symbols.asset_class(symbol) == "security" and "." not in symbol:
             symbol = symbol.replace("-", ".")
         else:
             return None
@@ -57,7 +57,7 @@ class Feeds:
         address = f"https://api.stocktwits.com/api/2/streams/symbol/{quote(symbol, safe='')}.json"
         return self._get(source, address, parsing.stocktwits)
 
-    def _from_yahoo(self, symbol: str, note: Note) -> list[Item]:
+    def _from_yahoo(self, symbol: str, note: Note) -> list[FeedItem]:
         settings, now = self._context.settings.news, self._context.now()
         try:
             # yfinance gives some errors back as an empty list, so that too is a reason to try the RSS.
@@ -72,7 +72,7 @@ class Feeds:
         read = partial(parsing.feed, now=now, publisher="Yahoo")
         return self._get(self._upstream.source("Yahoo RSS", pace=2), address, read)
 
-    def _google(self, subject: Subject) -> list[Item]:
+    def _google(self, subject: Subject) -> list[FeedItem]:
         words = f"{subject.query} (site:reuters.com OR site:bloomberg.com) when:7d"
         query = urlencode({"q": words, "hl": "en-US", "gl": "US", "ceid": "US:en"})
         read = partial(parsing.google, now=self._context.now())
@@ -80,7 +80,7 @@ class Feeds:
             self._upstream.source("Google News", pace=6), f"https://news.google.com/rss/search?{query}", read
         )
 
-    def _configured(self, address: str, subject: Subject) -> list[Item]:
+    def _configured(self, address: str, subject: Subject) -> list[FeedItem]:
         now = self._context.now()
         # Named without its query, which can hold a key.
         place = urlsplit(address)

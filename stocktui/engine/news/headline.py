@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-Label = Literal["negative", "neutral", "positive"]
+SentimentLabel = Literal["negative", "neutral", "positive"]
 
 
-class Item(NamedTuple):
+class FeedItem(NamedTuple):
     """A headline as a feed or a file gives it."""
 
     published: int  # Seconds since 1970.
@@ -25,11 +25,13 @@ class Item(NamedTuple):
         return self.published if self.timed else self.published + 86_400
 
 
-def by_symbol(rows: Iterable[tuple[str | None, int, bool, str, str, str]]) -> dict[str | None, list[Item]]:
+def by_symbol(
+    rows: Iterable[tuple[str | None, int, bool, str, str, str]],
+) -> dict[str | None, list[FeedItem]]:
     """The rows of a headlines file."""
-    items: defaultdict[str | None, list[Item]] = defaultdict(list)
+    items: defaultdict[str | None, list[FeedItem]] = defaultdict(list)
     for symbol, published, timed, title, publisher, url in rows:
-        items[symbol].append(Item(published, timed, title, publisher or None, url or None))
+        items[symbol].append(FeedItem(published, timed, title, publisher or None, url or None))
     return dict(items)
 
 
@@ -44,7 +46,7 @@ class Headline:
     publisher: str | None
     url: str | None
     relevant: bool
-    label: Label
+    label: SentimentLabel
     score: float
 
 
@@ -60,7 +62,7 @@ class Mood:
 class Post:
     time: datetime
     text: str
-    label: Label
+    label: SentimentLabel
     score: float
     tagged: bool  # The label is the poster's own, and scores in full.
 
@@ -75,5 +77,5 @@ class Social:
 
     posts: tuple[Post, ...]
 
-    def count(self, label: Label) -> int:
+    def count(self, label: SentimentLabel) -> int:
         return sum(post.label == label for post in self.posts)

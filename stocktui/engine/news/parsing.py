@@ -7,16 +7,16 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from stocktui.engine.news.headline import Item, Label, Post
+from stocktui.engine.news.headline import FeedItem, Post, SentimentLabel
 from stocktui.engine.runtime.text import link, plain
 from stocktui.errors import SourceError
 
-_TAGS: dict[Any, tuple[Label, float]] = {"Bullish": ("positive", 1), "Bearish": ("negative", -1)}
+_TAGS: dict[Any, tuple[SentimentLabel, float]] = {"Bullish": ("positive", 1), "Bearish": ("negative", -1)}
 # Google stamps an item whose time it has lost with midnight in California, in summer or in winter.
 _PACIFIC_MIDNIGHTS = (7 * 3600, 8 * 3600)
 
 
-def yahoo(articles: list[dict[str, Any]], now: datetime) -> list[Item]:
+def yahoo(articles: list[dict[str, Any]], now: datetime) -> list[FeedItem]:
     items = []
     for article in articles:
         content = article["content"]
@@ -27,7 +27,7 @@ def yahoo(articles: list[dict[str, Any]], now: datetime) -> list[Item]:
     return [item for item in items if item.title]
 
 
-def feed(body: bytes, now: datetime, publisher: str | None = None) -> list[Item]:
+def feed(body: bytes, now: datetime, publisher: str | None = None) -> list[FeedItem]:
     """RSS or Atom. An item that names no publisher gets `publisher`, or else the feed's title."""
     import feedparser
 
@@ -49,7 +49,7 @@ def feed(body: bytes, now: datetime, publisher: str | None = None) -> list[Item]
     return items
 
 
-def google(body: bytes, now: datetime) -> list[Item]:
+def google(body: bytes, now: datetime) -> list[FeedItem]:
     return [
         item._replace(
             title=item.title.removesuffix(f" - {item.publisher}"),
@@ -74,10 +74,12 @@ def stocktwits(body: bytes) -> list[Post]:
     return sorted(posts, key=lambda post: post.time, reverse=True)
 
 
-def _item(published: int, title: str | None, publisher: str | None, url: str | None, now: datetime) -> Item:
+def _item(
+    published: int, title: str | None, publisher: str | None, url: str | None, now: datetime
+) -> FeedItem:
     # A feed's clock can be wrong, and nothing is from the future.
     dated = 0 <= published < int(now.timestamp())
-    return Item(
+    return FeedItem(
         published if dated else int(now.timestamp()),
         True,
         plain(title or ""),

@@ -59,7 +59,7 @@ class Poller:
             for fetch in [pool.submit(fetch) for fetch in fetches]:
                 try:
                     self._archive.add(symbol, fetch.result())
-                    self._archive.judge(symbol)
+                    self._archive.score_pending(symbol)
                     answered = True
                 except SourceError as error:
                     note(str(error))

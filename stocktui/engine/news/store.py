@@ -4,25 +4,25 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from stocktui.engine.news.headline import Headline, Item, Mood
+from stocktui.engine.news.headline import FeedItem, Headline, Mood
 from stocktui.engine.runtime.database import Database
 
 _COLUMNS = "id, symbol, published, timed, first_seen, title, publisher, url, relevant, label, score"
 
 
-def between(db: Database, symbol: str, start: int, end: int) -> list[Item]:
+def between(db: Database, symbol: str, start: int, end: int) -> list[FeedItem]:
     rows = db.read(
         "SELECT published, timed, title FROM headlines WHERE symbol = ? AND published BETWEEN ? AND ?",
         (symbol, start, end),
     )
-    return [Item(*row) for row in rows]
+    return [FeedItem(*row) for row in rows]
 
 
 def has_title(db: Database, symbol: str, title: str) -> bool:
     return bool(db.read("SELECT 1 FROM headlines WHERE symbol = ? AND title = ? LIMIT 1", (symbol, title)))
 
 
-def add(db: Database, symbol: str, items: Iterable[Item], seen: datetime, imported: bool) -> None:
+def add(db: Database, symbol: str, items: Iterable[FeedItem], seen: datetime, imported: bool) -> None:
     first_seen = int(seen.timestamp())
     with db.write() as connection:
         connection.executemany(

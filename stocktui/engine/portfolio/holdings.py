@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from stocktui.engine.analysis.snapshots import Board, Row
+from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
 from stocktui.engine.market import store as quotes
 from stocktui.engine.market.quote import HUNDREDTHS
 from stocktui.engine.portfolio import lots
@@ -37,10 +37,10 @@ class Position:
 
 
 class Holdings:
-    def __init__(self, context: Context, board: Board) -> None:
+    def __init__(self, context: Context, snapshots: Snapshots) -> None:
         self._context = context
         self._db = context.db
-        self._board = board
+        self._snapshots = snapshots
 
     def lots(self) -> dict[int, Lot]:
         rows = self._db.read("SELECT * FROM lots ORDER BY symbol, day, id")
@@ -99,10 +99,10 @@ class Holdings:
         return [vars(lot) for lot in self.lots().values()]
 
     def positions(self) -> list[Position]:
-        rows = {row.symbol: row for row in self._board.rows([*self.symbols(), *self.rates()])}
+        rows = {row.symbol: row for row in self._snapshots.of([*self.symbols(), *self.rates()])}
         return [self._position(id, lot, rows) for id, lot in self.lots().items()]
 
-    def _position(self, id: int, lot: Lot, rows: Mapping[str, Row]) -> Position:
+    def _position(self, id: int, lot: Lot, rows: Mapping[str, SymbolSnapshot]) -> Position:
         split = quotes.split_since(self._db, lot.symbol, lot.date)
         quantity, cost = lot.quantity * split, lot.cost / split
         row = rows[lot.symbol]
@@ -110,7 +110,7 @@ class Holdings:
         if quote is None:
             return Position(id, lot, quantity, cost, problem="no quote")
         known = (id, lot, quantity, cost, quote.price, quote.currency)
-        if not row.agrees:
+        if not row.split_consistent:
             return Position(*known, problem="checking for a split")
         if quote.currency is None:
             return Position(*known, problem="its currency is not known")
@@ -124,7 +124,7 @@ class Holdings:
             stale |= bool(rate and rate.stale)
         value, paid = quantity * quote.price * rates[0], quantity * cost * rates[1]
         bad_day = None
-        if forecast := row.coming:
+        if forecast := row.current_forecast:
             bad_day = min(value * (price / forecast.close - 1) for price in forecast.next.range(90))
         return Position(
             *known,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from stocktui.engine.market import symbols
 from stocktui.engine.market.quote import HUNDREDTHS
-from stocktui.engine.runtime import parse_number as typed
 from stocktui.engine.runtime.context import Note
+from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError
 
 if TYPE_CHECKING:
@@ -42,8 +42,8 @@ def parse(text: str, today: date) -> Lot:
     except ValueError:
         raise StocktuiError(f"'{words[3]}' is not a day: write it like 2024-03-01") from None
     sign = _sign(words[2])
-    cost = typed.number(words[2].replace(sign, "") if sign else words[2])
-    return Lot(symbols.parse(words[0]), typed.number(words[1]), cost, day, _SIGNS.get(sign))
+    cost = parse_number(words[2].replace(sign, "") if sign else words[2])
+    return Lot(symbols.parse(words[0]), parse_number(words[1]), cost, day, _SIGNS.get(sign))
 
 
 def read(path: Path, today: date, day_first: bool | None, note: Note) -> list[tuple[Lot, bool]]:

@@ -7,7 +7,7 @@ from stocktui.errors import StocktuiError
 _NUMBER = re.compile(r"[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,15}|(?=\.\d))(?:\.\d*)?")
 
 
-def number(text: str) -> float:
+def parse_number(text: str) -> float:
     """`250`, `$1,250.50`, `650p` or `5%`. A decimal comma is refused, since it could be read as thousands."""
     bare = text.strip().lstrip("$@").rstrip("%p")
     if not _NUMBER.fullmatch(bare):

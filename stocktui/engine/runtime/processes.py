@@ -37,7 +37,7 @@ def never() -> bool:
     return False
 
 
-class Children:
+class ProcessPool:
     """Processes that stay warm between jobs: one for each thread that calls at the same time.
 
     Each imports the module `preload` as it starts. All end when `closing` is set or this process dies.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from stocktui.engine.runtime.processes import Children, Stop
+from stocktui.engine.runtime.processes import ProcessPool, Stop
 from stocktui.engine.training.plan import STARTUP
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
@@ -32,7 +32,7 @@ class Cluster:
             raise StocktuiError(f"the scheduler at {address} has no workers")
 
     def call(self, target: str, *args: Any, report: Callable[[Any], None], cancelled: Stop) -> Any:
-        """As `Children.call`, but nothing is reported before the end."""
+        """As `ProcessPool.call`, but nothing is reported before the end."""
         try:
             future = self._client.submit(_on_worker, target, _Sealed(args), pure=False)
             while not cancelled():
@@ -69,5 +69,5 @@ def _on_worker(target: str, job: _Sealed) -> Any:
 
 
 @cache
-def _children() -> Children:
-    return Children(threading.Event(), STARTUP)
+def _children() -> ProcessPool:
+    return ProcessPool(threading.Event(), STARTUP)

@@ -135,6 +135,6 @@ def _key(history: History, recipe: Recipe, plan: Plan) -> str:
     """Changes with anything that could change the fit."""
     digest = hashlib.sha256(msgspec.json.encode([__version__, recipe, plan.card.details, history.earnings]))
     digest.update(history.bars.rows.tobytes())
-    for name in windows.outside(recipe.inputs):
-        digest.update(history.outside[name].tobytes())
+    for name in windows.exogenous(recipe.inputs):
+        digest.update(history.exogenous[name].tobytes())
     return digest.hexdigest()

@@ -13,7 +13,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.result import LEVELS
-from stocktui.engine.forecast.saved_models import Saved
+from stocktui.engine.forecast.saved_models import SavedModel
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
@@ -35,7 +35,7 @@ class Runner(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    saved: Saved
+    saved: SavedModel
     curves: Curves
     forecasts: list[Floats]  # For each history, quantiles on its test bars.
 
@@ -64,8 +64,8 @@ class Pipeline:
         fitted: Fitted = self.runner.call(plan.fit, plan.data, recipe, report=report, cancelled=cancelled)
         if not recipe.pooled:
             card, quantiles = points.finish(plan, fitted, histories[0])
-            return Trained(Saved(card, fitted.network), fitted.curves, [quantiles])
-        saved = Saved.of(plan.card, fitted.network, fitted.weights)
+            return Trained(SavedModel(card, fitted.network), fitted.curves, [quantiles])
+        saved = SavedModel.of(plan.card, fitted.network, fitted.weights)
         model, forecasts = self.catalogue.open(saved), []
         for history, origins in zip(histories, plan.tests, strict=True):
             forecasts.append(np.full((len(origins), len(recipe.horizons), len(LEVELS)), np.nan))

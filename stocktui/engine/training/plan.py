@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from stocktui.engine.forecast.saved_models import Card
+from stocktui.engine.forecast.saved_models import ModelCard
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -19,7 +19,7 @@ class Plan:
 
     fit: str  # As "module:function".
     data: Any
-    card: Card
+    card: ModelCard
     tests: "list[Ints]"  # For each history, the bars to forecast from. All are after the card's cut-off.
     notes: tuple[str, ...] = ()
 

@@ -8,7 +8,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.scaling import Scaling
 from stocktui.engine.forecast.point import Encoding
 from stocktui.engine.forecast.result import LEVELS
-from stocktui.engine.forecast.saved_models import Card
+from stocktui.engine.forecast.saved_models import ModelCard
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.training import split
 from stocktui.engine.training.plan import Fitted, Plan
@@ -54,7 +54,7 @@ def plan(history: History, recipe: Recipe, export: bool = True) -> Plan:
         "unchanged": encoding.target_scaling.apply(unchanged),
         "scaling": np.array([encoding.target_scaling.centre, encoding.target_scaling.spread]),
     }
-    card = Card(
+    card = ModelCard(
         kind="point",
         recipe=msgspec.to_builtins(recipe),
         symbols=(bars.symbol,),
@@ -73,7 +73,7 @@ def plan(history: History, recipe: Recipe, export: bool = True) -> Plan:
     return Plan("stocktui.engine.training.point_fit:fit", examples, card, [parts.test], tuple(notes))
 
 
-def finish(plan: Plan, fitted: Fitted, history: History) -> tuple[Card, Floats]:
+def finish(plan: Plan, fitted: Fitted, history: History) -> tuple[ModelCard, Floats]:
     """The card, with ranges from the validation errors, and the model's quantiles on the test bars."""
     assert fitted.outputs is not None
     encoding, parts, bars = msgspec.convert(plan.card.details, Encoding), plan.data.split, history.bars

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import FEWEST
-from stocktui.engine.forecast.saved_models import Card, Saved
+from stocktui.engine.forecast.saved_models import ModelCard, SavedModel
 from stocktui.engine.runtime import limits
 from stocktui.engine.training.plan import Plan
 from stocktui.engine.training.recipes import Recipe
@@ -27,7 +27,7 @@ class Lesson:
     weights: list[NDArray[Any]]  # To start from; empty for a fresh start.
 
 
-def plan(histories: list[History], recipe: Recipe, start: Saved | None) -> Plan:
+def plan(histories: list[History], recipe: Recipe, start: SavedModel | None) -> Plan:
     days = np.unique(np.concatenate([history.bars.days for history in histories]))
     notes = []
     # Only days that the starting weights never saw can judge a fit, so the shares are shares of those.
@@ -53,7 +53,7 @@ def plan(histories: list[History], recipe: Recipe, start: Saved | None) -> Plan:
             notes.append(f"{symbol}: not trained on, with only {taught} bars up to {last_taught}")
     if not seen:
         raise StocktuiError(f"{recipe.name} needs a source with {_FEWEST_BARS} bars up to {last_taught}")
-    card = Card(
+    card = ModelCard(
         name=recipe.name,  # For messages, until it is saved under a name of its own.
         kind="range",
         recipe=msgspec.to_builtins(recipe),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
 
-from stocktui.engine.forecast.saved_models import Card
+from stocktui.engine.forecast.saved_models import ModelCard
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.market.bars import Floats, Times
 from stocktui.engine.training.plan import Curves
@@ -69,7 +69,7 @@ class Result:
     """A saved model on one symbol's test bars."""
 
     symbol: str
-    card: Card
+    card: ModelCard
     curves: Curves
     scores: tuple[Score, ...]  # At each horizon, the model and then its baselines. Empty with no test bars.
     verdict: str
@@ -86,7 +86,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Training:
+class TrainingRun:
     results: tuple[Result, ...]
     failures: tuple[Failure, ...]
 

@@ -9,7 +9,7 @@ from stocktui.engine.features.histories import Histories
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.saved_models import check_name
 from stocktui.engine.runtime.context import Context, Note, no_note
-from stocktui.engine.runtime.processes import Children, Stop, never
+from stocktui.engine.runtime.processes import ProcessPool, Stop, never
 from stocktui.engine.training import recipes
 from stocktui.engine.training.compare import Comparer
 from stocktui.engine.training.grid import Grid
@@ -17,18 +17,18 @@ from stocktui.engine.training.leaderboard import Comparison
 from stocktui.engine.training.pipeline import Pipeline, Runner
 from stocktui.engine.training.plan import STARTUP
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Training, Watcher, unwatched
+from stocktui.engine.training.results import TrainingRun, Watcher, unwatched
 from stocktui.engine.training.sources import Loader, Sources
 from stocktui.engine.training.train import Trainer
 from stocktui.errors import UsageError
 
 
-class Lab:
+class Training:
     def __init__(self, context: Context, histories: Histories, catalogue: Catalogue) -> None:
         self._context = context
         self._histories = histories
         self._catalogue = catalogue
-        self._children = Children(context.closing, STARTUP)
+        self._children = ProcessPool(context.closing, STARTUP)
         self.models = catalogue.saved
 
     def recipes(self) -> dict[str, Recipe]:
@@ -51,7 +51,7 @@ class Lab:
         progress: Watcher = unwatched,
         cancelled: Stop = never,
         note: Note = no_note,
-    ) -> Training:
+    ) -> TrainingRun:
         """Fits, scores and saves. One source's failure leaves the others; a cancel raises `Cancelled`."""
         if name is not None:
             check_name(name)
@@ -59,10 +59,10 @@ class Lab:
                 raise UsageError(f"there is already a model called {name}")
         self._warm(1 if recipe.pooled else len(sources.names))
         # A refit is compared with the models in use, which must have all that they read.
-        outside = self._catalogue.outside_in_use() if recipe.pooled else windows.outside(recipe.inputs)
+        exogenous = self._catalogue.exogenous_in_use() if recipe.pooled else windows.exogenous(recipe.inputs)
         loader = Loader(self._histories, progress, cancelled, note)
         try:
-            histories, failures = loader.load(sources, recipe.interval, outside)
+            histories, failures = loader.load(sources, recipe.interval, exogenous)
             pipeline = Pipeline(self._catalogue, self._children, note)
             trainer = Trainer(pipeline, self.models, recipe, name, self._context.now(), progress)
             training = trainer.run(histories, self._workers(), cancelled)

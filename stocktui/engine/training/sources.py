@@ -41,7 +41,7 @@ class Loader:
     note: Note
 
     def load(
-        self, sources: Sources, interval: str, outside: Collection[str]
+        self, sources: Sources, interval: str, exogenous: Collection[str]
     ) -> tuple[list[History], list[Failure]]:
         loaded, failures = [], []
         self.histories.expect(sources.names)
@@ -53,7 +53,7 @@ class Loader:
                 found = self.histories.load(
                     source,
                     interval=None if interval == "auto" else interval,
-                    outside=outside,
+                    exogenous=exogenous,
                     earnings_file=sources.earnings,
                     headlines_file=sources.headlines,
                     day_first=sources.day_first,
@@ -75,11 +75,11 @@ class Loader:
         self, sources: Sources, recipes: Sequence[Recipe]
     ) -> tuple[list[tuple[History, Recipe]], list[Failure]]:
         """Each recipe with each history. Recipes that come to the same interval share one History."""
-        outside = {series for recipe in recipes for series in windows.outside(recipe.inputs)}
+        exogenous = {series for recipe in recipes for series in windows.exogenous(recipe.inputs)}
         known: dict[tuple[str, str], History] = {}
         pairs, failures = [], []
         for interval in dict.fromkeys(recipe.interval for recipe in recipes):
-            histories, failed = self.load(sources, interval, outside)
+            histories, failed = self.load(sources, interval, exogenous)
             failures += failed
             for history in histories:
                 first = known.setdefault((history.bars.symbol, history.bars.interval), history)

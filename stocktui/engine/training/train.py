@@ -12,7 +12,7 @@ from stocktui.engine.features import windows
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.model import first_unseen
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
-from stocktui.engine.forecast.saved_models import Saved, SavedModels
+from stocktui.engine.forecast.saved_models import SavedModel, SavedModels
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.processes import Stop
@@ -20,7 +20,16 @@ from stocktui.engine.training import verdicts
 from stocktui.engine.training.pipeline import Pipeline, StartBaselines, Trained, at_once, score
 from stocktui.engine.training.plan import Curves, Plan
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Failure, Progress, Refit, Result, Stage, Track, Training, Watcher
+from stocktui.engine.training.results import (
+    Failure,
+    Progress,
+    Refit,
+    Result,
+    Stage,
+    Track,
+    TrainingRun,
+    Watcher,
+)
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
 _UNNAMED = ""  # A model gets its name as it is saved, and is saved with its scores.
@@ -45,7 +54,7 @@ class Trainer:
     _done: int = 0
     _total: int = 0
 
-    def run(self, histories: list[History], workers: int, cancelled: Stop) -> Training:
+    def run(self, histories: list[History], workers: int, cancelled: Stop) -> TrainingRun:
         groups = [histories] if self.recipe.pooled and histories else [[history] for history in histories]
         jobs, failures, results = [], [], {}
         with self.pipeline.baselines() as start_baselines:
@@ -71,7 +80,7 @@ class Trainer:
             for result in trained
             if self.recipe.test and not result.scores
         ]
-        return Training(trained, tuple(failures))
+        return TrainingRun(trained, tuple(failures))
 
     def _job(self, subject: str, histories: list[History], start_baselines: StartBaselines) -> _Job:
         plan = self.pipeline.plan(histories, self.recipe)
@@ -95,7 +104,7 @@ class Trainer:
         trained = replace(trained, saved=self._save(job, trained.saved, scores))
         return [self._result(job, trained, rows, *test) for rows, test in zip(scores, tested, strict=True)]
 
-    def _save(self, job: _Job, saved: Saved, scores: list[tuple[Score, ...]]) -> Saved:
+    def _save(self, job: _Job, saved: SavedModel, scores: list[tuple[Score, ...]]) -> SavedModel:
         listed = tuple(msgspec.to_builtins(row) for rows in scores for row in _named(rows, self.recipe.name))
         card = msgspec.structs.replace(saved.card, trained=self.now, scores=listed)
         subject = re.sub(r"[^A-Za-z0-9.]+", "-", job.subject).strip("-.")
@@ -127,7 +136,7 @@ class Trainer:
             refit=self._refit(trained, history, origins, ours) if recipe.pooled and scores else None,
         )
 
-    def _refusal(self, saved: Saved, history: History) -> str | None:
+    def _refusal(self, saved: SavedModel, history: History) -> str | None:
         last = np.array([len(history) - 1])
         try:
             self.pipeline.catalogue.open(saved).quantiles(history, last, self.recipe.horizons)

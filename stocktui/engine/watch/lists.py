@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from stocktui.config import Column
+from stocktui.config import ColumnName
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context
@@ -16,7 +16,7 @@ from stocktui.errors import StocktuiError
 class Watchlist(msgspec.Struct, frozen=True):
     name: str
     symbols: tuple[str, ...] = ()
-    columns: tuple[Column, ...] | None = None  # None follows the settings.
+    columns: tuple[ColumnName, ...] | None = None  # None follows the settings.
     sort: str | None = None  # A column or "symbol". None is the user's own order.
     descending: bool = False
 

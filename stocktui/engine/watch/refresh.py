@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from stocktui.engine.analysis.snapshots import Row
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
 from stocktui.engine.market import store as quotes
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.upstream import Outage
-from stocktui.engine.watch.alerts.alert import Fired
+from stocktui.engine.watch.alerts.alert import FiredAlert
 from stocktui.errors import SourceError, StocktuiError
 
 _SLICE = 0.5  # Seconds of work on bars between two repaints.
@@ -26,7 +26,7 @@ class Done:
     changed: bool
     rest: float  # Seconds until there can be more to do.
     notes: Sequence[str] = ()
-    fired: Sequence[Fired] = ()
+    fired: Sequence[FiredAlert] = ()
     unreachable: str = ""  # Why Yahoo failed, if the store has nothing to show either.
 
 
@@ -37,7 +37,7 @@ def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = Tr
     except SourceError as error:
         note(str(error))
     if bars and symbols:
-        jumped = (row.symbol for row in engine.board.rows(symbols) if not row.follows)
+        jumped = (row.symbol for row in engine.snapshots.of(symbols) if not row.near_stored_closes)
         for symbol in {*engine.prices.due(symbols), *jumped}:
             try:
                 engine.prices.refresh(symbol, note=note)
@@ -88,7 +88,7 @@ class Upkeep:
     def bars(self, selected: str | None, listed: Sequence[str]) -> Done:
         """Fetches bars and earnings dates, and forecasts from them."""
         engine, deadline = self._engine, time.monotonic() + _SLICE
-        rows = [row for row in engine.board.rows(self._followed(selected, listed)) if not row.unknown]
+        rows = [row for row in engine.snapshots.of(self._followed(selected, listed)) if not row.unknown]
         wanted = [row.symbol for row in rows]
         due = {*engine.prices.due(wanted), *self._forced.copy()}
         notes: list[str] = []
@@ -119,7 +119,7 @@ class Upkeep:
         for symbol in wanted:
             if self._judged.get(symbol) != settings and not self._context.closing.is_set():
                 self._judged[symbol] = settings
-                changed |= engine.archive.judge(symbol, newest=60) > 0
+                changed |= engine.archive.score_pending(symbol, newest=60) > 0
         turn = engine.poller.next(selected, wanted, self._trading)
         if turn is None:
             return Done(changed, 5)
@@ -132,18 +132,18 @@ class Upkeep:
         symbols = [selected, *engine.alerts.symbols(), *listed, *engine.holdings.symbols()]
         return list(dict.fromkeys(filter(None, symbols)))
 
-    def _is_eager(self, row: Row, selected: str | None) -> bool:
+    def _is_eager(self, row: SymbolSnapshot, selected: str | None) -> bool:
         """For the chart in view while it trades, and for bars that a quote has left behind."""
         if row.quote is None or row.quote.stale or row.bars_fetched is None:
             return False
         watched = row.symbol == selected and row.quote.state == "open"
-        return self._context.now() - row.bars_fetched > _EAGER and (watched or not row.agrees)
+        return self._context.now() - row.bars_fetched > _EAGER and (watched or not row.split_consistent)
 
     def _fetch_reports(self, wanted: Sequence[str], deadline: float) -> list[str]:
         fetched = []
         with suppress(SourceError):
-            for symbol in self._engine.reports.due(wanted):
-                self._engine.reports.refresh(symbol)
+            for symbol in self._engine.earnings_dates.due(wanted):
+                self._engine.earnings_dates.refresh(symbol)
                 fetched.append(symbol)
                 if time.monotonic() > deadline:
                     break

@@ -9,7 +9,7 @@ from textual.widgets import Input
 
 from stocktui.tui.dialogs.dialog import Dialog, field, title
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 
 class Ask(Dialog):
@@ -28,7 +28,7 @@ class Ask(Dialog):
     ) -> None:
         super().__init__()
         self._act, self._done, self._typed = act, done, typed
-        self._lane = Lane(self, "answer")
+        self._worker = SerialWorker(self, "answer")
         self._remark = (example, "muted")
         self._field = field(answer, select)
         self._question = title(question, "Enter accepts, Esc leaves")
@@ -42,9 +42,9 @@ class Ask(Dialog):
             self._typed(event.value.strip())
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self.is_active and not self._lane.busy:
+        if self.is_active and not self._worker.busy:
             self._say("Working…", "muted")
-            self._lane.run(lambda: self._act(event.value.strip()), self._finish, self._say)
+            self._worker.run(lambda: self._act(event.value.strip()), self._finish, self._say)
 
     def _say(self, remark: str, tone: str = "down") -> None:
         self._remark = (remark, tone)

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 
 from stocktui.display.tables import Cell, Column
 from stocktui.tui.dialogs.dialog import Dialog, title
-from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.widgets.rows import CursorTable
 
 
 class Choose(Dialog):
@@ -30,7 +30,7 @@ class Choose(Dialog):
         self._question = title(
             question, f"{'Enter chooses' if ticked is None else 'Space ticks'}, Esc leaves"
         )
-        self._rows = Rows[str]([Column(""), Column.left("", elastic=True)], self._cells)
+        self._rows = CursorTable[str]([Column(""), Column.left("", elastic=True)], self._cells)
         self._rows.opened = self.action_choose
         self._rows.show(list(options), at)
         self._rows.styles.height = len(options)

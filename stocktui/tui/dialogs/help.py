@@ -10,7 +10,7 @@ from stocktui.display.tables import Cell, Column
 from stocktui.tui import keys
 from stocktui.tui.dialogs.dialog import Dialog, title
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.widgets.rows import CursorTable
 
 _MARKS = (
     "● the price now, in its range. ! a move outside the day's range. "
@@ -29,7 +29,7 @@ class Help(Dialog):
 
     def compose(self) -> ComposeResult:
         columns = [Column.left("Key"), Column.left("Does", elastic=True), Column.left("Id, for [keys]")]
-        rows = Rows[str](columns, self._cells)
+        rows = CursorTable[str](columns, self._cells)
         listed = [str(binding.id) for binding in keys.every() if binding.id in self._keys]
         rows.show(sorted(listed, key=lambda id: id.startswith(("app.", "list."))))
         rows.styles.height = len(self._keys) + 1

@@ -15,7 +15,7 @@ from textual.widgets import Input
 from stocktui.display.tables import Column
 from stocktui.tui.dialogs.dialog import Dialog, field, title
 from stocktui.tui.screens.page import Page
-from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.widgets.rows import CursorTable
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,11 @@ class Palette(Dialog):
             if binding.id and not binding.id.startswith("list.")
         ]
         self._choices += [
-            _Choice(f"{row.symbol}  {row.name}", "", partial(page.desk.select, row.symbol))
-            for row in page.desk.rows
+            _Choice(f"{row.symbol}  {row.name}", "", partial(page.state.select, row.symbol))
+            for row in page.state.rows
         ]
         columns = [Column.left("", elastic=True), Column.left("")]
-        self._rows = Rows[_Choice](columns, lambda choice: [choice.words, (choice.key, "forecast")])
+        self._rows = CursorTable[_Choice](columns, lambda choice: [choice.words, (choice.key, "forecast")])
         self._rows.can_focus = False
         self._rows.empty = ("Nothing matches.", "muted")
         self._rows.show(self._choices)

@@ -17,23 +17,23 @@ if TYPE_CHECKING:
 
 
 def lists(page: Page) -> None:
-    desk, kept = page.desk, page.engine.lists
-    name = desk.watchlist.name
+    state, kept = page.state, page.engine.lists
+    name = state.watchlist.name
 
     def show(watchlist: Watchlist) -> None:
-        desk.open(watchlist.name)
+        state.open(watchlist.name)
 
     def chosen(choice: str) -> None:
         action, _, target = choice.partition(":")
         if action == "open":
-            desk.open(target)
+            state.open(target)
         elif action == "new":
             page.ask("Name the new list", kept.create, done=show)
         elif action == "rename":
             page.ask(f"Rename {name} to", partial(kept.rename, name), name, done=show)
         else:
-            size = numbers.count(len(desk.watchlist.symbols), "symbol")
-            page.confirm(f"Delete {name}, with its {size}?", lambda: desk.edit(partial(kept.delete, name)))
+            size = numbers.count(len(state.watchlist.symbols), "symbol")
+            page.confirm(f"Delete {name}, with its {size}?", lambda: state.edit(partial(kept.delete, name)))
 
     options: dict[str, Cell] = {
         f"open:{each.name}": [(each.name, "text"), (f"  {len(each.symbols)}", "muted")] for each in kept.all()
@@ -54,7 +54,7 @@ def alert(page: Page) -> None:
         page.app.refresher.force()
         page.reload("all")
 
-    start = f"{page.desk.symbol} " if page.desk.symbol else ""
+    start = f"{page.state.symbol} " if page.state.symbol else ""
     page.ask("Alert on", add, start, example=f"A symbol, then one of: {EXAMPLES}", done=added, select=False)
 
 

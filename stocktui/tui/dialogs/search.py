@@ -15,8 +15,8 @@ from stocktui.engine.market.sources.yahoo import Match
 from stocktui.errors import StocktuiError
 from stocktui.tui.dialogs.dialog import Dialog, field, title
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.worker import Lane
+from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 _PAUSE = 0.25  # Seconds without typing before Yahoo is asked.
 
@@ -27,14 +27,16 @@ class Search(Dialog):
     def __init__(self, search: Callable[[str], list[Match]], add: Callable[[Sequence[str]], Any]) -> None:
         super().__init__()
         self._search, self._add = search, add
-        self._lane = Lane(self, "search")
+        self._worker = SerialWorker(self, "search")
         self._timer: Timer | None = None
         self._text = ""
         self._pending = self._submitted = False
         self._remark = ("A name, a symbol, or several: TSLA, AMD, VOD.L", "muted")
         self._below = Text(lambda _: [self._remark], wraps=True)
         left = Column.left
-        self._rows = Rows[Match]([left("", elastic=True), left("", elastic=True), left(""), left("")], _cells)
+        self._rows = CursorTable[Match](
+            [left("", elastic=True), left("", elastic=True), left(""), left("")], _cells
+        )
         self._rows.can_focus = False
 
     def compose(self) -> ComposeResult:
@@ -62,7 +64,7 @@ class Search(Dialog):
 
     def _ask(self) -> None:
         text = self._text
-        self._lane.run(
+        self._worker.run(
             lambda: self._search(text),
             lambda found: self._found(text, found),
             lambda why: self._found(text, [], why),

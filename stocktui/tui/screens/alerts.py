@@ -5,31 +5,31 @@ from functools import partial
 from textual.app import ComposeResult
 
 from stocktui.display.tables import Cell, Column
-from stocktui.engine.watch.alerts.alert import Alert, Fired
+from stocktui.engine.watch.alerts.alert import Alert, FiredAlert
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.worker import Lane
+from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 
 class AlertsScreen(Page):
     BINDINGS = keys.ALERTS
-    AUTO_FOCUS = "Rows"
+    AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
         super().__init__()
         self._unchecked: list[Alert] = []
         self._removed: list[Alert] = []
         left = Column.left
-        self.alerts = Rows[Alert](
+        self.alerts = CursorTable[Alert](
             [left("Symbol"), left("Alert on", True), left("")], self._alert_cells, lambda each: each.id
         )
         self.alerts.empty = ("No alerts. Press + to set one.", "muted")
-        self.fired = Rows[Fired]([left(""), left("", True)], _fired_cells)
+        self.fired = CursorTable[FiredAlert]([left(""), left("", True)], _fired_cells)
         self.fired.empty = ("None has fired yet.", "muted")
-        self._reading, self._editing = Lane(self, "alerts"), Lane(self, "edit", every=True)
+        self._reading, self._editing = SerialWorker(self, "alerts"), SerialWorker(self, "edit", every=True)
 
     def body(self) -> ComposeResult:
         yield self.alerts
@@ -58,7 +58,7 @@ class AlertsScreen(Page):
             add = partial(self.engine.alerts.add, alert.symbol, f"{alert.kind} {alert.level:.12f}")
             self._editing.run(add, lambda _: self.reload("all"))
 
-    def _show(self, read: tuple[list[Alert], list[Fired], list[Alert]]) -> None:
+    def _show(self, read: tuple[list[Alert], list[FiredAlert], list[Alert]]) -> None:
         alerts, fired, self._unchecked = read
         self.alerts.show(alerts)
         self.fired.show(fired)
@@ -72,5 +72,5 @@ class AlertsScreen(Page):
         ]
 
 
-def _fired_cells(fired: Fired) -> list[Cell]:
+def _fired_cells(fired: FiredAlert) -> list[Cell]:
     return [(f"{fired.time.astimezone():%b %d %H:%M}", "muted"), fired.message]

@@ -16,8 +16,8 @@ from stocktui.tui import keys
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
-from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.worker import Lane
+from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 _VIEWS = ("risk", "returns", "histogram", "pairs", "heatmap")
 _MOST_PICKED = 4
@@ -25,37 +25,37 @@ _MOST_PICKED = 4
 
 class ExploreScreen(Page):
     BINDINGS = keys.EXPLORE
-    AUTO_FOCUS = "Rows"
+    AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows = Rows[Summary](
+        self.rows = CursorTable[Summary](
             [Column(""), *display.COLUMNS], self._cells, lambda each: each.symbol, "summaries"
         )
         self.picture = Picture()
         self._view, self._period, self._prices = "risk", "1Y", False
         self._picked: list[str] = []
         self._head = Text(self._heading)
-        self._lane = Lane(self, "explore")
+        self._worker = SerialWorker(self, "explore")
 
     def body(self) -> ComposeResult:
         yield from (self.rows, self._head, self.picture)
 
     def reload(self, change: Change) -> None:
         if change == "symbol":
-            self.rows.show(self.rows.items, self.desk.symbol)
+            self.rows.show(self.rows.items, self.state.symbol)
             self._draw()
         elif change in ("all", "bars"):
-            symbols = [row.symbol for row in self.desk.rows]
+            symbols = [row.symbol for row in self.state.rows]
             read = partial(_series, self.engine, symbols, self._period)
-            self._lane.run(lambda: [explore.summary(each) for each in read()], self._show)
+            self._worker.run(lambda: [explore.summary(each) for each in read()], self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"pick": self._view == "pairs", "prices": self._view in ("pairs", "heatmap")}.get(action, True)
 
     def on_rows_moved(self) -> None:
         if self.rows.current:
-            self.desk.select(self.rows.current.symbol)
+            self.state.select(self.rows.current.symbol)
 
     def action_view(self, by: int = 1) -> None:
         self._view = _VIEWS[(_VIEWS.index(self._view) + by) % len(_VIEWS)]
@@ -79,7 +79,7 @@ class ExploreScreen(Page):
         self._draw()
 
     def action_pick(self) -> None:
-        if symbol := self.desk.symbol:
+        if symbol := self.state.symbol:
             others = [each for each in self._picked if each != symbol]
             self._picked = others if symbol in self._picked else [*others, symbol][-_MOST_PICKED:]
             self.rows.redraw()
@@ -91,7 +91,7 @@ class ExploreScreen(Page):
     def _show(self, summaries: list[Summary]) -> None:
         self.rows.empty = ("No daily bars yet. Press 1, then + to add symbols.", "muted")
         self.rows.styles.height = len(summaries) + 1
-        self.rows.show(summaries, self.desk.symbol)
+        self.rows.show(summaries, self.state.symbol)
         self._draw()
 
     def _cells(self, summary: Summary) -> list[Cell]:

@@ -18,13 +18,13 @@ from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, LEVEL_NAMES, Forecast
 from stocktui.engine.forecast.saved_models import BUILT_IN
 from stocktui.engine.market.quote import Quote
-from stocktui.engine.runtime import parse_number as typed
+from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.sheet import Sheet, rendered
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 _VIEWS = ("fan", "track record", "live record")
 _BOTH_FROM = 150  # Columns from which the fan and the record stand side by side.
@@ -51,20 +51,20 @@ class ForecastScreen(Page):
         self._prices: dict[str, float] = {}
         self._head = Text(self._heading)
         self._forecasting, self._judging, self._choosing = (
-            Lane(self, n) for n in ("forecast", "record", "model")
+            SerialWorker(self, n) for n in ("forecast", "record", "model")
         )
 
     @property
     def _quote(self) -> Quote | None:
-        row = self.desk.by_symbol.get(self.forecast.symbol) if self.forecast else None
-        return row.quote if row and row.agrees else None
+        row = self.state.by_symbol.get(self.forecast.symbol) if self.forecast else None
+        return row.quote if row and row.split_consistent else None
 
     def body(self) -> ComposeResult:
         yield self._head
         yield Horizontal(self.fan, self.record)
 
     def reload(self, change: Change) -> None:
-        symbol = self.desk.symbol
+        symbol = self.state.symbol
         if symbol is None:
             self._fail("The list is empty. Press 1, then + to add symbols.")
         elif change not in ("quotes", "news"):
@@ -88,12 +88,12 @@ class ForecastScreen(Page):
         self.action_longer(-1)
 
     def action_price(self) -> None:
-        symbol = self.desk.symbol or ""
+        symbol = self.state.symbol or ""
 
         def parse(text: str) -> float:
-            if text and typed.number(text) <= 0:
+            if text and parse_number(text) <= 0:
                 raise StocktuiError("the price must be above 0")
-            return typed.number(text) if text else 0
+            return parse_number(text) if text else 0
 
         def show(price: float) -> None:
             self._prices[symbol], self._view = price, "fan"
@@ -102,18 +102,18 @@ class ForecastScreen(Page):
         self.ask(f"A stop or a target for {symbol}", parse, example="Leave it empty to clear it", done=show)
 
     def action_model(self) -> None:
-        engine, symbol = self.engine, self.desk.symbol or ""
+        engine, symbol = self.engine, self.state.symbol or ""
 
         def use(name: str) -> None:
             if name == engine.context.settings.forecast.model:
-                engine.lab.models.stop_using(symbol)
+                engine.training.models.stop_using(symbol)
             else:
-                engine.lab.models.use(symbol, name)
+                engine.training.models.use(symbol, name)
             engine.forecasts.refresh([symbol])
 
         def offer(names: list[str]) -> None:
             def chosen(name: str) -> None:
-                self._choosing.run(partial(use, name), lambda _: self.desk.reload("all"))
+                self._choosing.run(partial(use, name), lambda _: self.state.reload("all"))
 
             self.choose(
                 f"Forecast {symbol} with",
@@ -123,7 +123,7 @@ class ForecastScreen(Page):
             )
 
         def usable() -> list[str]:
-            cards = engine.lab.models.cards()
+            cards = engine.training.models.cards()
             return [
                 *BUILT_IN,
                 *(card.name for card in cards if card.kind == "range" or symbol in card.symbols),
@@ -198,7 +198,7 @@ class ForecastScreen(Page):
         left = (
             [(" ", "text"), *ranges.heading(self.forecast, self._quote)]
             if self.forecast
-            else f" {self.desk.symbol or ''}"
+            else f" {self.state.symbol or ''}"
         )
         if width >= _BOTH_FROM:
             return [apart(left, choices(_VIEWS[1:], self._view.replace("fan", _VIEWS[1])), width)]

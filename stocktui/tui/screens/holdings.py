@@ -14,22 +14,22 @@ from stocktui.engine.portfolio.lots import EXAMPLE, Lot
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.worker import Lane
+from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 
 class HoldingsScreen(Page):
     BINDINGS = keys.HOLDINGS
-    AUTO_FOCUS = "Rows"
+    AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows = Rows[Position](display.COLUMNS, display.cells, lambda position: position.id)
+        self.rows = CursorTable[Position](display.COLUMNS, display.cells, lambda position: position.id)
         self.rows.set_columns(display.COLUMNS, [9, 2, 7, 3, 1, 8, 5])
         self.rows.empty = ("No holdings. Press + to add a lot, or I to import a CSV file.", "muted")
         self._totals = Text(self._summary, "totals")
         self._removed: list[Lot] = []
-        self._reading, self._editing = Lane(self, "holdings"), Lane(self, "lots", every=True)
+        self._reading, self._editing = SerialWorker(self, "holdings"), SerialWorker(self, "lots", every=True)
 
     def body(self) -> ComposeResult:
         yield from (self._totals, self.rows)

@@ -17,7 +17,7 @@ from stocktui.tui.screens.page import Change, Page
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 _FILTERS = ("all", "good", "bad", "off-topic too", "social")
 _LABELS = {"good": "positive", "bad": "negative"}
@@ -41,7 +41,7 @@ class NewsScreen(Page):
             Text(self._sources),
         )
         self._reading, self._explaining, self._marking = (
-            Lane(self, name) for name in ("news", "words", "seen")
+            SerialWorker(self, name) for name in ("news", "words", "seen")
         )
 
     def body(self) -> ComposeResult:
@@ -50,8 +50,8 @@ class NewsScreen(Page):
     def reload(self, change: Change) -> None:
         if change == "quotes":
             return
-        symbol = self.desk.symbol
-        symbols = [row.symbol for row in self.desk.rows] if self._whole_list else [symbol] if symbol else []
+        symbol = self.state.symbol
+        symbols = [row.symbol for row in self.state.rows] if self._whole_list else [symbol] if symbol else []
         self._reading.run(partial(_read, self.engine, symbols, self._filter, self._search), self._show)
         self.picture.show(partial(_draw, self.engine, symbol) if symbol else "")
         self._head.redraw()
@@ -61,7 +61,7 @@ class NewsScreen(Page):
 
     def on_screen_suspend(self) -> None:
         if self.app.current_mode != "news":
-            self._marking.run(self.engine.board.mark_news_seen)
+            self._marking.run(self.engine.snapshots.mark_news_seen)
 
     def on_rows_moved(self) -> None:
         self._drivers = []
@@ -93,7 +93,7 @@ class NewsScreen(Page):
 
     def _show(self, read: tuple[list[Headline], datetime]) -> None:
         headlines, self.rows.seen = read
-        scope = (self._whole_list or self.desk.symbol, self._filter, self._search)
+        scope = (self._whole_list or self.state.symbol, self._filter, self._search)
         if scope != self._scope:
             self._scope, self.rows.items, self.rows.cursor = scope, (), 0
         narrowed = self._search or self._filter != "all"
@@ -111,9 +111,9 @@ class NewsScreen(Page):
         self._detail.redraw()
 
     def _heading(self, width: int) -> list[Cell]:
-        row = self.desk.row
+        row = self.state.row
         line: list[Span] = [
-            (f" {self.desk.watchlist.name if self._whole_list or not row else row.symbol} ", "price")
+            (f" {self.state.watchlist.name if self._whole_list or not row else row.symbol} ", "price")
         ]
         line += [cells.mood_in_words(row.mood)] if row and not self._whole_list else []
         line += [(f"  /{self._search}", "forecast")] if self._search else []
@@ -147,12 +147,12 @@ class NewsScreen(Page):
 
 
 def _read(engine: Engine, symbols: list[str], filter: str, search: str) -> tuple[list[Headline], datetime]:
-    seen = engine.board.news_seen()
+    seen = engine.snapshots.news_seen()
     if filter == "social":
         posts = [
             post
             for symbol in symbols
-            for post in engine.board.posts(symbol)
+            for post in engine.snapshots.posts(symbol)
             if search.casefold() in post.title.casefold()
         ]
         return sorted(posts, key=lambda post: post.published, reverse=True), seen
@@ -161,7 +161,7 @@ def _read(engine: Engine, symbols: list[str], filter: str, search: str) -> tuple
 
 
 def _draw(engine: Engine, symbol: str, width: int, height: int, look: Look) -> Lines:
-    history = engine.histories.stored(symbol, outside=("sentiment",), last=max(width // 2 - 5, 20))
+    history = engine.histories.stored(symbol, exogenous=("sentiment",), last=max(width // 2 - 5, 20))
     if history is None:
         raise StocktuiError(f"No bars of {symbol} are stored yet.")
     return sentiment.against_price(history, width, height, look)

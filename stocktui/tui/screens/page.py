@@ -15,7 +15,7 @@ from stocktui.tui.widgets.pane import Pane
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui
-    from stocktui.tui.state import Desk
+    from stocktui.tui.state import AppState
 
 Change = Literal["all", "symbol", "quotes", "bars", "news"]
 
@@ -25,12 +25,12 @@ class Page(Screen[None]):
     app: "Stocktui"
 
     @property
-    def desk(self) -> "Desk":
-        return self.app.desk
+    def state(self) -> "AppState":
+        return self.app.state
 
     @property
     def engine(self) -> Engine:
-        return self.app.desk.engine
+        return self.app.state.engine
 
     def compose(self) -> ComposeResult:
         yield Tabs()
@@ -43,7 +43,7 @@ class Page(Screen[None]):
         raise NotImplementedError
 
     def reload(self, change: Change) -> None:
-        """Called while the screen is in view, whenever the desk has something new."""
+        """Called while the screen is in view, whenever the state has something new."""
         raise NotImplementedError
 
     def redraw(self) -> None:
@@ -58,10 +58,10 @@ class Page(Screen[None]):
         self.query_one(Hints).redraw()
 
     def action_next_symbol(self) -> None:
-        self.desk.step(1)
+        self.state.step(1)
 
     def action_previous_symbol(self) -> None:
-        self.desk.step(-1)
+        self.state.step(-1)
 
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         """See `Ask`."""

@@ -8,13 +8,13 @@ from stocktui.display.tables import Cell, choices
 from stocktui.engine.training.leaderboard import SORTS
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Change, Page
-from stocktui.tui.training.compare import Compare
-from stocktui.tui.training.panel import Bench
-from stocktui.tui.training.saved import Saved
-from stocktui.tui.training.train import Single
+from stocktui.tui.training.compare import ComparePanel
+from stocktui.tui.training.panel import TrainingPanel
+from stocktui.tui.training.saved import SavedModelsPanel
+from stocktui.tui.training.train import TrainPanel
 from stocktui.tui.widgets.frame import Hints, Status
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 
 class TrainScreen(Page):
@@ -23,19 +23,19 @@ class TrainScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.single, self.compare, self.saved = Single(), Compare(), Saved()
-        self._views: dict[str, Single | Compare | Saved] = {
+        self.single, self.compare, self.saved = TrainPanel(), ComparePanel(), SavedModelsPanel()
+        self._views: dict[str, TrainPanel | ComparePanel | SavedModelsPanel] = {
             "Train": self.single,
             "Compare": self.compare,
             "Saved models": self.saved,
         }
         self._name_in_view = "Train"
         self._tabs = Text(self._title)
-        self._lane = Lane(self, "models", every=True)
+        self._worker = SerialWorker(self, "models", every=True)
         self.compare.display = self.saved.display = False
 
     @property
-    def view(self) -> Single | Compare | Saved:
+    def view(self) -> TrainPanel | ComparePanel | SavedModelsPanel:
         return self._views[self._name_in_view]
 
     def body(self) -> ComposeResult:
@@ -45,7 +45,7 @@ class TrainScreen(Page):
     def reload(self, change: Change) -> None:
         if change not in ("all", "symbol"):
             return
-        if isinstance(self.view, Bench):
+        if isinstance(self.view, TrainingPanel):
             self.view.form.reload()
         else:
             self.view.reload()
@@ -65,9 +65,9 @@ class TrainScreen(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         view = self.view
-        busy = isinstance(view, Bench) and view.running
+        busy = isinstance(view, TrainingPanel) and view.running
         return {
-            "start": isinstance(view, Bench) and not busy,
+            "start": isinstance(view, TrainingPanel) and not busy,
             "cancel": busy or view.has_class("-results"),
             "use": view is self.saved or (view is self.single and self.single.training is not None),
             "on_returns": view is self.single and self.single.blind,
@@ -78,23 +78,23 @@ class TrainScreen(Page):
 
     def on_screen_suspend(self) -> None:
         if self.app.current_mode != "train":
-            self._lane.run(self.engine.lab.rest)
+            self._worker.run(self.engine.training.rest)
 
     def action_view(self) -> None:
         names = list(self._views)
         self._show(names[(names.index(self._name_in_view) + 1) % len(names)])
 
     def action_start(self) -> None:
-        if not isinstance(self.view, Saved):
+        if not isinstance(self.view, SavedModelsPanel):
             self.view.start()
 
     def action_cancel(self) -> None:
-        if isinstance(self.view, Bench):
+        if isinstance(self.view, TrainingPanel):
             self.view.cancel()
 
     def action_use(self) -> None:
-        if not isinstance(self.view, Compare):
-            self._lane.run(self.view.use, self._changed)
+        if not isinstance(self.view, ComparePanel):
+            self._worker.run(self.view.use, self._changed)
 
     def action_on_returns(self) -> None:
         self.single.change("target", "return")
@@ -110,21 +110,23 @@ class TrainScreen(Page):
 
     def action_delete(self) -> None:
         def delete(name: str) -> list[str]:
-            users = [symbol for symbol, model in self.engine.lab.models.chosen().items() if model == name]
-            self.engine.lab.models.delete(name)
+            users = [
+                symbol for symbol, model in self.engine.training.models.chosen().items() if model == name
+            ]
+            self.engine.training.models.delete(name)
             self.engine.forecasts.refresh(users)
             return [f"Deleted {name}."]
 
         if card := self.saved.rows.current:
             work = partial(delete, card.name)
-            self.confirm(f"Delete {card.name}?", lambda: self._lane.run(work, self._changed))
+            self.confirm(f"Delete {card.name}?", lambda: self._worker.run(work, self._changed))
 
     def action_export(self) -> None:
         self.export("scores", self.view.records())
 
     def _changed(self, told: list[str]) -> None:
         self.app.tell("\n".join(told[:6]))
-        self.desk.reload("all")
+        self.state.reload("all")
 
     def _show(self, name: str) -> None:
         self._name_in_view = name
@@ -132,7 +134,11 @@ class TrainScreen(Page):
         for each in self._views.values():
             each.display = each is view
         (
-            view.rows if isinstance(view, Saved) else view.sheet if view.has_class("-results") else view.form
+            view.rows
+            if isinstance(view, SavedModelsPanel)
+            else view.sheet
+            if view.has_class("-results")
+            else view.form
         ).focus()
         self._tabs.redraw()
         self.reload("all")

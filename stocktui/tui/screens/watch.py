@@ -51,7 +51,7 @@ class WatchScreen(Page):
             self.briefing.reload()
 
     def _follow_cursor(self) -> None:
-        if self.table.current is not self.desk.row:
+        if self.table.current is not self.state.row:
             self.table.reload()
         self.prices.retitle()
         held, self._moved = time.monotonic() - self._moved < _HELD, time.monotonic()
@@ -85,12 +85,12 @@ class WatchScreen(Page):
         self.table.shift(1)
 
     def action_attention(self) -> None:
-        self.table.sort_by(None if self.desk.watchlist.sort == "unusual" else "unusual")
+        self.table.sort_by(None if self.state.watchlist.sort == "unusual" else "unusual")
 
     def action_sort(self) -> None:
         options = {"": "Your own order"} | {name: field.about for name, field in fields.FIELDS.items()}
         self.choose(
-            "Sort by", options, lambda name: self.table.sort_by(name or None), at=self.desk.watchlist.sort
+            "Sort by", options, lambda name: self.table.sort_by(name or None), at=self.state.watchlist.sort
         )
 
     def action_columns(self) -> None:
@@ -98,7 +98,7 @@ class WatchScreen(Page):
         self.choose("Columns", options, self.table.toggle_column, ticked=self.table.chosen)
 
     def action_filter(self) -> None:
-        self.ask("Show symbols and names that contain", str, self.desk.filter, typed=self.desk.narrow)
+        self.ask("Show symbols and names that contain", str, self.state.filter, typed=self.state.narrow)
 
     def action_lists(self) -> None:
         from stocktui.tui.dialogs import prompts
@@ -116,7 +116,7 @@ class WatchScreen(Page):
         prompts.import_file(self, self.table.add)
 
     def action_export(self) -> None:
-        self.export("watchlist", [fields.record(row) for row in self.desk.rows])
+        self.export("watchlist", [fields.record(row) for row in self.state.rows])
 
     def action_train(self) -> None:
         self.app.train()
@@ -148,7 +148,7 @@ class WatchScreen(Page):
         )
 
     def action_compare(self) -> None:
-        symbol, marked = self.desk.symbol, self.prices.view.compared
+        symbol, marked = self.state.symbol, self.prices.view.compared
         if symbol:
             marked = (
                 tuple(each for each in marked if each != symbol)
@@ -183,5 +183,5 @@ class WatchScreen(Page):
             self.prices.change(compared=())
         elif self.has_class("-full"):
             self.action_full_screen()
-        elif self.desk.filter:
-            self.desk.narrow("")
+        elif self.state.filter:
+            self.state.narrow("")

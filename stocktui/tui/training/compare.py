@@ -16,7 +16,7 @@ from stocktui.engine.training.form import Field
 from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.leaderboard import MEASURES, Comparison
 from stocktui.engine.training.recipes import Input
-from stocktui.tui.training.panel import Bench
+from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.widgets.sheet import rendered
 
 _AXES = {
@@ -29,7 +29,7 @@ _AXES = {
 }
 
 
-class Compare(Bench):
+class ComparePanel(TrainingPanel):
     intro = "Press s to fit every combination.\nFinished fits are kept, so a second run does only the rest."
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Compare(Bench):
 
     def fields(self) -> Sequence[Field]:
         symbols, *others = super().fields()
-        recipes = tuple(self.app.desk.engine.lab.recipes())
+        recipes = tuple(self.app.state.engine.training.recipes())
         axes = [
             Field(name, self._axes[name], help, recipes if name == "recipes" else (), True)
             for name, (_, help) in _AXES.items()
@@ -55,7 +55,7 @@ class Compare(Bench):
             super().change(name, text)
 
     def start(self) -> None:
-        lab = self.app.desk.engine.lab
+        lab = self.app.state.engine.training
         self.remove_class("-results")
         self.launch(
             lambda **callbacks: lab.compare(self.sources(), self._grid(self._axes), **callbacks),
@@ -75,7 +75,7 @@ class Compare(Bench):
         ]
 
     def _grid(self, axes: dict[str, str]) -> Grid:
-        lab = self.app.desk.engine.lab
+        lab = self.app.state.engine.training
         values = {name: text.replace(",", " ").split() for name, text in axes.items()}
         epochs = {"epochs": axes["epochs"]} if values["epochs"] else {}
         recipes = [form.edited(lab.recipe(name), epochs) for name in values["recipes"] or [lab.recipe().name]]

@@ -6,17 +6,17 @@ from typing import Any
 
 from stocktui.display.tables import Cell, Column
 from stocktui.engine.training.form import Field
-from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.worker import Lane
+from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 
-class Form(Rows[Field]):
+class Form(CursorTable[Field]):
     """`change(name, text)` takes a new value, or raises with what is wrong with it."""
 
     def __init__(self, fields: Callable[[], Sequence[Field]], change: Callable[[str, str], Any]) -> None:
         super().__init__([Column.left(""), Column.left("", elastic=True)], _cells, lambda field: field.name)
         self._fields, self._change = fields, change
-        self._lane = Lane(self, "setting", every=True)
+        self._worker = SerialWorker(self, "setting", every=True)
 
     def reload(self, _changed: object = None) -> None:
         self.show(self._fields())
@@ -31,7 +31,7 @@ class Form(Rows[Field]):
             page.choose(
                 question,
                 options,
-                lambda text: self._lane.run(partial(change, text), self.reload),
+                lambda text: self._worker.run(partial(change, text), self.reload),
                 at=field.value,
             )
         else:

@@ -18,7 +18,7 @@ from stocktui.errors import Cancelled, UsageError
 from stocktui.tui.training.form import Form
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.sheet import Sheet
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui
@@ -32,7 +32,7 @@ _SOURCES = {
 _YEARS = 8  # Of history by default: enough to learn from, and quick.
 
 
-class Bench(Vertical):
+class TrainingPanel(Vertical):
     app: "Stocktui"
     intro = ""
 
@@ -43,13 +43,13 @@ class Bench(Vertical):
         self.notes: list[str] = []
         self._texts: dict[str, str] = {}
         self._foot = Text(self._footing)
-        self._lane = Lane(self, "training")
+        self._worker = SerialWorker(self, "training")
         self._stop = threading.Event()
         self._shown: Progress | None = None
 
     @property
     def running(self) -> bool:
-        return self._lane.busy
+        return self._worker.busy
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.form, self.sheet)
@@ -108,7 +108,7 @@ class Bench(Vertical):
             if not self.screen.is_active:
                 self.app.tell("Training has ended. Press 5 to see it.")
 
-        self._lane.run(run, ended, lambda cause: ended(None, cause))
+        self._worker.run(run, ended, lambda cause: ended(None, cause))
         self._ticker.resume()
         self._show_progress()
 
@@ -146,7 +146,7 @@ class Bench(Vertical):
         if progress and progress is not self._shown:
             self.draw_progress(progress)
         self._shown = progress
-        self.app.desk.activity = f"training {_share(progress):.0%}" if progress else ""
+        self.app.state.activity = f"training {_share(progress):.0%}" if progress else ""
         self._foot.redraw()
         self.screen.restate()  # type: ignore[attr-defined]
 
@@ -163,8 +163,11 @@ class Bench(Vertical):
         ]
 
     def _text(self, name: str) -> str:
-        desk = self.app.desk
-        defaults = {"symbols": desk.symbol or "", "from": f"{desk.engine.context.now().year - _YEARS}-01-01"}
+        state = self.app.state
+        defaults = {
+            "symbols": state.symbol or "",
+            "from": f"{state.engine.context.now().year - _YEARS}-01-01",
+        }
         return self._texts.get(name, defaults.get(name, ""))
 
     def _day(self, name: str) -> date | None:

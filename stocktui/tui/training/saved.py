@@ -10,50 +10,52 @@ from textual.containers import Vertical
 from stocktui.display import training as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, Prose
-from stocktui.engine.forecast.saved_models import Card
+from stocktui.engine.forecast.saved_models import ModelCard
 from stocktui.engine.forecast.scores import Score
 from stocktui.engine.training import form
 from stocktui.errors import UsageError
-from stocktui.tui.widgets.rows import Rows
+from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.widgets.sheet import Sheet, rendered
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 if TYPE_CHECKING:
     from stocktui.tui.app import Stocktui
 
 
-class Saved(Vertical):
+class SavedModelsPanel(Vertical):
     app: "Stocktui"
 
     def __init__(self) -> None:
         super().__init__()
         left = Column.left
         columns = [left("Model", True), left("Used by", True), left("Cut-off"), left("Trained"), left("Bars")]
-        self.rows, self.sheet = Rows[Card](columns, self._cells, lambda card: card.name), Sheet()
+        self.rows, self.sheet = CursorTable[ModelCard](columns, self._cells, lambda card: card.name), Sheet()
         self.rows.empty = ("No saved models. Press v to go to Train, then s.", "muted")
         self._chosen: dict[str, str] = {}
-        self._lane = Lane(self, "models")
+        self._worker = SerialWorker(self, "models")
 
     def compose(self) -> ComposeResult:
         yield self.rows
         yield self.sheet
 
     def reload(self) -> None:
-        engine = self.app.desk.engine
-        self._lane.run(lambda: (engine.lab.models.cards(), engine.lab.models.chosen()), self._show)
+        engine = self.app.state.engine
+        self._worker.run(
+            lambda: (engine.training.models.cards(), engine.training.models.chosen()), self._show
+        )
 
     def use(self) -> list[str]:
         """Or stops using it, if it is in use."""
-        card, engine = self.rows.current, self.app.desk.engine
+        card, engine = self.rows.current, self.app.state.engine
         if card is None:
             raise UsageError("there are no saved models")
         users = [symbol for symbol, name in self._chosen.items() if name == card.name]
         symbols = users or [symbol.upper() for symbol in card.symbols]
         for symbol in symbols:
             if users:
-                engine.lab.models.stop_using(symbol)
+                engine.training.models.stop_using(symbol)
             else:
-                engine.lab.models.use(symbol, card.name)
+                engine.training.models.use(symbol, card.name)
         engine.forecasts.refresh(symbols)
         return [f"{', '.join(symbols[:8])}: now {'the default model' if users else card.name}."]
 
@@ -63,14 +65,14 @@ class Saved(Vertical):
     def on_rows_moved(self) -> None:
         self.sheet.show(partial(_draw, self.rows.current) if self.rows.current else "")
 
-    def _show(self, read: tuple[list[Card], dict[str, str]]) -> None:
+    def _show(self, read: tuple[list[ModelCard], dict[str, str]]) -> None:
         cards, self._chosen = read
         self.rows.styles.height = min(len(cards), 8) + 2
         self.rows.show(cards)
         self.on_rows_moved()
 
-    def _cells(self, card: Card) -> list[Cell]:
-        old = card.is_old(self.app.desk.engine.context.now())
+    def _cells(self, card: ModelCard) -> list[Cell]:
+        old = card.is_old(self.app.state.engine.context.now())
         return [
             card.name,
             (" ".join(symbol for symbol, name in self._chosen.items() if name == card.name), "forecast"),
@@ -80,7 +82,7 @@ class Saved(Vertical):
         ]
 
 
-def _draw(card: Card, width: int, height: int, look: Look) -> Lines:
+def _draw(card: ModelCard, width: int, height: int, look: Look) -> Lines:
     settings = card.recipe | {"inputs": card.inputs}
     about: list[Cell] = [
         f"Trained on {', '.join(card.symbols[:20])}, from {card.first_bar[:10]} to {card.last_bar[:10]}",

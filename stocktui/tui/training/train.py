@@ -13,15 +13,15 @@ from stocktui.display.tables import Lines, Prose
 from stocktui.engine.training import form
 from stocktui.engine.training.form import Field
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Result, Training
+from stocktui.engine.training.results import Result, TrainingRun
 from stocktui.errors import UsageError
-from stocktui.tui.training.panel import Bench
+from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.widgets.sheet import beside, rendered
 
 _FIRST = ("epochs", "window", "inputs", "target", "loss", "units")  # The settings most often changed.
 
 
-class Single(Bench):
+class TrainPanel(TrainingPanel):
     intro = (
         "Press s to train.\nThe model is scored on the latest bars, which it never sees, "
         "beside the forecast that the price will not change."
@@ -29,12 +29,12 @@ class Single(Bench):
 
     def __init__(self) -> None:
         super().__init__()
-        self.training: Training | None = None
+        self.training: TrainingRun | None = None
         self._recipe: Recipe | None = None
 
     @property
     def recipe(self) -> Recipe:
-        return self._recipe or self.app.desk.engine.lab.recipe()
+        return self._recipe or self.app.state.engine.training.recipe()
 
     @property
     def blind(self) -> bool:
@@ -43,11 +43,11 @@ class Single(Bench):
         return self.recipe.target == "price" and any(result.refusal for result in results)
 
     def choose_recipe(self, name: str) -> None:
-        self._recipe = self.app.desk.engine.lab.recipe(name)
+        self._recipe = self.app.state.engine.training.recipe(name)
 
     def fields(self) -> Sequence[Field]:
         symbols, *others = super().fields()
-        names = tuple(self.app.desk.engine.lab.recipes())
+        names = tuple(self.app.state.engine.training.recipes())
         settings = sorted(form.fields(self.recipe), key=lambda field: (*_FIRST, field.name).index(field.name))
         return [symbols, Field("recipe", self.recipe.name, "the model", names, False), *others, *settings]
 
@@ -60,7 +60,7 @@ class Single(Bench):
             super().change(name, text)
 
     def start(self) -> None:
-        lab, recipe = self.app.desk.engine.lab, self.recipe
+        lab, recipe = self.app.state.engine.training, self.recipe
         self.training = None
         self.remove_class("-results")
         self.launch(lambda **callbacks: lab.train(self.sources(), recipe, **callbacks), self._trained)
@@ -71,12 +71,12 @@ class Single(Bench):
             raise UsageError("train a model first: press s")
         told = []
         for result in self.training.results:
-            self.app.desk.engine.lab.models.use(result.symbol.upper(), result.model)
+            self.app.state.engine.training.models.use(result.symbol.upper(), result.model)
             standing_in = " It cannot forecast from this price, so the default stands in." * bool(
                 result.refusal
             )
             told.append(f"{result.symbol} now uses {result.model}.{standing_in}")
-        self.app.desk.engine.forecasts.refresh([result.symbol.upper() for result in self.training.results])
+        self.app.state.engine.forecasts.refresh([result.symbol.upper() for result in self.training.results])
         return told
 
     def records(self) -> list[dict[str, Any]]:
@@ -86,7 +86,7 @@ class Single(Bench):
             for score in result.scores
         ]
 
-    def _trained(self, training: Training) -> None:
+    def _trained(self, training: TrainingRun) -> None:
         self.training = training
         problems = [
             failure.message

@@ -12,7 +12,7 @@ from stocktui.engine.engine import Engine
 from stocktui.engine.news.headline import Headline, Social
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 _MOST = 60
 
@@ -26,15 +26,15 @@ class Briefing(Vertical):
         self._head = Text(self._heading)
         self._social: Social | None = None
         self._symbol: str | None = None
-        self._lane = Lane(self, "headlines")
+        self._worker = SerialWorker(self, "headlines")
 
     def compose(self) -> ComposeResult:
         yield self._head
         yield self.rows
 
     def reload(self) -> None:
-        desk = self.app.desk
-        self._lane.run(partial(_read, desk.engine, desk.symbol), self._show)
+        state = self.app.state
+        self._worker.run(partial(_read, state.engine, state.symbol), self._show)
 
     def _show(self, read: tuple[str | None, list[Headline], Social | None]) -> None:
         symbol, headlines, self._social = read
@@ -46,12 +46,12 @@ class Briefing(Vertical):
         self._head.redraw()
 
     def _heading(self, width: int) -> list[Cell]:
-        desk = self.app.desk
-        row = desk.by_symbol.get(self._symbol)
+        state = self.app.state
+        row = state.by_symbol.get(self._symbol)
         line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} headlines  ", "text")]
         line += [cells.mood_in_words(row.mood), (" ", "text")] if row else []
         social = (
-            [(" ", "text"), *cells.social(self._social, desk.engine.context.now())] if self._social else []
+            [(" ", "text"), *cells.social(self._social, state.engine.context.now())] if self._social else []
         )
         social = social if width_of(line + social) < width else []
         return [[*line, ("─" * (width - width_of(line + social)), "faint"), *social]]
@@ -59,7 +59,7 @@ class Briefing(Vertical):
 
 def _read(engine: Engine, symbol: str | None) -> tuple[str | None, list[Headline], Social | None]:
     return (
-        (symbol, engine.board.headlines(symbol, _MOST), engine.board.social(symbol))
+        (symbol, engine.snapshots.headlines(symbol, _MOST), engine.snapshots.social(symbol))
         if symbol
         else (None, [], None)
     )

@@ -40,21 +40,21 @@ class Status(Pane):
     """Where the prices come from and how old they are; then what is failing, and why."""
 
     def paint(self, width: int, height: int) -> list[list[Segment]]:
-        desk = self.app.desk
-        context = desk.engine.context
-        quote = desk.row.quote if desk.row else None
-        activity = desk.activity
+        state = self.app.state
+        context = state.engine.context
+        quote = state.row.quote if state.row else None
+        activity = state.activity
         if context.mode == "demo":
             parts = [(f"SAMPLE, as of {context.now():%Y-%m-%d}", "warn")]
-            parts += [(f"{desk.unreachable}; r tries again", "down")] if desk.unreachable else []
+            parts += [(f"{state.unreachable}; r tries again", "down")] if state.unreachable else []
         else:
             parts, problems = self._source(quote), self._problems()
             while problems and len(parts) > 2 and sum(len(text) + 3 for text, _ in parts + problems) > width:
                 parts.pop()
             parts += problems
-            waiting = sum(not (row.recent or row.unknown) for row in desk.by_symbol.values())
+            waiting = sum(not (row.recent or row.unknown) for row in state.by_symbol.values())
             if waiting and context.live and not activity:
-                activity = f"{len(desk.by_symbol) - waiting} of {len(desk.by_symbol)} loaded"
+                activity = f"{len(state.by_symbol) - waiting} of {len(state.by_symbol)} loaded"
                 parts = parts[:2] + problems if width < 100 else parts
         line: list[Span] = [(" ", "text")]
         for part in parts:
@@ -62,11 +62,11 @@ class Status(Pane):
         return [segments(apart(line[:-1], (f"{activity} ", "forecast"), width), self.look)]
 
     def _source(self, quote: "Quote | None") -> list[Span]:
-        desk = self.app.desk
-        context = desk.engine.context
+        state = self.app.state
+        context = state.engine.context
         parts = [] if context.live else [("offline", "warn")]
         if quote is None:
-            return parts or [("asking Yahoo…" if desk.rows and not desk.answered else "no quote", "muted")]
+            return parts or [("asking Yahoo…" if state.rows and not state.answered else "no quote", "muted")]
         if quote.exchange == "Imported":
             return [*parts, (f"imported, as of {quote.day}", "warn")]
         now = context.now()
@@ -91,15 +91,15 @@ class Status(Pane):
         ]
 
     def _problems(self) -> list[Span]:
-        desk = self.app.desk
-        now = desk.engine.context.now()
+        state = self.app.state
+        now = state.engine.context.now()
         # Prices first. Sources that fail for the same cause are named together.
-        failing = [state for state in desk.engine.upstream.states() if state.problem]
-        problems = [(desk.problem, "down")] if desk.problem else []
-        for state in failing:
-            if state.name == "Yahoo":
-                pause = state.retry and state.retry > now and f", retry in {numbers.age(now, state.retry)}"
-                return [*problems, (f"Yahoo: {state.problem}{pause or ''}", "down")]
+        failing = [state for state in state.engine.upstream.states() if state.problem]
+        problems = [(state.problem, "down")] if state.problem else []
+        for each in failing:
+            if each.name == "Yahoo":
+                pause = each.retry and each.retry > now and f", retry in {numbers.age(now, each.retry)}"
+                return [*problems, (f"Yahoo: {each.problem}{pause or ''}", "down")]
         for cause, states in groupby(
             sorted(failing, key=lambda state: str(state.problem)), lambda s: s.problem
         ):

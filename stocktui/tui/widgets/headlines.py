@@ -9,11 +9,11 @@ from stocktui.display import headlines as cells
 from stocktui.display.tables import Cell, Column, wrap
 from stocktui.engine.news.headline import Headline
 from stocktui.tui import keys
-from stocktui.tui.widgets.rows import Rows
-from stocktui.tui.worker import Lane
+from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 
-class HeadlineRows(Rows[Headline]):
+class HeadlineRows(CursorTable[Headline]):
     BINDINGS = keys.HEADLINES
 
     def __init__(self, full: bool = False) -> None:
@@ -33,7 +33,7 @@ class HeadlineRows(Rows[Headline]):
         brief = [left(""), Column(""), left("", True)]
         super().__init__(columns if full else brief, self._headline_cells, lambda headline: headline.id)
         self.set_columns(columns if full else brief, [4, 3] if full else [1])
-        self._opening = Lane(self, "browser")
+        self._opening = SerialWorker(self, "browser")
 
     def paint(self, width: int, height: int) -> list[list[Segment]]:
         # In a tall, narrow panel a title runs on, with its publisher beneath.
@@ -41,7 +41,7 @@ class HeadlineRows(Rows[Headline]):
         return super().paint(width, height)
 
     def _headline_cells(self, headline: Headline) -> list[Cell]:
-        age = cells.age(headline, self.app.desk.engine.context.now())
+        age = cells.age(headline, self.app.state.engine.context.now())
         title = (headline.title, "text" if headline.relevant else "muted")
         if self.span > 1:
             first, *rest = wrap(headline.title, max(self.size.width - 11, 1))

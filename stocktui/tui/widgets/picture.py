@@ -7,7 +7,7 @@ from rich.segment import Segment
 from stocktui.display.look import Look
 from stocktui.display.tables import wrap
 from stocktui.tui.widgets.pane import Pane
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 Drawing = Callable[[int, int, Look], list[list[Segment]]]
 """Lines for a width and a height. It runs on a worker, so it may read the store."""
@@ -17,7 +17,7 @@ class Picture(Pane):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self._drawing: Drawing | str = ""
-        self._lane = Lane(self, "chart")
+        self._worker = SerialWorker(self, "chart")
 
     def show(self, drawing: Drawing | str) -> None:
         """Words stand in where there is nothing to draw."""
@@ -31,7 +31,7 @@ class Picture(Pane):
         if isinstance(drawing, str):
             self._say(drawing)
         else:
-            self._lane.run(lambda: drawing(width, height, look), self._drawn, self._say)
+            self._worker.run(lambda: drawing(width, height, look), self._drawn, self._say)
 
     def _drawn(self, lines: list[list[Segment]]) -> None:
         if not isinstance(self._drawing, str):

@@ -12,14 +12,14 @@ from textual.containers import Vertical
 
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, apart, choices
-from stocktui.display.view import RANGES, View
-from stocktui.engine.analysis.snapshots import Row
+from stocktui.display.view import RANGES, ChartView
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
 from stocktui.engine.market import intervals, symbols
 from stocktui.errors import StocktuiError
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
-from stocktui.tui.worker import Lane
+from stocktui.tui.worker import SerialWorker
 
 _INTRADAY_EVERY = 60.0  # Seconds between fetches while the market is open.
 
@@ -30,17 +30,17 @@ class PricePanel(Vertical):
     def __init__(self) -> None:
         super().__init__(id="prices")
         self._settings: object = None
-        self.view = View("6M", False, frozenset())
+        self.view = ChartView("6M", False, frozenset())
         self._picture = Picture()
         self._outlook: tuple[str | None, Cell] = (None, "")
         self._fetched: dict[tuple[str, str], float] = {}
         self._bars_shown = 0
-        self._fetching, self._describing = Lane(self, "intraday"), Lane(self, "outlook")
+        self._fetching, self._describing = SerialWorker(self, "intraday"), SerialWorker(self, "outlook")
 
     def compose(self) -> ComposeResult:
         yield Text(self._title)
         yield self._picture
-        yield Text(lambda _: [self._outlook[1] if self._outlook[0] == self.app.desk.symbol else ""])
+        yield Text(lambda _: [self._outlook[1] if self._outlook[0] == self.app.state.symbol else ""])
 
     def change(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
@@ -59,11 +59,11 @@ class PricePanel(Vertical):
             pane.redraw()
 
     def reload(self) -> None:
-        desk = self.app.desk
-        engine, row = desk.engine, desk.row
+        state = self.app.state
+        engine, row = state.engine, state.row
         if (settings := engine.context.settings.chart) != self._settings:
             self._settings = settings
-            self.view = View(settings.range, settings.style == "candles", frozenset(settings.studies))
+            self.view = ChartView(settings.range, settings.style == "candles", frozenset(settings.studies))
         self.retitle()
         if row is None or not self.app.painted:
             self._picture.show("")
@@ -77,7 +77,7 @@ class PricePanel(Vertical):
             self._fetch_intraday(engine, row.symbol, trading=bool(row.quote and row.quote.state == "open"))
 
     def _title(self, width: int) -> list[Cell]:
-        row = self.app.desk.row
+        row = self.app.state.row
         if row is None:
             return [("─" * width, "faint")]
         ranges = choices(RANGES, self.view.range)
@@ -113,7 +113,7 @@ class PricePanel(Vertical):
         self._fetching.run(fetch, lambda _: self.reload())
 
     def _draw(
-        self, engine: Engine, row: Row, view: View, width: int, height: int, look: Look
+        self, engine: Engine, row: SymbolSnapshot, view: ChartView, width: int, height: int, look: Look
     ) -> list[list[Segment]]:
         from stocktui.display import prices
 
@@ -125,14 +125,16 @@ class PricePanel(Vertical):
             raise StocktuiError(
                 f"No {view.interval} bars of {symbol} are stored{' yet' * engine.context.live}.{other}"
             )
-        if quote and quote.state == "open" and not quote.stale and row.follows:
+        if quote and quote.state == "open" and not quote.stale and row.near_stored_closes:
             bars = bars.ending_at(quote.price)
         others = [engine.prices.stored(other, view.interval) for other in view.compared if other != symbol]
         if any(others):
             return prices.compared([bars, *filter(None, others)], view, timezone, look).lines(width, height)
-        chart = prices.Prices(bars, view, timezone)
+        chart = prices.PriceChart(bars, view, timezone)
         if view.interval == "1d":
-            chart = replace(chart, earnings=engine.reports.stored(symbol, engine.prices.calendars.of(bars)))
+            chart = replace(
+                chart, earnings=engine.earnings_dates.stored(symbol, engine.prices.calendars.of(bars))
+            )
             with suppress(StocktuiError):  # The line beneath has the reason.
                 chart = replace(chart, forecast=engine.forecasts.latest(symbol))
         self._bars_shown = len(chart.shown)

@@ -16,7 +16,7 @@ from stocktui.tui.widgets.pane import Pane
 T = TypeVar("T")
 
 
-class Rows(Pane, Generic[T], can_focus=True):
+class CursorTable(Pane, Generic[T], can_focus=True):
     """Columns that do not fit are dropped from the end, or in the order given by `expendable`."""
 
     BINDINGS = keys.LIST
@@ -27,7 +27,7 @@ class Rows(Pane, Generic[T], can_focus=True):
     class Moved(Message):
         """The user put the cursor on another row."""
 
-        rows: "Rows[Any]"
+        rows: "CursorTable[Any]"
 
     def __init__(
         self,

@@ -16,7 +16,7 @@ from stocktui.engine.runtime.upstream import RateLimited, Source, Upstream
 from stocktui.errors import SourceError, StocktuiError
 
 if TYPE_CHECKING:
-    from stocktui.engine.market.sources.yahoo_chart import Chart
+    from stocktui.engine.market.sources.yahoo_chart import FetchedBars
     from stocktui.engine.runtime.http import Session
 
 T = TypeVar("T")
@@ -59,11 +59,13 @@ class Yahoo:
 
         return self._call(self.prices, request)
 
-    def chart(self, symbol: str, interval: str, span: date | str, timezone: str | None = None) -> "Chart":
+    def chart(
+        self, symbol: str, interval: str, span: date | str, timezone: str | None = None
+    ) -> "FetchedBars":
         """Bars from a date on, or for a period such as `max`. A known `timezone` saves a request."""
 
-        def request(yf: Any) -> "Chart":
-            from stocktui.engine.market.sources.yahoo_chart import Chart
+        def request(yf: Any) -> "FetchedBars":
+            from stocktui.engine.market.sources.yahoo_chart import FetchedBars
 
             if timezone:
                 yf.cache.get_tz_cache().store(symbol, timezone)
@@ -73,7 +75,9 @@ class Yahoo:
                 frame = ticker.history(interval=interval, auto_adjust=False, **reach)
             except yf.exceptions.YFTickerMissingError as error:
                 raise NotListed(f"Yahoo has no {interval} prices for it{symbols.hint(symbol)}") from error
-            return Chart.read(symbol, interval, frame, ticker.get_history_metadata(), self._context.now())
+            return FetchedBars.read(
+                symbol, interval, frame, ticker.get_history_metadata(), self._context.now()
+            )
 
         return self._call(self.prices, request)
 

@@ -20,7 +20,7 @@ SETTLING = timedelta(minutes=25)
 
 
 @dataclass(frozen=True)
-class Chart:
+class FetchedBars:
     bars: Bars  # Not yet cleaned.
     splits: list[tuple[date, float]]
     has_hours: bool  # Yahoo said when the session ends, which tells whether the last bar is finished.
@@ -29,7 +29,7 @@ class Chart:
     @classmethod
     def read(
         cls, symbol: str, interval: str, frame: "pd.DataFrame", meta: Mapping[str, Any], now: datetime
-    ) -> "Chart":
+    ) -> "FetchedBars":
         given = meta.get("dataGranularity") or interval
         if intervals.seconds(given) > intervals.seconds(interval):
             raise SourceError(f"{given} bars were sent in place of {interval} ones")

@@ -55,7 +55,7 @@ def word_list(title: str) -> frozenset[str]:
 
 def of(symbol: str, name: str) -> Names:
     name = name[: limits.TEXT_LENGTH]
-    kind, tables = symbols.kind(symbol), _tables()
+    kind, tables = symbols.asset_class(symbol), _tables()
     found = Names(is_rater=symbol in tables["raters"])
     key = symbol.rpartition("-")[0] + "-USD" if kind == "crypto" else symbol
     entry = tables["raters"].get(key) or tables["symbols"].get(key, "")
@@ -77,7 +77,7 @@ def _add_pair(found: Names, pair: str) -> None:
         found.add_listed(_tables()["currencies"].get(code, ""))
 
 
-def _plain_name(kind: symbols.Kind, name: str) -> str:
+def _plain_name(kind: symbols.AssetClass, name: str) -> str:
     if kind == "future":
         return _CONTRACT_MONTH.sub("", name).lower()
     if kind == "crypto":

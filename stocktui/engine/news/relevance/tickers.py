@@ -31,7 +31,7 @@ class Ticker:
 
     @classmethod
     def of(cls, symbol: str) -> Self:
-        kind = symbols.kind(symbol)
+        kind = symbols.asset_class(symbol)
         root, suffix = symbol, ""
         if kind == "crypto":
             root = symbol.rpartition("-")[0]

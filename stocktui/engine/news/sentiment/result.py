@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from stocktui.engine.news.headline import Label
+from stocktui.engine.news.headline import SentimentLabel
 from stocktui.engine.news.relevance import Subject
 
 NEUTRAL = 0.05  # A score nearer to 0 than this is neutral.
@@ -13,7 +13,7 @@ DRIVERS = 5  # The most words that are shown for a score.
 
 @dataclass(frozen=True, slots=True)
 class Sentiment:
-    label: Label
+    label: SentimentLabel
     score: float  # From -1 to 1.
 
     @classmethod

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, cast
 
-from stocktui.engine.runtime import parse_number as typed
+from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError
 
-Kind = Literal["above", "below", "move", "range", "news", "earnings"]
+AlertKind = Literal["above", "below", "move", "range", "news", "earnings"]
 EXAMPLES = "above 250, below 200, move 5%, range, news, earnings"
 # For each kind: its level when none is typed, the levels that make sense, and how it reads.
 _KINDS: dict[str, tuple[float | None, tuple[float, float], str]] = {
@@ -25,7 +25,7 @@ _KINDS: dict[str, tuple[float | None, tuple[float, float], str]] = {
 class Alert:
     id: int
     symbol: str
-    kind: Kind
+    kind: AlertKind
     level: float  # A price has followed any split since the alert was set.
     created: datetime
     crossing: str | None
@@ -40,30 +40,30 @@ class Alert:
 
 
 @dataclass(frozen=True)
-class Fired:
+class FiredAlert:
     time: datetime
     symbol: str
-    kind: Kind
+    kind: AlertKind
     message: str
     price: float | None
 
 
-def parse(text: str, price: float | None) -> tuple[Kind, float]:
+def parse(text: str, price: float | None) -> tuple[AlertKind, float]:
     """A bare number is a price to be reached from `price`, and one with `%` a day's move."""
     words = re.sub(r"<=?", " below ", re.sub(r">=?", " above ", text.lower())).split()
     if len(words) == 1 and words[0] not in _KINDS and not words[0].isalpha():
         if words[0].endswith("%"):
             words.insert(0, "move")
         elif price is not None:
-            words.insert(0, "above" if typed.number(words[0]) > price else "below")
+            words.insert(0, "above" if parse_number(words[0]) > price else "below")
     if not 1 <= len(words) <= 2 or words[0] not in _KINDS:
         raise StocktuiError(f"'{text}' is no alert: try {EXAMPLES}")
     default, (least, most), _ = _KINDS[words[0]]
-    level = typed.number(words[1]) if words[1:] else default
+    level = parse_number(words[1]) if words[1:] else default
     if level is None or (words[0] in ("above", "below") and text.endswith("%")):
         raise StocktuiError(
             f"'{words[0]}' needs a {'size' if words[0] == 'move' else 'price'}: try {EXAMPLES}"
         )
     if not least <= level <= most:
         raise StocktuiError(f"'{words[0]}' takes a number from {least:g} to {most:g}")
-    return cast(Kind, words[0]), level
+    return cast(AlertKind, words[0]), level

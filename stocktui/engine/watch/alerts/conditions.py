@@ -4,54 +4,58 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from stocktui.engine.analysis.snapshots import Row
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.news.headline import Headline
 from stocktui.engine.watch.alerts.alert import Alert
 
 
 @dataclass(frozen=True)
-class Reading:
+class Crossing:
     """An alert fires when its `crossing` changes to a new one. With none, it is armed again."""
 
     crossing: str | None = None
     message: str = ""
 
 
-def on_quote(alert: Alert, row: Row, now: datetime) -> Reading | None:
+def on_quote(alert: Alert, row: SymbolSnapshot, now: datetime) -> Crossing | None:
     """None where the data is stale or missing, and so tells nothing either way."""
     quote = row.quote
     if quote is None or quote.stale:
         return None
     if alert.kind == "earnings":
         if (report := quote.next_report(now)) is None:
-            return Reading(alert.crossing)
+            return Crossing(alert.crossing)
         day, estimated = report
         soon = (day - quote.local(now).date()).days <= alert.level
-        return Reading(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' * estimated}") if soon else Reading()
-    if not row.agrees:
+        return (
+            Crossing(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' * estimated}") if soon else Crossing()
+        )
+    if not row.split_consistent:
         return None
     if alert.kind in ("above", "below"):
         crossed = quote.price >= alert.level if alert.kind == "above" else quote.price <= alert.level
         return (
-            Reading("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")
+            Crossing("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")
             if crossed
-            else Reading()
+            else Crossing()
         )
-    change, expected = quote.change_pct if alert.kind == "move" else row.move, row.expected
+    change, expected = quote.change_pct if alert.kind == "move" else row.move, row.expected_range
     if change is None:
         return None
     move = f"{quote.day} {'up' if change > 0 else 'down'}"
     if alert.kind == "move":
         return (
-            Reading(move, f"has moved {change:+.2f}% on the day") if abs(change) >= alert.level else Reading()
+            Crossing(move, f"has moved {change:+.2f}% on the day")
+            if abs(change) >= alert.level
+            else Crossing()
         )
     if expected is None:
         return None
     message = f"has moved {change:+.2f}%, outside its range of {expected[0]:+.1f}% to {expected[1]:+.1f}%"
-    return Reading(move, message) if row.outside else Reading()
+    return Crossing(move, message) if row.outside_range else Crossing()
 
 
-def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Reading | None:
+def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Crossing | None:
     """Only for a story that broke after the alert was set, and within the last day."""
     since, told = max(alert.created, now - timedelta(days=1)), int(alert.crossing or 0)
     strong = [
@@ -62,4 +66,4 @@ def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Readi
     if not strong:
         return None
     strongest = max(strong, key=lambda each: abs(each.score))
-    return Reading(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")
+    return Crossing(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")

@@ -4,22 +4,22 @@ from datetime import UTC, date, datetime
 
 import msgspec
 
-from stocktui.engine.analysis.snapshots import Board
+from stocktui.engine.analysis.snapshots import Snapshots
 from stocktui.engine.market import store as quotes
 from stocktui.engine.market import symbols
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.engine.watch.alerts import conditions
-from stocktui.engine.watch.alerts.alert import Alert, Fired, parse
+from stocktui.engine.watch.alerts.alert import Alert, FiredAlert, parse
 from stocktui.errors import StocktuiError
 
 _COMMAND_SECONDS = 10
 
 
 class Alerts:
-    def __init__(self, context: Context, board: Board) -> None:
+    def __init__(self, context: Context, snapshots: Snapshots) -> None:
         self._context = context
         self._db = context.db
-        self._board = board
+        self._snapshots = snapshots
 
     def all(self) -> list[Alert]:
         alerts = []
@@ -36,7 +36,7 @@ class Alerts:
 
     def add(self, symbol: str, condition: str) -> Alert:
         symbol, now = symbols.parse(symbol), self._context.now()
-        (row,) = self._board.rows([symbol])
+        (row,) = self._snapshots.of([symbol])
         if row.unknown and not row.quote:
             raise StocktuiError(f"Yahoo does not know {symbol}{symbols.hint(symbol)}")
         kind, level = parse(condition, row.quote.price if row.quote else None)
@@ -54,33 +54,33 @@ class Alerts:
                     return alert
         raise StocktuiError(f"there is no alert {id}")
 
-    def history(self, limit: int = 500) -> list[Fired]:
+    def history(self, limit: int = 500) -> list[FiredAlert]:
         rows = self._db.read("SELECT * FROM fired ORDER BY rowid DESC LIMIT ?", (limit,))
-        return [Fired(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
+        return [FiredAlert(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
 
     def unchecked(self) -> list[Alert]:
         """Those that stale or missing data keeps from being checked."""
         alerts, now = self.all(), self._context.now()
-        rows = {row.symbol: row for row in self._board.rows([alert.symbol for alert in alerts])}
+        rows = {row.symbol: row for row in self._snapshots.of([alert.symbol for alert in alerts])}
         quoted = (alert for alert in alerts if alert.kind != "news")
         return [alert for alert in quoted if conditions.on_quote(alert, rows[alert.symbol], now) is None]
 
-    def check(self, note: Note = no_note) -> list[Fired]:
+    def check(self, note: Note = no_note) -> list[FiredAlert]:
         """Fires what has newly crossed, by what the store holds now."""
         alerts, now = self.all(), self._context.now()
         if not alerts or not self._context.live:
             return []
-        rows = {row.symbol: row for row in self._board.rows([alert.symbol for alert in alerts])}
+        rows = {row.symbol: row for row in self._snapshots.of([alert.symbol for alert in alerts])}
         fired = []
         for alert in alerts:
             row = rows[alert.symbol]
             if alert.kind == "news":
-                reading = conditions.on_news(alert, self._board.headlines(alert.symbol, 100), now)
+                reading = conditions.on_news(alert, self._snapshots.headlines(alert.symbol, 100), now)
             else:
                 reading = conditions.on_quote(alert, row, now)
             if reading is None or reading.crossing == alert.crossing:
                 continue
-            event = Fired(
+            event = FiredAlert(
                 now,
                 alert.symbol,
                 alert.kind,
@@ -101,7 +101,7 @@ class Alerts:
             self._run_command(event, note)
         return fired
 
-    def _run_command(self, event: Fired, note: Note) -> None:
+    def _run_command(self, event: FiredAlert, note: Note) -> None:
         import subprocess
 
         if not (command := self._context.settings.alerts.command):
