@@ -29,7 +29,6 @@ from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import BOUNDS, HEADLINE_HORIZONS, MEDIAN
 from stocktui.engine.news.archive import distinct
 from stocktui.engine.news.files import read_headlines
-from stocktui.engine.news.headline import by_symbol
 from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
 from stocktui.engine.runtime.home import Home
@@ -56,7 +55,7 @@ RANGE_TRIALS = [
 def readings(history, path):
     """The history under each way of reading its headlines. `a day early` leaks on purpose, as a control."""
     about, ends = subject(history.bars.symbol, None), history.calendar.ends(history.bars)
-    items = distinct(by_symbol(read_headlines(path))[about.symbol])
+    items = distinct(read_headlines(path)[about.symbol])
     titles, known = [item.title for item in items], np.array([item.known for item in items])
     finance, vader = (
         np.array([each.score for each in scorer(name).score(titles, about)]) for name in ("finance", "vader")

@@ -15,7 +15,6 @@ from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.files import read_headlines
-from stocktui.engine.news.headline import by_symbol
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError, UsageError
 
@@ -81,7 +80,7 @@ class Imports:
     def _add_headlines(
         self, path: Path, symbol: str | None, day_first: bool | None, note: Note
     ) -> list[Imported]:
-        found = by_symbol(read_headlines(path, day_first, note))
+        found = read_headlines(path, day_first, note)
         if symbol and len(found.keys() - {None}) > 1:
             raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
         if None in found and not symbol:

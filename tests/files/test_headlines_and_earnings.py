@@ -5,6 +5,7 @@ import pytest
 from stocktui.engine.market.earnings import Report
 from stocktui.engine.market.files import read_earnings
 from stocktui.engine.news.files import read_headlines
+from stocktui.engine.news.headline import FeedItem
 from stocktui.errors import StocktuiError
 
 MIDNIGHT = 1_706_659_200  # 2024-01-31 in UTC.
@@ -16,25 +17,24 @@ def test_headlines_keep_their_moment_and_stay_text(write):
         '2024-01-31T09:00:00-05:00,m&m.ns,"Up, ""sharply"" &amp; [b]\x1b[2Jfast",Wire,https://example.com/a',
         "2024-01-31,,null,,javascript:alert(1)",
     )
-    assert list(read_headlines(path)) == [
-        ("M&M.NS", MIDNIGHT + 14 * 3600, True, 'Up, "sharply" & [b]fast', "Wire", "https://example.com/a"),
-        (None, MIDNIGHT, False, "null", "", ""),
-    ]
+    title, url = 'Up, "sharply" & [b]fast', "https://example.com/a"
+    assert read_headlines(path) == {
+        "M&M.NS": [FeedItem(MIDNIGHT + 14 * 3600, True, title, "Wire", url)],
+        None: [FeedItem(MIDNIGHT, False, "null")],
+    }
 
 
 def test_a_date_padded_with_midnight_has_no_time_of_day(write):
     headlines = read_headlines(
         write("date,title", "2024-01-31 00:00:00+09:00,One", "2024-01-31 00:00:00,Two")
     )
-    assert (headlines.published.tolist(), headlines.timed.any()) == ([MIDNIGHT] * 2, False)
+    assert [(each.published, each.timed) for each in headlines[None]] == [(MIDNIGHT, False)] * 2
 
 
 def test_what_is_assumed_or_left_out_is_reported(write):
     notes = []
     path = write("date;time;title", "31.01.2024;10:00;One, two", "31.01.2024;11:00;")
-    assert list(read_headlines(path, note=notes.append)) == [
-        (None, MIDNIGHT + 36_000, True, "One, two", "", "")
-    ]
+    assert read_headlines(path, note=notes.append) == {None: [FeedItem(MIDNIGHT + 36_000, True, "One, two")]}
     assert "read as UTC" in notes[0] and "1 of 2 rows" in notes[1]
 
 
@@ -59,7 +59,7 @@ def test_a_bad_report_is_named_by_its_line(write, row):
 
 
 def test_real_headlines_and_earnings(real_data):
-    dated = read_headlines(real_data / "headlines" / "date_only" / "AAPL.csv")
-    assert len(dated) == 6748 and not dated.timed.any()
-    assert read_headlines(real_data / "headlines" / "timed" / "AAPL.csv.gz").timed.all()
+    (dated,) = read_headlines(real_data / "headlines" / "date_only" / "AAPL.csv").values()
+    assert len(dated) == 6748 and not any(each.timed for each in dated)
+    assert all(each.timed for each in read_headlines(real_data / "headlines/timed/AAPL.csv.gz")["AAPL"])
     assert len(read_earnings(real_data / "prices" / "earnings.csv")) == 244

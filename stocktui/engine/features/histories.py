@@ -16,7 +16,7 @@ from stocktui.engine.market.earnings import Earnings, Report
 from stocktui.engine.market.earnings_dates import EarningsDates
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quotes import Quotes
-from stocktui.engine.news.headline import FeedItem, by_symbol
+from stocktui.engine.news.headline import FeedItem
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
@@ -163,4 +163,4 @@ def _earnings(path: Path, day_first: bool | None, note: Note) -> dict[str, tuple
 def _headlines(path: Path, day_first: bool | None, note: Note) -> dict[str | None, list[FeedItem]]:
     from stocktui.engine.news.files import read_headlines
 
-    return by_symbol(read_headlines(path, day_first, note))
+    return read_headlines(path, day_first, note)

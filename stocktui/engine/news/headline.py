@@ -1,7 +1,5 @@
 """Headlines, and the mood that they add up to."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -23,16 +21,6 @@ class FeedItem(NamedTuple):
     def known(self) -> int:
         """When it is sure to have been out."""
         return self.published if self.timed else self.published + 86_400
-
-
-def by_symbol(
-    rows: Iterable[tuple[str | None, int, bool, str, str, str]],
-) -> dict[str | None, list[FeedItem]]:
-    """The rows of a headlines file."""
-    items: defaultdict[str | None, list[FeedItem]] = defaultdict(list)
-    for symbol, published, timed, title, publisher, url in rows:
-        items[symbol].append(FeedItem(published, timed, title, publisher or None, url or None))
-    return dict(items)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
+_WEB_ADDRESS = re.compile(r"https?://\S{1,4000}", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
@@ -27,4 +28,4 @@ def plain(text: str) -> str:
 def link(url: str | None) -> str | None:
     """The address, if it is a web one and so safe to hand to a browser."""
     url = (url or "").strip()
-    return url if re.fullmatch(r"https?://\S{1,4000}", url, re.IGNORECASE) and url.isprintable() else None
+    return url if _WEB_ADDRESS.fullmatch(url) and url.isprintable() else None
