@@ -18,15 +18,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns
+from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.reactions import Reactions
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.answers import QuantileBatch
 from stocktui.engine.forecast.baselines import Baseline
-from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.odds import odds
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVELS
+from stocktui.engine.forecast.saved_models import SHIPPED
 from stocktui.engine.runtime.home import Home
 
 HORIZONS = np.array(HEADLINE_HORIZONS)
@@ -169,7 +170,7 @@ def main():
 
         def load(paths):
             found = (
-                engine.histories.load(str(path), earnings_file=prices / "earnings.csv")[0] for path in paths
+                engine.histories.load(path, files=InputFiles(prices / "earnings.csv"))[0] for path in paths
             )
             return [history[: len(history.bars.between(end=date(options.last, 12, 31)))] for history in found]
 

@@ -64,7 +64,7 @@ def build(home: Path, count: int, years: int, headlines: int) -> Case:
         for seed, symbol in enumerate(case.symbols):
             frame = walk(len(days), seed).set_axis(days.astype("M8[s]"))
             case.server.listings[symbol] = Listing(frame.tail(30), f"Company{seed} Inc.")
-            series.write(engine.context.db, Bars.of(symbol, "1d", days, **frame), now)
+            series.write(engine.context.db, Bars.of(symbol, "1d", days, **frame), "Yahoo", now)
             memos.put(engine.context.db, f"reports:{symbol}", now)
             times = (now - timedelta(days=chance.random() * 365) for _ in range(headlines // count))
             titles = (

@@ -20,13 +20,14 @@ from scipy.optimize import minimize
 from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns, windows
 from stocktui.engine.features.exogenous import daily_sentiment
+from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.swings import Trailing
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.baselines import Baseline
-from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import BOUNDS, HEADLINE_HORIZONS, MEDIAN
+from stocktui.engine.forecast.saved_models import SHIPPED
 from stocktui.engine.news.archive import distinct
 from stocktui.engine.news.files import read_headlines
 from stocktui.engine.news.relevance import subject
@@ -206,7 +207,7 @@ def main():
         for path in sorted((options.data / "headlines" / "timed").iterdir()):
             if path.name != "GOOG.csv.gz":  # A near copy of GOOGL.
                 source = str(prices / "universe" / path.name)
-                (history,) = engine.histories.load(source, earnings_file=prices / "earnings.csv")
+                (history,) = engine.histories.load(Path(source), files=InputFiles(prices / "earnings.csv"))
                 symbols.append(readings(history[: bars_to(history, LAST)], path))
         published = engine.training.recipe("sentiment-lstm")
     coverage(symbols)

@@ -46,8 +46,8 @@ class Bench:
     engine: Engine
     data: Path
 
-    def prices(self, symbol: str) -> str:
-        return str(self.data / "prices" / "core" / f"{symbol}.csv")
+    def prices(self, symbol: str) -> Path:
+        return self.data / "prices" / "core" / f"{symbol}.csv"
 
     def compare(self, sources: Sources, *recipes: str, **axes: Iterable) -> Comparison:
         grid = Grid([self.engine.training.recipe(name) for name in recipes], **axes)
@@ -134,7 +134,7 @@ def roku(bench: Bench) -> str:
     lab, history = bench.engine.training, bench.engine.histories.load(bench.prices("ROKU"))[0]
     (result,) = lab.train(Sources((bench.prices("ROKU"),), *ROKU_YEAR), lab.recipe("multistep-lstm")).results
     bars, origin = history.bars, len(history.bars.between(end=ROKU_YEAR[1])) - 1
-    quantiles = bench.engine.forecasts.model(result.model).quantiles(history, np.array([origin]), (1, 2, 3))
+    quantiles = bench.engine.catalogue.model(result.model).quantiles(history, np.array([origin]), (1, 2, 3))
     lab.models.delete(result.model)
     rows = []
     for ahead, (_, _, low, _, point, _, high, _, _) in enumerate(
@@ -157,7 +157,7 @@ def roku(bench: Bench) -> str:
 
 
 def seconds(bench: Bench) -> str:
-    trades = Sources((str(bench.data / "prices" / "intraday" / "trades_by_second.csv.gz"),))
+    trades = Sources((bench.data / "prices" / "intraday" / "trades_by_second.csv.gz",))
     board = bench.compare(trades, *(f"returns-{name}" for name in PUBLISHED_RMSE), seeds=SEEDS).leaderboard()
     still = find(board, model="no-change").measures["rmse_return"].mean
     rows = []

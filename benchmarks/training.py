@@ -78,7 +78,7 @@ def recipes(folder: Path) -> None:
         """Seconds into the fit at the end of each epoch."""
         ends: dict[int, float] = {}
         training = engine.training.train(
-            Sources((file,)),
+            Sources((Path(file),)),
             recipe.changed({"patience": 0} | changes),
             progress=lambda progress: ends.update({progress.epoch: progress.curves.seconds}),
         )

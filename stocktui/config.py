@@ -11,38 +11,26 @@ from msgspec import Meta
 
 from stocktui.errors import UsageError
 
-ColumnName = Literal[
-    "last",
-    "day",
-    "change",
-    "extended",
-    "trend",
-    "range",
-    "unusual",
-    "up",
-    "earnings",
-    "news",
-    "volume",
-    "name",
-]
 ChartRange = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
 Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
+ThemeName = Literal["dark", "light", "colour-blind"]
 Glyphs = Literal["braille", "block", "ascii"]
 Seconds = Annotated[float, Meta(ge=1, le=86_400)]
 _EXAMPLES = {
     "watch.symbols": '"BRK-B"',
     "news.feeds": '"https://example.org/rss"',
     "holdings.currency": '"EUR"',
+    "web.token": "a password of 20 or more letters, digits, '-' and '_'",
 }
 
 
 class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A table of config.toml, which says what each key means."""
 
 
 class WatchSettings(Section, frozen=True):
     symbols: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z0-9^][A-Za-z0-9.\-=&^_+]{0,63}$")], ...]
-    columns: tuple[ColumnName, ...]
+    columns: tuple[str, ...]
     refresh_open: Seconds
     refresh_closed: Seconds
 
@@ -54,7 +42,7 @@ class ChartSettings(Section, frozen=True):
 
 
 class DisplaySettings(Section, frozen=True):
-    theme: Literal["dark", "light", "colour-blind"]
+    theme: ThemeName
     glyphs: Glyphs
 
 
@@ -93,6 +81,10 @@ class NetworkSettings(Section, frozen=True):
     pace: Annotated[float, Meta(ge=0, le=60)]
 
 
+class WebSettings(Section, frozen=True):
+    token: Annotated[str, Meta(pattern=r"^([A-Za-z0-9_-]{20,200})?\Z")]
+
+
 class Settings(Section, frozen=True):
     watch: WatchSettings
     chart: ChartSettings
@@ -104,6 +96,7 @@ class Settings(Section, frozen=True):
     alerts: AlertsSettings
     holdings: HoldingsSettings
     network: NetworkSettings
+    web: WebSettings
     keys: dict[str, str]
 
 

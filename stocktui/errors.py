@@ -1,4 +1,9 @@
-"""Failures that a user can understand. Front ends show the message as it is, with no traceback."""
+"""Failures that a user can understand, which front ends show with no traceback.
+
+A message names a parameter in backticks, as `day_first`, and each front end spells that in its own way.
+"""
+
+from typing import NamedTuple
 
 
 class StocktuiError(Exception):
@@ -6,7 +11,7 @@ class StocktuiError(Exception):
 
 
 class UsageError(StocktuiError):
-    """A flag or a setting is wrong. Commands exit with 2."""
+    """A parameter or a setting is wrong. Commands exit with 2, and HTTP answers 400."""
 
 
 class SourceError(StocktuiError):
@@ -15,3 +20,14 @@ class SourceError(StocktuiError):
 
 class Cancelled(Exception):
     """The user stopped the work, or the app is closing."""
+
+
+class Failure(NamedTuple):
+    """Why one symbol, file or fit among several gave no result."""
+
+    subject: str
+    message: str
+
+    def __str__(self) -> str:
+        named = self.message.startswith((f"{self.subject}:", f"{self.subject},"))
+        return self.message if named else f"{self.subject}: {self.message}"

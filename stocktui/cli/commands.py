@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from stocktui import __version__
-from stocktui.cli.common import Where
+from stocktui.cli.flags import Where
+from stocktui.version import __version__
 
 _COMMANDS = {
+    "watch": "watch:watch The rows of a watchlist: prices, ranges and unusual moves.",
+    "lists": "lists:app Show, make and edit watchlists.",
     "quote": "quote:quote Latest prices.",
     "history": "history:history Bars of a symbol or a price file.",
     "forecast": "forecast:forecast How far a price is likely to move.",
@@ -21,29 +23,32 @@ _COMMANDS = {
     "import": "imports:import_files Keep a file of prices or headlines in the store.",
     "alerts": "alerts:app Set and check alerts.",
     "holdings": "holdings:app What you hold, and what it is worth.",
-    "web": "web:web Serve the app to a browser.",
+    "web": "web:web Serve the app to a browser, and the API to scripts.",
     "doctor": "doctor:doctor Paths, versions and the state of the store and the sources.",
 }
 
 
-def watch(*symbols: str, where: Where = Where()) -> None:
+def open_app(*symbols: str, list: str | None = None, where: Where = Where()) -> None:
     """A watchlist with range forecasts that show how they held. With no command, opens the app.
 
     Parameters
     ----------
     symbols
         Symbols to add to the list in view.
+    list
+        The watchlist to open on.
     """
+    from stocktui.api.session import mode_of
     from stocktui.tui.launch import launch
 
-    launch(where.mode, symbols)
+    launch(mode_of(where.offline, where.demo), symbols, list)
 
 
 def build() -> App:
     app = App(
         name="stocktui",
         version=__version__,
-        default_command=watch,
+        default_command=open_app,
         default_parameter=Parameter(negative=()),
         help_format="plaintext",
         result_action="return_none",

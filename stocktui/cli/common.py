@@ -1,50 +1,37 @@
-"""What the commands share: their common flags, their messages and their exit codes."""
+"""Making a command of a use case: its flags, its output, its messages and its exit code."""
 
+import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from stocktui.engine.market.symbols import is_file
-from stocktui.engine.runtime import limits
-from stocktui.engine.runtime.context import Mode
+from stocktui.api import signatures
+from stocktui.api.rows import Rows
+from stocktui.api.session import Session, mode_of
+from stocktui.cli import output
+from stocktui.cli.flags import Where
 from stocktui.engine.runtime.text import printable
-from stocktui.errors import StocktuiError, UsageError
+from stocktui.errors import StocktuiError
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
     from stocktui.display.look import Look
-    from stocktui.engine.engine import Engine
 
-T = TypeVar("T")
-Row = dict[str, Any]
-DayFirst = Annotated[
-    bool | None,
-    Parameter(
-        negative="--month-first", help="How a file's dates such as 01/02/2024 read, where it does not show."
-    ),
-]
-
-
-@Parameter(name="*")
-@dataclass(frozen=True)
-class Where:
-    offline: Annotated[bool, Parameter(help="Use the store alone.")] = False
-    demo: Annotated[bool, Parameter(help="Use the bundled sample.")] = False
-
-    @property
-    def mode(self) -> Mode:
-        return "demo" if self.demo else "offline" if self.offline else "live"
+Draw = Callable[["Run", Any], "RenderableType | list[str] | None"]
+"""Gives rows their form for people, as a renderable or as lines. None leaves them as plain columns."""
 
 
 @Parameter(name="*")
 @dataclass(frozen=True)
 class Common(Where):
+    """The flags of every command that prints rows."""
+
     format: Annotated[Literal["table", "json", "csv"], Parameter(help="How to print results.")] = "table"
 
 
@@ -53,57 +40,20 @@ def say(message: str) -> None:
 
 
 class Run:
-    """One command's run."""
+    """One command's session, and the terminal that it prints to."""
 
-    def __init__(self, engine: "Engine", common: Common) -> None:
-        self.engine = engine
-        self.format = common.format
-        self.failed = False
-        self._said: set[str] = set()
+    def __init__(self, session: Session, format: str) -> None:
+        self.session = session
+        self.format = format
 
-    def note(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            say(message)
-
-    def fail(self, source: str, error: object) -> None:
-        """`source` gave no result. The others still print, and the command exits with 1."""
-        self.failed = True
-        say(str(error) if str(error).startswith((f"{source}:", f"{source},")) else f"{source}: {error}")
-
-    def gather(self, sources: Sequence[str], results: Callable[[str], Iterable[T]]) -> list[T]:
-        """The results of every source that gives any."""
-        if not sources:
-            raise UsageError("name at least one symbol or file")
-        if len(sources) > limits.SYMBOLS:
-            raise UsageError(f"at most {limits.SYMBOLS:,} symbols or files at once")
-        gathered: list[T] = []
-        for source in {text if is_file(text) else text.upper(): text for text in sources}.values():
-            try:
-                gathered += results(source)
-            except UsageError:
-                raise
-            except StocktuiError as error:
-                self.fail(source, error)
-        return gathered
-
-    def print(
-        self,
-        rows: Iterable[Row],
-        table: Callable[[], "RenderableType"] | None = None,
-        columns: Sequence[str] = (),
-    ) -> None:
-        """`table` makes the form for people, where a plain one will not do. `columns` head an empty CSV."""
-        from stocktui.cli import output
-
-        if self.format == "json":
-            output.write_json(rows)
-        elif self.format == "csv":
-            output.write_csv(rows, columns)
-        elif table is None:
-            output.write_plain(rows)
+    def print(self, rows: Rows[Any], draw: Draw | None = None) -> None:
+        drawn = draw(self, rows) if draw and self.format == "table" else None
+        if drawn is None:
+            output.write(rows, self.format)
+        elif isinstance(drawn, list):
+            output.write_lines(drawn)
         else:
-            self.console.print(table(), crop=False)
+            self.console.print(drawn, crop=False)
 
     @cached_property
     def console(self) -> "Console":
@@ -116,19 +66,64 @@ class Run:
         from stocktui.display.look import Look
 
         unicode = (sys.stdout.encoding or "").lower().startswith("utf")
-        return Look("terminal", self.engine.context.settings.display.glyphs if unicode else "ascii")
+        return Look("terminal", self.session.settings.display.glyphs if unicode else "ascii")
 
 
 @contextmanager
 def running(common: Common) -> Iterator[Run]:
-    from stocktui.engine.engine import Engine
+    with closing(Session(mode_of(common.offline, common.demo), listener=say)) as session:
+        if common.demo:
+            say(f"SAMPLE, as of {session.now():%Y-%m-%d}")
+        yield Run(session, common.format)
 
-    run = Run(Engine.open(common.mode, note=say), common)
-    if common.demo:
-        say(f"SAMPLE, as of {run.engine.context.now():%Y-%m-%d}")
-    try:
-        yield run
-    finally:
-        run.engine.close()
-    if run.failed:
-        raise SystemExit(1)
+
+def command(
+    use_case: Callable[..., Rows[Any]],
+    draw: Draw | None = None,
+    *,
+    around: Callable[..., Rows[Any]] | None = None,
+    flags: Mapping[str, Parameter] | None = None,
+    more: Sequence[inspect.Parameter] = (),
+) -> Callable[..., None]:
+    """A function for cyclopts, with the use case's parameters and docstring.
+
+    `around(run, call, *args, **kwargs)` makes the call itself, to add to it. `flags` changes how some
+    parameters are spelled, and `more` are flags that the use case gathers with `**`.
+    """
+
+    def run_command(*args: Any, common: Common = Common(), **kwargs: Any) -> None:
+        with running(common) as run:
+            call = getattr(signatures.owner(use_case)(run.session), use_case.__name__)
+            try:
+                rows = around(run, call, *args, **kwargs) if around else call(*args, **kwargs)
+            except StocktuiError as error:
+                error.args = (signatures.with_flags(str(error), use_case),)
+                raise
+            for failure in rows.failures:
+                say(signatures.with_flags(str(failure), use_case))
+            run.print(rows, draw)
+        if rows.failures:
+            raise SystemExit(1)
+
+    declared = [
+        _flag(each, use_case, (flags or {}).get(each.name)) for each in signatures.parameters(use_case)
+    ]
+    common = inspect.Parameter("common", inspect.Parameter.KEYWORD_ONLY, default=Common(), annotation=Common)
+    declared += [*more, common]
+    run_command.__doc__ = use_case.__doc__
+    run_command.__annotations__ = {each.name: each.annotation for each in declared}
+    vars(run_command)["__signature__"] = inspect.Signature(declared)
+    return run_command
+
+
+def _flag(
+    parameter: signatures.Parameter, use_case: Callable[..., Any], own: Parameter | None
+) -> inspect.Parameter:
+    name, declared, kind = parameter.name, parameter.declared, parameter.type
+    if parameter.many and declared.kind is declared.KEYWORD_ONLY:
+        kind = tuple[str, ...]  # The flag may be repeated, and the use case reads the commas.
+    if declared.default is None:
+        kind |= None
+    negative = "--month-first" if name == "day_first" else ()
+    usual = Parameter(help=signatures.shared_help(use_case, name), negative=negative)
+    return declared.replace(annotation=Annotated[kind, usual, own or Parameter()])

@@ -1,36 +1,28 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing
 
 from rich.console import Console
 
+from stocktui.api.doctor import DoctorApi, Finding, failed_start
+from stocktui.api.rows import Rows
 from stocktui.cli import output
-from stocktui.cli.common import Common, say
-from stocktui.engine import doctor as checks
-from stocktui.engine.doctor import Finding
-from stocktui.engine.engine import Engine
-from stocktui.engine.runtime.home import Home
+from stocktui.cli.common import Common, running
 from stocktui.errors import StocktuiError
 
 
 def doctor(*, common: Common = Common()) -> None:
-    """Paths, versions, the terminal's abilities, the store's health and each source's state."""
-    findings = [*checks.installation(Home.find()), *_terminal()]
+    """Paths, versions, the store's health, each source's state and the terminal's abilities."""
     try:
-        with closing(Engine.open(common.mode, note=say)) as engine:
-            findings += checks.store(engine)
-            findings += checks.sources(engine)
+        with running(common) as run:
+            findings = [*DoctorApi(run.session).doctor(), *_terminal()]
     except StocktuiError as error:
-        findings.append(Finding("problem", "start-up", str(error), ok=False))
+        findings = [*failed_start(error), *_terminal()]
     if common.format == "table":
-        output.write_plain(
-            {"": each.section, " ": each.name, "  ": "! " * (not each.ok) + each.value} for each in findings
-        )
-    elif common.format == "json":
-        output.write_json(map(vars, findings))
+        cells = ((each.section, each.name, each.value if each.ok else f"! {each.value}") for each in findings)
+        output.write_lines(output.plain(("", "", ""), cells)[1:])
     else:
-        output.write_csv(map(vars, findings), ())
+        output.write(Rows(Finding, findings), common.format)
     # A source that is down is no fault of this installation.
     if any(not each.ok and each.section != "sources" for each in findings):
         raise SystemExit(1)
@@ -39,7 +31,9 @@ def doctor(*, common: Common = Common()) -> None:
 def _terminal() -> Iterator[Finding]:
     console = Console(force_terminal=True)
     yield Finding(
-        "terminal", "kind", os.environ.get("TERM", "unknown") + ", over SSH" * ("SSH_TTY" in os.environ)
+        "terminal",
+        "kind",
+        os.environ.get("TERM", "unknown") + (", over SSH" if "SSH_TTY" in os.environ else ""),
     )
     yield Finding("terminal", "size", f"{console.width}x{console.height}")
     yield Finding(

@@ -6,8 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from stocktui.engine.runtime import log
-from stocktui.engine.runtime.home import Home
+from stocktui.api.log import start_log
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
@@ -22,8 +21,7 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """The exit code."""
-    home = Home.find()
-    log.start(home.log)
+    log = start_log()
     try:
         _dispatch(arguments)
         sys.stdout.flush()
@@ -40,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
     except Exception as error:
         logging.getLogger(__name__).exception("a command failed")
         fault = printable(f"{type(error).__name__}: {error}")
-        print(f"stocktui: a fault in stocktui itself ({fault}); see {home.log}", file=sys.stderr)
+        print(f"stocktui: a fault in stocktui itself ({fault}); see {log}", file=sys.stderr)
         return 1
     return 0
 

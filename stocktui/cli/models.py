@@ -1,124 +1,44 @@
+from typing import Any
+
+import msgspec
 from cyclopts import App
 
-from stocktui.cli.common import Common, Row, Run, running
-from stocktui.engine.forecast.result import DEFAULT
-from stocktui.engine.forecast.saved_models import BUILT_IN, ModelCard, SavedModels
-from stocktui.engine.market import symbols
-from stocktui.engine.training import form, recipes
-from stocktui.errors import StocktuiError, UsageError
+from stocktui.api.models import ModelChoice, ModelRow, ModelsApi
+from stocktui.api.rows import Rows
+from stocktui.cli.common import Run, command, say
+from stocktui.cli.output import plain
 
-app = App(name="models", help="List, inspect, use and delete saved models.")
-
-_COLUMNS = ("name", "recipe", "symbols", "interval", "cutoff", "trained", "old", "used_by")
 _SCORES = ("symbol", "model", "horizon", "n_test", "mae", "rmse", "mape", "accuracy", "pinball", "coverage80")
 _MOST_NAMED = 3  # Symbols in a row of the table.
 
 
-@app.default
-@app.command(name="list")
-def list_models(*, common: Common = Common()) -> None:
-    """The saved models, newest first."""
-    with running(common) as run:
-        saved = _saved(run)
-        chosen = saved.chosen()
-        rows = [_row(run, card, chosen) for card in saved.cards(run.note)]
-        if not rows:
-            run.note("no saved models: `stocktui train SYMBOL` makes one")
-        run.print(rows, columns=_COLUMNS)
+def _brief(row: ModelRow) -> dict[str, Any]:
+    count = len(row.symbols.split())
+    return msgspec.structs.asdict(row) | ({"symbols": f"{count} symbols"} if count > _MOST_NAMED else {})
 
 
-@app.command(alias="inspect")
-def show(name: str, /, *, scores: bool = False, common: Common = Common()) -> None:
-    """What a model was trained on, and how.
-
-    Parameters
-    ----------
-    name
-        A saved model, or quantile-lstm for the shipped one.
-    scores
-        Print its scores on its test bars instead.
-    """
-    with running(common) as run:
-        saved = _saved(run)
-        card = (run.engine.forecasts.shipped() if name == DEFAULT else saved.load(name)).card
-        if scores:
-            brief = run.format == "table"
-            run.print({key: row.get(key) for key in _SCORES} if brief else row for row in card.scores)
-            return
-        facts = _row(run, card, saved.chosen()) | {"first_bar": card.first_bar}
-        settings = card.recipe | {"inputs": card.inputs}
-        row = facts | {key: form.as_text(value) for key, value in settings.items() if key not in facts}
-        run.print(
-            [{"field": key, "value": value} for key, value in row.items()] if run.format == "table" else [row]
-        )
+def _listing(_run: Run, rows: Rows[ModelRow]) -> list[str]:
+    if not rows:
+        say("no saved models: `stocktui train SYMBOL` makes one")
+    return plain(rows.columns, [list(_brief(row).values()) for row in rows])
 
 
-@app.command
-def use(name: str, /, *symbol: str, common: Common = Common()) -> None:
-    """Forecast these symbols with a model or a baseline. By default, the symbols that it was trained on."""
-    if name in BUILT_IN and not symbol:
-        raise UsageError(f"name the symbols that are to use {name}")
-    with running(common) as run:
-        saved = _saved(run)
-        for each in [symbols.parse(text) for text in symbol] or saved.load(name).card.symbols:
-            saved.use(each, name)
-            run.note(f"{each} now uses {name}")
+def _details(_run: Run, rows: Rows[Any]) -> list[str]:
+    if issubclass(rows.row_type, ModelRow):
+        return plain(("field", "value"), _brief(rows[0]).items())
+    return plain(_SCORES, ([getattr(row, name) for name in _SCORES] for row in rows))
 
 
-@app.command
-def unuse(symbol: list[str], /, *, common: Common = Common()) -> None:
-    """Go back to the default model for these symbols."""
-    with running(common) as run:
-        for text in symbol:
-            _saved(run).stop_using(symbols.parse(text))
+def _choices(_run: Run, rows: Rows[ModelChoice]) -> list[str]:
+    for row in rows:
+        say(f"{row.symbol} now uses {row.model}")
+    return []
 
 
-@app.command
-def delete(name: list[str], /, *, common: Common = Common()) -> None:
-    """Delete saved models. Symbols that used them go back to the default."""
-    with running(common) as run:
-        for each in name:
-            try:
-                _saved(run).delete(each)
-            except StocktuiError as error:
-                run.fail(each, error)
-
-
-@app.command(name="recipes")
-def list_recipes(name: str | None = None, /, *, common: Common = Common()) -> None:
-    """The recipes or, given a name, that recipe's settings."""
-    with running(common) as run:
-        context = run.engine.context
-        known = recipes.load(context.settings.recipes, context.home.config)
-        if name is not None:
-            described = form.fields(recipes.pick(known, name))
-            run.print(
-                {"setting": f.name, "value": f.value, "help": f.help, "choices": " ".join(f.choices)}
-                for f in described
-            )
-            return
-        keys = ("name", "network", "units", "target", "window", "loss", "inputs")
-        run.print(
-            {key: form.as_text(getattr(recipe, key)) for key in keys} | {"name": recipe.name}
-            for recipe in known.values()
-        )
-
-
-def _saved(run: Run) -> SavedModels:
-    """Not the engine's own, which would load numpy and LiteRT."""
-    return SavedModels(run.engine.context.home.models, run.engine.context.db)
-
-
-def _row(run: Run, card: ModelCard, chosen: dict[str, str]) -> Row:
-    many = run.format == "table" and len(card.symbols) > _MOST_NAMED
-    values = (
-        card.name,
-        card.recipe.get("name"),
-        f"{len(card.symbols)} symbols" if many else " ".join(card.symbols),
-        card.interval,
-        card.last_bar,
-        card.trained and card.trained.date(),
-        card.is_old(run.engine.context.now()),
-        " ".join(symbol for symbol, name in chosen.items() if name == card.name),
-    )
-    return dict(zip(_COLUMNS, values, strict=True))
+app = App(name="models", help="List, inspect, use and delete saved models.")
+app.default(app.command(command(ModelsApi.models, _listing), name="list"))
+app.command(command(ModelsApi.models_show, _details), name="show", alias="inspect")
+app.command(command(ModelsApi.models_use, _choices), name="use")
+app.command(command(ModelsApi.models_unuse, _choices), name="unuse")
+app.command(command(ModelsApi.models_delete, _choices), name="delete")
+app.command(command(ModelsApi.models_recipes), name="recipes")

@@ -1,12 +1,17 @@
 import asyncio
+import sys
 from importlib.util import find_spec
 
-from stocktui.cli.common import Where, say
+from stocktui.api.session import Session, mode_of
+from stocktui.cli.common import say
+from stocktui.cli.flags import Where
 from stocktui.errors import StocktuiError, UsageError
 
 
 def web(*, port: int = 8765, where: Where = Where()) -> None:
-    """Serve the app to a browser on this machine, or through an SSH tunnel. Prints the address to open.
+    """Serve the app to a browser, and a JSON API to scripts, on this machine or through an SSH tunnel.
+
+    It prints the address to open. The API is described under it, at api/openapi.json.
 
     Parameters
     ----------
@@ -21,7 +26,8 @@ def web(*, port: int = 8765, where: Where = Where()) -> None:
         )
     from stocktui.web.server import serve
 
-    asyncio.run(serve(port, where.mode, _announce))
+    sys.setswitchinterval(0.001)  # A request that is busy with numpy gives way to the others sooner.
+    asyncio.run(serve(port, Session(mode_of(where.offline, where.demo), remote=True), _announce))
 
 
 def _announce(address: str) -> None:

@@ -74,7 +74,7 @@ class Chart:
         for layer in self.layers:
             if isinstance(layer, Line | Points | Columns):
                 across.append(xs(layer.x, layer.y))
-                up += [layer.y, [0.0] * isinstance(layer, Columns)]
+                up += [layer.y, [0.0] if isinstance(layer, Columns) else []]
             elif isinstance(layer, Band | Candles):
                 across.append(xs(layer.x, layer.low))
                 up += [layer.low, layer.high, layer.close if isinstance(layer, Candles) else []]

@@ -1,6 +1,6 @@
 """Charts and tables of returns, risk and correlation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +12,7 @@ from stocktui.display.chart import Chart
 from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import Cell, Column, Lines, fit, segments
-from stocktui.engine.analysis import explore
-from stocktui.engine.analysis.explore import Series, Summary
+from stocktui.engine.analysis.explore import Histogram, Regression, ReturnSeries, ReturnSummary
 from stocktui.engine.market.bars import Floats
 
 COLUMNS = [
@@ -24,7 +23,7 @@ COLUMNS = [
 ]
 
 
-def cells(of: Summary) -> list[Cell]:
+def cells(of: ReturnSummary) -> list[Cell]:
     return [
         of.symbol,
         *((numbers.change(value, 1), direction(value)) for value in (of.total_return, of.expected_return)),
@@ -36,29 +35,23 @@ def cells(of: Summary) -> list[Cell]:
     ]
 
 
-def returns(of: Series, look: Look) -> Chart:
+def returns(of: ReturnSeries, look: Look) -> Chart:
     layers: list[Layer] = [Rule(0), Line(100 * of.returns)]
     return Chart(layers, f"{of.symbol} daily return", look=look, times=of.days[1:], y_format=_percent)
 
 
-def histogram(of: Series, bins: int, look: Look) -> Chart:
-    values = 100 * of.returns
-    counts, edges = np.histogram(values, min(max(int(1.5 * len(values) ** 0.5), 5), max(bins, 5)))
-    # Each bin is drawn at many places across its width, so that its columns join up.
-    at = np.linspace(edges[0], edges[-1], 4 * bins + 8)
-    heights = counts[np.minimum(np.searchsorted(edges, at, side="right") - 1, len(counts) - 1)]
-    curve = explore.density(values, at) * len(values) * (edges[1] - edges[0])
-    shape = explore.summary(of)
-    skew, kurtosis = numbers.number(shape.skew, "+z.2f"), numbers.number(shape.kurtosis, ".1f")
-    title = f"{of.symbol} days by return: skew {skew}, excess kurtosis {kurtosis}"
-    return Chart(
-        [Columns(heights, x=at), Line(curve, "forecast", at, "density")], title, look=look, x_format=_percent
-    )
+def histogram(of: Histogram, look: Look) -> Chart:
+    skew, kurtosis = numbers.number(of.summary.skew, "+z.2f"), numbers.number(of.summary.kurtosis, ".1f")
+    title = f"{of.summary.symbol} days by return: skew {skew}, excess kurtosis {kurtosis}"
+    layers: list[Layer] = [
+        Columns(of.days, x=of.returns),
+        Line(of.density, "forecast", of.returns, "density"),
+    ]
+    return Chart(layers, title, look=look, x_format=_percent)
 
 
-def scatter(first: Series, second: Series, prices: bool, look: Look) -> Chart:
-    pair = explore.pair(first, second, prices)
-    title = f"{second.symbol} ↑ {first.symbol} →"
+def _scatter(x: str, y: str, pair: Regression | None, prices: bool, look: Look) -> Chart:
+    title = f"{y} ↑ {x} →"
     if pair is None:
         return Chart([], f"{title}  too few days in common", look=look)
     ends = np.array([pair.x.min(), pair.x.max()])
@@ -68,15 +61,16 @@ def scatter(first: Series, second: Series, prices: bool, look: Look) -> Chart:
     return Chart(layers, title, look=look, x_format=write, y_format=write)
 
 
-def grid(every: Sequence[Series], prices: bool, width: int, height: int, look: Look) -> Lines:
-    """Every pair once, without axes."""
-    pairs = [(first, second) for n, second in enumerate(every) for first in every[:n]]
+def grid(
+    pairs: Mapping[tuple[str, str], Regression | None], prices: bool, width: int, height: int, look: Look
+) -> Lines:
+    """A scatter for each pair of symbols. Small ones have no axes."""
     across = min(len(pairs), 3)
     down = -(-len(pairs) // across)
     wide, tall = width // across, height // down
     lines: Lines = [[] for _ in range(tall * down)]
-    for number, (first, second) in enumerate(pairs):
-        chart = scatter(first, second, prices, look)
+    for number, ((x, y), pair) in enumerate(pairs.items()):
+        chart = _scatter(x, y, pair, prices, look)
         if wide < 44:
             chart = replace(
                 chart, title=chart.title.partition("  slope")[0], x_axis=False, y_ticks=False, gutter=2
@@ -102,7 +96,7 @@ def heatmap(symbols: Sequence[str], matrix: Floats, look: Look) -> Lines:
     return lines
 
 
-def risk(summaries: Sequence[Summary], selected: str | None, look: Look) -> Chart:
+def risk(summaries: Sequence[ReturnSummary], selected: str | None, look: Look) -> Chart:
     x, y = np.array([(each.risk, each.expected_return) for each in summaries]).T
     first = sorted(summaries, key=lambda each: each.symbol != selected)
     layers: list[Layer] = [Rule(0), Points(y, x=x, mark="●")]

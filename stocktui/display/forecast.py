@@ -6,17 +6,14 @@ from datetime import date, datetime
 import numpy as np
 from rich.console import Group
 
+from stocktui.api.forecasts import ForecastReport, ForecastRow, PriceChanceRow
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Label, Layer, Line, Rule
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
-from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
-from stocktui.engine.forecast.model import first_after
-from stocktui.engine.forecast.odds import odds
-from stocktui.engine.forecast.result import Forecast, Step
-from stocktui.engine.forecast.saved_models import BUILT_IN
+from stocktui.engine.forecast.result import BUILT_IN, Forecast
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.runtime.text import printable
@@ -26,7 +23,7 @@ _HOURS = {"before_open": "before the open", "after_close": "after the close", "u
 
 
 def fan(forecast: Forecast, x: float) -> list[Layer]:
-    """For a chart on which the forecast's last close is at `x`."""
+    """The fan's layers, for a chart on which the forecast's last close is at `x`."""
     steps = forecast.steps
     xs = [x, *(x + step.horizon for step in steps)]
     layers: list[Layer] = []
@@ -47,7 +44,7 @@ def chart(
     height: int | None = None,
 ) -> Chart:
     """The last closes and the fan. `price` draws a stop or a target."""
-    bars = bars[: first_after(bars, forecast.as_of)][-past:]
+    bars = bars[-past:]
     coming = np.array([step.target.isoformat()[:19] for step in forecast.steps], "M8[s]")
     rule = [] if price is None else [Rule(price, "warn")]
     return Chart(
@@ -59,63 +56,47 @@ def chart(
     )
 
 
-def table(forecast: Forecast, price: float | None, look: Look, quote: Quote | None = None) -> Table:
-    """A row for each step. Given a price, its chances take the place of the 95% range."""
-    columns: list[Column | str] = ["Ahead", Column.left("Target"), *_titles(price), Column.left("")]
-    touched = _touched(forecast, quote, price)
+def table(report: ForecastReport, look: Look) -> Table:
+    """A row for each horizon. Given a price, its chances take the place of the 95% range."""
+    columns: list[Column | str] = ["Ahead", Column.left("Target"), *_titles(report.rows), Column.left("")]
     rows = [
         [
-            str(step.horizon),
-            _day(step.target),
-            *_cells(forecast, step, price, touched),
-            _remark(forecast, step),
+            str(row.horizon),
+            _day(row.target_date),
+            *_cells(row, report.touched),
+            _remark(row, report.forecast.model),
         ]
-        for step in forecast.steps
+        for row in report.rows
     ]
     return Table(columns, rows, look)
 
 
-def listing(forecasts: Sequence[Forecast], price: float | None, look: Look) -> Table:
-    """Many forecasts, with a row for each step."""
-    columns: list[Column | str] = [
-        Column.left("Symbol"),
-        Column.left("As of"),
-        "Close",
-        "Ahead",
-        *_titles(price),
-        Column.left(""),
-    ]
-    rows = [
+def listing(rows: Sequence[ForecastRow], look: Look) -> Table:
+    """Many forecasts, with a line for each row."""
+    left, first_models = Column.left, {row.symbol: row.model for row in reversed(rows)}
+    cells = [
         [
-            printable(forecast.symbol),
-            forecast.as_of.isoformat()[:16],
-            numbers.price(forecast.close),
-            str(step.horizon),
-            *_cells(forecast, step, price),
-            [*_remark(forecast, step), (" in sample" * forecast.in_sample, "warn")],
+            printable(row.symbol),
+            row.as_of.isoformat()[:16],
+            numbers.price(row.close),
+            str(row.horizon),
+            *_cells(row),
+            [*_remark(row, first_models[row.symbol]), (" in sample" if row.in_sample else "", "warn")],
         ]
-        for forecast in forecasts
-        for step in forecast.steps
+        for row in rows
     ]
-    return Table(columns, rows, look)
+    return Table([left("Symbol"), left("As of"), "Close", "Ahead", *_titles(rows), left("")], cells, look)
 
 
-def report(
-    history: History,
-    forecast: Forecast,
-    whole: Forecast,
-    drivers: Drivers | None,
-    price: float | None,
-    look: Look,
-    quote: Quote | None = None,
-) -> Group:
-    """One symbol in full. `whole` is the same forecast at every horizon, for the fan."""
-    lines = [since_line(forecast, quote), direction_line(forecast), earnings_line(whole)]
-    lines += driver_lines(drivers) if drivers else []
+def report(of: ForecastReport, look: Look) -> Group:
+    """One symbol in full."""
+    forecast = of.forecast
+    lines = [since_line(forecast, of.quote), direction_line(forecast, of.rows[0]), earnings_line(forecast)]
+    lines += driver_lines(of.drivers) if of.drivers else []
     return Group(
-        Prose([heading(forecast, quote)], look),
-        chart(history.bars, whole, look, price=price, height=12),
-        table(forecast, price, look, quote),
+        Prose([heading(forecast, of.quote)], look),
+        chart(of.bars, forecast, look, price=of.price, height=12),
+        table(of, look),
         Prose([line for line in lines if line], look),
     )
 
@@ -125,31 +106,30 @@ def heading(forecast: Forecast, quote: Quote | None = None) -> list[Span]:
         (f"{printable(forecast.symbol)}  {numbers.price(forecast.close)}", "text"),
         (numbers.unit(quote.currency) if quote else "", "muted"),
         (f"  close of {forecast.as_of.isoformat()[:16].replace('T', ' ')} · {forecast.model}", "muted"),
-        (" · in sample: the model has seen what followed" * forecast.in_sample, "warn"),
+        (" · in sample: the model has seen what followed" if forecast.in_sample else "", "warn"),
     ]
 
 
 def since_line(forecast: Forecast, quote: Quote | None) -> list[Span]:
-    """Empty unless the symbol has traded since the forecast's close."""
+    """The price now, if the symbol has traded since the forecast's close."""
     if quote is None or quote.day < forecast.steps[0].target:
         return []
     change = numbers.change(quote.percent_from(forecast.close))
     return [(f"Now {numbers.price(quote.price)}, {change} since the close that all of this is from", "warn")]
 
 
-def direction_line(forecast: Forecast) -> list[Span]:
-    step = forecast.steps[0]
-    chance = (f"Chance of a rise by {_day(step.target)}: {numbers.share(step.p_up)}", "text")
-    if forecast.edge and step.horizon == 1:
+def direction_line(forecast: Forecast, row: ForecastRow) -> list[Span]:
+    chance = (f"Chance of a rise by {_day(row.target_date)}: {numbers.share(row.p_up)}", "text")
+    if forecast.edge and row.horizon == 1:
         return [chance, (f", {forecast.lean}", "up" if forecast.lean == "bullish" else "down")]
-    if forecast.model in BUILT_IN:
+    if row.model in BUILT_IN:
         return [chance, (", the base rate: no edge", "muted")]
     # A trained model can be sure of a rise for no good reason, and that is no base rate.
     return [chance, (", with no edge over the base rate", "muted")]
 
 
 def earnings_line(forecast: Forecast) -> list[Span]:
-    """Empty where it is known that no report is near."""
+    """The coming report. Empty where it is known that none is near."""
     if report := forecast.report:
         detail = "estimated" if report.estimated else _HOURS[report.when]
         return [(f"{EARNINGS} Earnings on {numbers.day(report.day)}, {detail}", "warn")]
@@ -170,45 +150,33 @@ def driver_lines(drivers: Drivers) -> list[list[Span]]:
     ]
 
 
-def _titles(price: float | None) -> list[str]:
-    if price is None:
-        return ["80% range", "95% range", "Median", "Up"]
-    return ["80% range", f"Touch {numbers.price(price)}", "Close beyond"]
+def _titles(rows: Sequence[ForecastRow]) -> list[str]:
+    if rows and isinstance(first := rows[0], PriceChanceRow):
+        return ["80% range", f"Touch {numbers.price(first.price)}", "Close beyond"]
+    return ["80% range", "95% range", "Median", "Up"]
 
 
-def _cells(forecast: Forecast, step: Step, price: float | None, touched: bool = False) -> list[Cell]:
-    def between(percent: int) -> str:
-        return " to ".join(numbers.rough_price(end, forecast.close) for end in step.range(percent))
+def _cells(row: ForecastRow, touched: bool = False) -> list[Cell]:
+    def between(*ends: float) -> str:
+        return " to ".join(numbers.rough_price(end, row.close) for end in ends)
 
-    if price is None:
-        median = numbers.rough_price(step.median, forecast.close)
-        return [(between(80), "forecast"), between(95), median, (numbers.share(step.p_up), "muted")]
+    likely = (between(row.q10, row.q90), "forecast")
+    if not isinstance(row, PriceChanceRow):
+        return [likely, between(row.q025, row.q975), between(row.q50), (numbers.share(row.p_up), "muted")]
     if touched:
-        return [(between(80), "forecast"), ("touched", "warn"), (numbers.MISSING, "muted")]
-    chances = odds(step, forecast.close, price)
-    return [
-        (between(80), "forecast"),
-        *(_chance(each, chances.capped) for each in (chances.touch, chances.beyond)),
-    ]
+        return [likely, ("touched", "warn"), (numbers.MISSING, "muted")]
+    return [likely, _chance(row.p_touch, row.p_touch_under), _chance(row.p_beyond, row.p_beyond_under)]
 
 
-def _touched(forecast: Forecast, quote: Quote | None, price: float | None) -> bool:
-    """Whether the session since the forecast's close has already reached the price."""
-    if price is None or quote is None or quote.day < forecast.steps[0].target:
-        return False
-    seen = [forecast.close, *filter(None, (quote.price, quote.low, quote.high))]
-    return min(seen) <= price <= max(seen)
-
-
-def _chance(chance: float, capped: bool) -> str:
-    if capped:
-        return f"under {100 * chance:.2g}%"
+def _chance(chance: float | None, under: float | None) -> str:
+    if chance is None:
+        return f"under {100 * (under or 0):.2g}%"
     return "over 95%" if chance > 0.95 else numbers.share(chance)
 
 
-def _remark(forecast: Forecast, step: Step) -> list[Span]:
+def _remark(row: ForecastRow, usual_model: str) -> list[Span]:
     earnings = {True: (f"{EARNINGS} earnings", "warn"), False: ("", "text"), None: ("earnings?", "muted")}
-    return [earnings[step.earnings], (f" {step.model}" * (step.model != forecast.model), "muted")]
+    return [earnings[row.earnings], ("" if row.model == usual_model else f" {row.model}", "muted")]
 
 
 def _day(moment: date) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from stocktui.api.news import NewsRow
 from stocktui.display import numbers
 from stocktui.display.tables import Span
-from stocktui.engine.news.headline import Headline, Mood, Social
+from stocktui.engine.news.headline import Mood, Social
 from stocktui.engine.runtime.text import printable
 
 _MARKS = {"positive": ("▲", "up"), "negative": ("▼", "down"), "neutral": ("·", "muted")}
@@ -44,7 +45,7 @@ def social(of: Social, now: datetime) -> list[Span]:
     ]
 
 
-def age(headline: Headline, now: datetime) -> Span:
+def age(headline: NewsRow, now: datetime) -> Span:
     recent = (now - headline.published).days < 1
     return (
         numbers.day(headline.published)

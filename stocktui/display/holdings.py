@@ -1,11 +1,9 @@
 """Positions as table cells."""
 
-from collections.abc import Sequence
-
+from stocktui.api.holdings import HoldingRow, HoldingRows
 from stocktui.display import numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
-from stocktui.engine.portfolio.holdings import Position, total
 
 COLUMNS = [
     Column.left("Symbol"),
@@ -14,28 +12,26 @@ COLUMNS = [
 ]
 
 
-def cells(position: Position) -> list[Cell]:
-    unit = numbers.unit(position.currency)
+def cells(position: HoldingRow) -> list[Cell]:
     value = (numbers.number(position.value, ",.0f"), "muted" if position.stale else "text")
     return [
-        position.lot.symbol,
+        position.symbol,
         f"{position.quantity:,.8g}",
-        numbers.price(position.cost)
-        + (numbers.unit(position.lot.currency) if position.lot.currency else unit),
-        numbers.price(position.price) + unit,
+        numbers.price(position.cost) + numbers.unit(position.cost_currency),
+        numbers.price(position.price) + numbers.unit(position.currency),
         (position.problem, "warn") if position.problem else value,
         _money(position.day_profit),
         _money(position.profit),
         (numbers.change(position.profit_pct, 1), direction(position.profit_pct)),
         (numbers.number(position.bad_day, ",.0f"), "muted"),
-        (str(position.lot.date), "muted"),
+        (str(position.date), "muted"),
     ]
 
 
-def totals(positions: Sequence[Position], currency: str) -> list[Span]:
-    line = [(f"Value {numbers.number(total(positions, 'value'), ',.2f')} {currency}", "text")]
+def totals(positions: HoldingRows) -> list[Span]:
+    line = [(f"Value {numbers.number(positions.total('value'), ',.2f')} {positions[0].base}", "text")]
     for label, figure in (("day", "day_profit"), ("profit", "profit")):
-        line += [(f"   {label} ", "muted"), _money(total(positions, figure), 2)]
+        line += [(f"   {label} ", "muted"), _money(positions.total(figure), 2)]
     if unvalued := sum(position.value is None for position in positions):
         line.append((f"   leaving out {numbers.count(unvalued, 'lot')}", "warn"))
     if any(position.stale for position in positions):

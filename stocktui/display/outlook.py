@@ -8,7 +8,7 @@ _DOT = (" · ", "faint")
 
 
 def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
-    """`held` is how often the 80% range has, and of how many days."""
+    """The next range and its record. `held` is how often the 80% range has, and of how many days."""
     step = forecast.steps[0]
     low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     day = numbers.day(step.target) if step.horizon == 1 else f"{step.horizon} days"
@@ -18,7 +18,7 @@ def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
     if forecast.model != DEFAULT:
         line += [_DOT, (forecast.model, "text")]
     tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
-    line += [_DOT, (forecast.lean + f", up {step.p_up:.0%}" * forecast.edge, tone)]
+    line += [_DOT, (f"{forecast.lean}, up {step.p_up:.0%}" if forecast.edge else forecast.lean, tone)]
     if step.earnings is None:
         line += [_DOT, ("earnings unknown", "warn")]
     # With several models in the fan, the note is only about the longer horizons.

@@ -10,10 +10,9 @@ from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Line, Points
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
-from stocktui.engine.forecast.live import LiveScore
 from stocktui.engine.forecast.record import Past, Record
 from stocktui.engine.forecast.result import BOUNDS
-from stocktui.engine.forecast.scores import NOISE, Score
+from stocktui.engine.forecast.score_rows import NOISE, LiveScore, Score
 from stocktui.engine.runtime.text import printable
 
 

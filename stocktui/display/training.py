@@ -12,7 +12,7 @@ from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Layer, Line, Points, Rule
 from stocktui.display.look import SERIES, Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
-from stocktui.engine.forecast.scores import Score
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.leaderboard import Spread, Standing
 from stocktui.engine.training.plan import Curves
@@ -54,8 +54,7 @@ def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
 
 def _summary(result: Result, look: Look) -> Prose:
     """The verdict, and all that qualifies it."""
-    refusal = [(printable(result.refusal), "warn")] if result.refusal else []
-    return Prose([*verdict_lines(result), *detail_lines(result), *refusal], look)
+    return Prose([*verdict_lines(result), *detail_lines(result)], look)
 
 
 def verdict_lines(result: Result) -> list[Span]:
@@ -74,7 +73,7 @@ def detail_lines(result: Result) -> list[Span]:
     lines = [(f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted")]
     if result.news_share:
         lines.append((f"{result.news_share:.0%} of the bars had a headline", "muted"))
-    return lines + [(printable(note), "warn") for note in result.notes]
+    return lines
 
 
 def verdict_tone(verdict: str) -> str:

@@ -27,6 +27,8 @@ STUDIES: dict[Study, str] = {
 
 @dataclass(frozen=True)
 class ChartView:
+    """What the user has chosen for the price chart."""
+
     range: ChartRange
     candles: bool
     studies: frozenset[Study]
@@ -37,3 +39,11 @@ class ChartView:
     @property
     def interval(self) -> str:
         return RANGES[self.range][0]
+
+    @property
+    def intraday(self) -> bool:
+        return self.interval.endswith("m")
+
+    @property
+    def span(self) -> int | None:
+        return RANGES[self.range][1]

@@ -1,197 +1,123 @@
-"""The watchlist's columns: how each is written and what it sorts by."""
+"""How a watchlist's columns are written. A metric goes by its unit, unless it has its own cell here."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from stocktui.display import headlines, numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
+from stocktui.engine.analysis.metrics import COLUMNS, Unit
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 
 _DASH = (numbers.MISSING, "muted")
 _BLOCKS = "▁▂▃▄▅▆▇"
 _TRACK = 5  # Characters between the two ends of a range.
+_MARK_ROOM = {
+    "day": 1,
+    "range": 4,
+}  # Characters at the end of a column's cells that its title stays clear of.
+Writer = Callable[[Any, SymbolSnapshot], Cell]
+"""Takes a metric's value, which is never None, and the snapshot that it is of."""
 
 
-@dataclass(frozen=True)
-class Field:
-    column: Column
-    about: str
-    cell: Callable[[SymbolSnapshot, datetime], Cell | None]
-    key: Callable[[SymbolSnapshot], Any]  # None sorts last.
+def shown(chosen: Collection[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
+    """The symbol and the chosen columns, in their order on the screen. Pre/post waits until there is one."""
+    wanted = {"symbol", *chosen}
+    if not any(each.quote and each.quote.extended for each in snapshots):
+        wanted.discard("extended")
+    return [name for name in COLUMNS if name in wanted]
 
 
-def _symbol(row: SymbolSnapshot, _now: datetime) -> Cell:
-    return row.symbol
+def column(name: str) -> Column:
+    metric = COLUMNS[name]
+    return Column(metric.title + " " * _MARK_ROOM.get(name, 0), metric.unit != "text", elastic=name == "name")
 
 
-def _last(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    if row.quote is None:
-        return ("not found", "warn") if row.unknown else None
-    unit = "" if row.quote.kind in ("INDEX", "CURRENCY") else numbers.unit(row.quote.currency)
-    return [(numbers.price(row.quote.price), "muted" if row.quote.stale else "text"), (unit, "muted")]
+def cells(snapshot: SymbolSnapshot, names: Sequence[str]) -> list[Cell]:
+    return [_cell(snapshot, name) for name in names]
 
 
-def _day(row: SymbolSnapshot, _now: datetime) -> Cell:
-    change = row.quote.change_pct if row.quote else None
-    return [(numbers.change(change), direction(change)), ("!" if row.outside_range else " ", "warn")]
+def _cell(snapshot: SymbolSnapshot, name: str) -> Cell:
+    metric = COLUMNS[name]
+    if (value := metric.value(snapshot)) is not None:
+        return (_OWN.get(name) or _BY_UNIT[metric.unit])(value, snapshot)
+    if name == "last" and snapshot.unknown:
+        return "not found", "warn"
+    return [_DASH, (" " * _MARK_ROOM.get(name, 0), "text")]
 
 
-def _change(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    quote = row.quote
-    return (numbers.price(quote.change, quote.price, "+"), direction(quote.change)) if quote else None
+def _last(price: float, of: SymbolSnapshot) -> Cell:
+    assert of.quote
+    unit = "" if of.quote.kind in ("INDEX", "CURRENCY") else numbers.unit(of.quote.currency)
+    return [(numbers.price(price), "muted" if of.quote.stale else "text"), (unit, "muted")]
 
 
-def _extended_change(row: SymbolSnapshot) -> float | None:
-    quote = row.quote
-    return 100 * (quote.extended - quote.price) / abs(quote.price) if quote and quote.extended else None
+def _day(change: float, of: SymbolSnapshot) -> Cell:
+    return [(numbers.change(change), direction(change)), ("!" if of.outside_range else " ", "warn")]
 
 
-def _extended(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    if row.quote is None or (change := _extended_change(row)) is None:
-        return None
-    return [
-        (f"{numbers.price(row.quote.extended)} ", "muted"),
-        (numbers.change(change, 1), direction(change)),
-    ]
+def _change(change: float, of: SymbolSnapshot) -> Cell:
+    return numbers.price(change, of.quote.price if of.quote else None, "+"), direction(change)
 
 
-def _month(row: SymbolSnapshot) -> float | None:
-    return row.recent[-1] / row.recent[0] - 1 if row.recent and row.recent[0] > 0 else None
+def _extended(change: float, of: SymbolSnapshot) -> Cell:
+    price = numbers.price(of.quote.extended if of.quote else None)
+    return [(f"{price} ", "muted"), (numbers.change(change, 1), direction(change))]
 
 
-def _trend(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    if len(row.recent) < 2:
-        return None
-    closes = row.recent[::-3][::-1]
+def _trend(_change: float, of: SymbolSnapshot) -> Cell:
+    closes = of.recent[::-3][::-1]
     low, span = min(closes), max(closes) - min(closes) or 1
     return "".join(_BLOCKS[round((close - low) / span * (len(_BLOCKS) - 1))] for close in closes), "muted"
 
 
-def _width(row: SymbolSnapshot) -> float | None:
-    if row.current_forecast is None:
-        return None
-    low, high = row.current_forecast.next.range(80)
-    return (high - low) / row.current_forecast.close
-
-
-def _range(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    if (forecast := row.current_forecast) is None:
-        return None
-    step = forecast.next
+def _range(_width: float, of: SymbolSnapshot) -> Cell:
+    assert of.forecast
+    step, close = of.forecast.next, of.forecast.close
     low, high = step.range(80)
-    now = (row.quote.extended or row.quote.price) if row.quote else forecast.close
+    now = (of.quote.extended or of.quote.price) if of.quote else close
     place = min(max(int((now - low) / (high - low or 1) * _TRACK), 0), _TRACK - 1)
     track: list[Span] = [
         (" " + "─" * place, "faint"),
         ("●", "forecast" if low <= now <= high else "warn"),
         ("─" * (_TRACK - 1 - place) + " ", "faint"),
     ]
-    ends = [numbers.rough_price(end, forecast.close) for end in (low, high)]
     return [
-        (ends[0], "text"),
+        (numbers.rough_price(low, close), "text"),
         *track,
-        (ends[1].ljust(6), "text"),
+        (numbers.rough_price(high, close).ljust(6), "text"),
         ("◆" if step.earnings else "?" if step.earnings is None else " ", "warn"),
     ]
 
 
-def _unusual(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    return (
-        None if row.unusual is None else (f"{row.unusual:+z.1f}σ", "warn" if row.outside_range else "muted")
-    )
+def _earnings(day: Any, of: SymbolSnapshot) -> Cell:
+    report = of.quote and of.quote.next_report(of.taken)
+    mark = "~" if report and report[1] else ""
+    return mark + numbers.day(day), "warn" if (day - of.taken.date()).days <= 7 else "muted"
 
 
-def _up(row: SymbolSnapshot, _now: datetime) -> Cell | None:
-    forecast = row.current_forecast
-    return (numbers.share(forecast.next.p_up), "text" if forecast.edge else "muted") if forecast else None
-
-
-def _earnings(row: SymbolSnapshot, now: datetime) -> Cell | None:
-    if row.quote is None or (report := row.quote.next_report(now)) is None:
-        return None
-    day, estimated = report
-    return f"{'~' * estimated}{numbers.day(day)}", "warn" if (day - now.date()).days <= 7 else "muted"
-
-
-def _quoted(name: str) -> Callable[[SymbolSnapshot], Any]:
-    return lambda row: getattr(row.quote, name) if row.quote else None
-
-
-# In the order in which they stand on the screen.
-FIELDS = {
-    "symbol": Field(Column.left("Symbol"), "Symbol", _symbol, lambda row: row.symbol),
-    "name": Field(
-        Column.left("Name", True), "Name", lambda row, _: (row.name, "muted"), lambda row: row.name or None
-    ),
-    "last": Field(Column("Last"), "Last price", _last, _quoted("price")),
-    "change": Field(Column("Change"), "The day's change", _change, _quoted("change")),
-    "day": Field(Column("Day "), "The day's change in per cent", _day, _quoted("change_pct")),
-    "unusual": Field(
-        Column("Move"),
-        "How unusual the day's move is",
-        _unusual,
-        lambda row: row.unusual and abs(row.unusual),
-    ),
-    "extended": Field(Column("Pre/post"), "Pre- or post-market price", _extended, _extended_change),
-    "volume": Field(
-        Column("Volume"),
-        "Volume",
-        lambda row, _: numbers.volume(row.quote.volume) if row.quote else None,
-        _quoted("volume"),
-    ),
-    "trend": Field(Column("30 days"), "The last 30 closes", _trend, _month),
-    "range": Field(Column("Next day, 80%    "), "The next day's 80% range", _range, _width),
-    "up": Field(
-        Column("Up"),
-        "The chance of a rise",
-        _up,
-        lambda row: row.current_forecast and row.current_forecast.next.p_up,
-    ),
-    "earnings": Field(
-        Column("Report"),
-        "The next earnings report",
-        _earnings,
-        lambda row: row.quote and row.quote.next_report(row.quote.fetched),
-    ),
-    "news": Field(
-        Column("News"),
-        "News of the last 24 hours",
-        lambda row, _: headlines.mood(row.mood),
-        lambda row: row.mood and row.mood.score,
-    ),
+_BY_UNIT: dict[Unit, Writer] = {
+    "text": lambda text, _: str(text),
+    "price": lambda price, _: numbers.price(price),
+    "percent": lambda change, _: (numbers.change(change, 1), direction(change)),
+    "sigma": lambda size, of: (f"{size:+z.1f}σ", "warn" if of.outside_range else "muted"),
+    "chance": lambda chance, _: numbers.share(chance),
+    "score": lambda score, _: f"{score:z.2f}",
+    "volume": lambda volume, _: numbers.volume(volume),
+    "count": lambda count, _: f"{count:,}",
+    "day": lambda day, _: numbers.day(day),
+    "time": lambda time, _: f"{time.astimezone():%H:%M}",
+    "flag": lambda flag, _: "yes" if flag else "",
 }
-
-
-def cells(row: SymbolSnapshot, names: Sequence[str], now: datetime) -> list[Cell]:
-    return [FIELDS[name].cell(row, now) or _DASH for name in names]
-
-
-def ordered(rows: list[SymbolSnapshot], by: str | None, descending: bool) -> list[SymbolSnapshot]:
-    if by is None:
-        return rows
-    keyed = [(FIELDS[by].key(row), row) for row in rows]
-    known = sorted(
-        (pair for pair in keyed if pair[0] is not None), key=lambda pair: pair[0], reverse=descending
-    )
-    return [row for _, row in known] + [row for key, row in keyed if key is None]
-
-
-def record(row: SymbolSnapshot) -> dict[str, Any]:
-    """The row for a CSV file."""
-    step = row.current_forecast.next if row.current_forecast else None
-    low, high = step.range(80) if step else (None, None)
-    quoted = ("name", "price", "currency", "change_pct", "time", "stale")
-    return {
-        "symbol": row.symbol,
-        **{name: _quoted(name)(row) for name in quoted},
-        "unusual": row.unusual,
-        "target_date": step and step.target,
-        "q10": low,
-        "q90": high,
-        "p_up": step and step.p_up,
-        "news_score": row.mood and row.mood.score,
-        "news_count": row.mood and row.mood.count,
-    }
+_OWN: dict[str, Writer] = {
+    "name": lambda name, _: (name, "muted"),
+    "last": _last,
+    "change": _change,
+    "day": _day,
+    "extended": _extended,
+    "trend": _trend,
+    "range": _range,
+    "up": lambda chance, of: (numbers.share(chance), "text" if of.forecast and of.forecast.edge else "muted"),
+    "earnings": _earnings,
+    "news": lambda _, of: headlines.mood(of.mood),
+}

@@ -1,11 +1,13 @@
-"""The one door to the engine. Parts are loaded when first used, so start-up pays only for the store."""
+"""The engine's parts, wired together. Each is loaded when first used, so start-up pays only for the store."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from stocktui import config
 from stocktui.engine import sample
+from stocktui.engine.analysis import metrics
+from stocktui.engine.analysis.snapshots import Snapshots
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.runtime.context import Context, Mode, Note, no_note
@@ -13,10 +15,12 @@ from stocktui.engine.runtime.database import DamagedStore, Database
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.runtime.upstream import Upstream
 from stocktui.engine.watch.lists import Watchlists
+from stocktui.errors import UsageError
 
 if TYPE_CHECKING:
-    from stocktui.engine.analysis.snapshots import Snapshots
     from stocktui.engine.features.histories import Histories
+    from stocktui.engine.forecast.catalogue import Catalogue
+    from stocktui.engine.forecast.saved_models import SavedModels
     from stocktui.engine.forecast.service import Forecasts
     from stocktui.engine.imports import Imports
     from stocktui.engine.market.earnings_dates import EarningsDates
@@ -27,13 +31,29 @@ if TYPE_CHECKING:
     from stocktui.engine.training.service import Training
     from stocktui.engine.watch.alerts.service import Alerts
 
+T = TypeVar("T")
+
+
+class _Lazy(Generic[T]):
+    """Like `cached_property`, but threads that race to build a part all get the same one."""
+
+    def __init__(self, build: Callable[["Engine"], T]) -> None:
+        self._build = build
+
+    def __get__(self, engine: "Engine", _owner: type) -> T:
+        part: T = vars(engine).setdefault(self._build.__name__, self._build(engine))
+        return part
+
 
 class Engine:
+    """Every service on one store. Only `stocktui.api` calls it."""
+
     def __init__(self, context: Context) -> None:
         self.context = context
         self.upstream = Upstream(context)
-        self._yahoo = Yahoo(context, self.upstream)
-        self.quotes = Quotes(context, self._yahoo)
+        self.yahoo = Yahoo(context, self.upstream)
+        self.quotes = Quotes(context, self.yahoo)
+        self.snapshots = Snapshots(context, self.quotes)
         self.lists = Watchlists(context)
 
     @classmethod
@@ -52,88 +72,92 @@ class Engine:
             sample.enter(context)
         return cls(context)
 
-    @classmethod
-    def reach(cls) -> "Engine":
-        """A live engine, once Yahoo has answered it."""
-        engine = cls.open()
-        engine.quotes.refresh(engine.lists.current().symbols)
-        return engine
-
     def close(self) -> None:
         """Ends every wait and every child process."""
         self.context.closing.set()
         self.upstream.close()
+        self.context.db.close()
 
-    @cached_property
-    def snapshots(self) -> "Snapshots":
-        from stocktui.engine.analysis.snapshots import Snapshots
-
-        return Snapshots(self.context, self.quotes)
-
-    @cached_property
+    @_Lazy
     def alerts(self) -> "Alerts":
         from stocktui.engine.watch.alerts.service import Alerts
 
-        return Alerts(self.context, self.snapshots)
+        return Alerts(self.context, self.quotes, self.snapshots)
 
-    @cached_property
+    @_Lazy
     def holdings(self) -> "Holdings":
         from stocktui.engine.portfolio.holdings import Holdings
 
         return Holdings(self.context, self.snapshots)
 
-    @cached_property
+    @_Lazy
     def prices(self) -> "Prices":
         from stocktui.engine.market.prices import Prices
 
-        return Prices(self.context, self._yahoo)
+        return Prices(self.context, self.yahoo)
 
-    @cached_property
+    @_Lazy
     def earnings_dates(self) -> "EarningsDates":
         from stocktui.engine.market.earnings_dates import EarningsDates
 
-        return EarningsDates(self.context, self._yahoo)
+        return EarningsDates(self.context, self.yahoo)
 
-    @cached_property
+    @_Lazy
     def imports(self) -> "Imports":
         from stocktui.engine.imports import Imports
 
         return Imports(self.context, self.prices, self.archive)
 
-    @cached_property
+    @_Lazy
     def archive(self) -> "Archive":
         from stocktui.engine.news.archive import Archive
 
         return Archive(self.context)
 
-    @cached_property
+    @_Lazy
     def poller(self) -> "Poller":
         from stocktui.engine.news.feeds import Feeds
         from stocktui.engine.news.polling import Poller
 
-        return Poller(self.context, self.archive, Feeds(self.context, self.upstream, self._yahoo))
+        return Poller(self.context, self.archive, Feeds(self.context, self.upstream, self.yahoo))
 
-    @cached_property
+    @_Lazy
     def histories(self) -> "Histories":
         from stocktui.engine.features.histories import Histories
 
-        return Histories(self.context, self.quotes, self.prices, self.earnings_dates)
+        return Histories(self.quotes, self.prices, self.earnings_dates, self.archive)
 
-    @cached_property
+    @_Lazy
+    def saved_models(self) -> "SavedModels":
+        from stocktui.engine.forecast.saved_models import SavedModels
+
+        return SavedModels(self.context.home.models, self.context.db)
+
+    @_Lazy
+    def catalogue(self) -> "Catalogue":
+        from stocktui.engine.forecast.catalogue import Catalogue
+
+        return Catalogue(self.context, self.saved_models)
+
+    @_Lazy
     def forecasts(self) -> "Forecasts":
         from stocktui.engine.forecast.service import Forecasts
 
-        return Forecasts(self.context, self.histories)
+        return Forecasts(self.context, self.histories, self.catalogue)
 
-    @cached_property
+    @_Lazy
     def training(self) -> "Training":
         from stocktui.engine.training.service import Training
 
-        return Training(self.context, self.histories, self.forecasts)
+        return Training(self.context, self.histories, self.catalogue)
 
 
 def read_settings(home: Home) -> config.Settings:
+    """The user's settings, with the names of their columns and recipes checked too."""
     settings = config.load(home.config)
+    for name in settings.watch.columns:
+        if name not in metrics.COLUMNS:
+            raise UsageError(f"{home.config}: bad value for watch.columns: no such choice as '{name}'")
     if settings.recipes:
         from stocktui.engine.training import recipes
 

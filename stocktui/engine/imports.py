@@ -1,26 +1,29 @@
 """Keeping a file of prices or of headlines in the store."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from stocktui.engine.files.table import has_columns
+from stocktui.engine.forecast.store import drop_latest
 from stocktui.engine.market import series, symbols
-from stocktui.engine.market import store as quotes
+from stocktui.engine.market import store as market_store
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.prices import Prices
-from stocktui.engine.market.quote import Quote
+from stocktui.engine.market.quote import FILE, Quote
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.files import read_headlines
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError, UsageError
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(msgspec.Struct, frozen=True):
+    """What an import stored, or dropped, for one symbol."""
+
     symbol: str
     kind: str  # "1d bars", "headlines"
     count: int
@@ -29,6 +32,8 @@ class Imported:
 
 
 class Imports:
+    """Stores users' files of prices and headlines."""
+
     def __init__(self, context: Context, prices: Prices, archive: Archive) -> None:
         self._context = context
         self._prices = prices
@@ -55,27 +60,32 @@ class Imports:
         db, now = self._context.db, self._context.now()
         done = []
         with db.write():
-            imported = quotes.imported(db)
             for bars in found:
                 bars = replace(bars, symbol=_symbol(symbol or bars.symbol))
-                before = quotes.read(db, [bars.symbol]).get(bars.symbol)
+                before = market_store.quotes(db, [bars.symbol]).get(bars.symbol)
                 if not overwrite:
-                    bars = self._joined(bars, imported.get(bars.symbol))
-                series.forget(db, bars.symbol)
-                series.write(db, bars, now, imported=True)
-                quotes.write(db, [self._quote(bars, currency or (before.currency if before else None), now)])
+                    bars = self._joined(bars)
+                self._forget(bars.symbol)
+                series.write(db, bars, FILE, now)
+                market_store.write_quotes(
+                    db, [self._quote(bars, currency or (before.currency if before else None), now)]
+                )
                 done.append(_described(bars))
         return done
 
     def remove(self, symbol: str) -> Imported:
-        """After this the symbol is fetched from Yahoo like any other."""
+        """Drops a symbol's imported bars. After this it is fetched like any other."""
         db = self._context.db
         with db.write():
-            bars = series.read(db, symbol, quotes.imported(db).get(symbol, ""))
+            bars = series.read(db, symbol, market_store.imported(db).get(symbol, ""))
             if bars is None:
                 raise StocktuiError("no bars were imported under that symbol")
-            series.forget(db, symbol)
+            self._forget(symbol)
         return _described(bars)
+
+    def _forget(self, symbol: str) -> None:
+        market_store.forget(self._context.db, symbol)
+        drop_latest(self._context.db, symbol)
 
     def _add_headlines(
         self, path: Path, symbol: str | None, day_first: bool | None, note: Note
@@ -84,7 +94,7 @@ class Imports:
         if symbol and len(found.keys() - {None}) > 1:
             raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
         if None in found and not symbol:
-            raise UsageError("it has headlines with no symbol: name theirs with --symbol")
+            raise UsageError("it has headlines with no symbol: name theirs with `symbol`")
         done, now = [], self._context.now().timestamp()
         with self._context.db.write():
             for own, items in found.items():
@@ -99,13 +109,13 @@ class Imports:
                 done.append(Imported(name, "headlines", count, first, last))
         return done
 
-    def _joined(self, bars: Bars, imported_interval: str | None) -> Bars:
+    def _joined(self, bars: Bars) -> Bars:
         """The file's bars with an earlier import's, if the two agree wherever they overlap."""
-        remedy = "import it under another name with --symbol, or pass --replace"
-        if not series.has(self._context.db, bars.symbol):
+        remedy = "import it under another name with `symbol`, or pass `replace`"
+        if (source := series.source_of(self._context.db, bars.symbol)) is None:
             return bars
-        if imported_interval is None:
-            raise StocktuiError(f"{bars.symbol} already has bars from Yahoo: {remedy}")
+        if source != FILE:
+            raise StocktuiError(f"{bars.symbol} already has bars from {source}: {remedy}")
         old = series.read(self._context.db, bars.symbol, bars.interval)
         if old:
             old = old.finished()
@@ -128,7 +138,7 @@ class Imports:
             fetched=now,
             previous_close=float(earlier[-1]) if len(earlier) else None,
             currency=currency,
-            exchange="Imported",
+            source=FILE,
             stale=True,
         )
 
@@ -141,4 +151,4 @@ def _symbol(name: str) -> str:
     try:
         return symbols.parse(name)
     except StocktuiError as error:
-        raise StocktuiError(f"{error}: name one with --symbol") from None
+        raise StocktuiError(f"{error}: name one with `symbol`") from None

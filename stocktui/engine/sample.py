@@ -4,8 +4,8 @@ import tomllib
 from datetime import UTC, datetime
 from pathlib import Path
 
-from stocktui.engine.market import store as quotes
-from stocktui.engine.market.quote import Quote
+from stocktui.engine.market import store as market_store
+from stocktui.engine.market.quote import SAMPLE, Quote
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.watch.lists import Watchlist, Watchlists
@@ -15,6 +15,7 @@ _FILES = Path(__file__).parent.parent / "assets" / "sample"
 
 
 def enter(context: Context) -> None:
+    """Stops the clock, and fills the store the first time."""
     context.now = lambda: CLOSE
     if not memos.get(context.db, "sample", bool):
         with context.db.write():
@@ -38,13 +39,14 @@ def _fill(context: Context) -> None:
             *prices, volume = figures[symbol].cumsum(axis=1)
             columns = {name: values / 10_000 for name, values in zip(PRICES, prices, strict=True)}
             bars = Bars.of(symbol, "1d", figures["days"], volume=volume, **columns)
-            series.write(context.db, bars, CLOSE)
+            series.write(context.db, bars, SAMPLE, CLOSE)
             reports = tuple((time, False) for time in company["earnings"])
             quote = Quote(
                 symbol,
                 price=float(bars.close[-1]),
                 time=CLOSE,
                 fetched=CLOSE,
+                source=SAMPLE,
                 previous_close=float(bars.close[-2]),
                 currency="USD",
                 name=company["name"],
@@ -54,9 +56,9 @@ def _fill(context: Context) -> None:
                 volume=float(bars.volume[-1]),
                 reports=reports[-2:],
             )
-            quotes.write(context.db, [quote])
-            quotes.add_splits(context.db, symbol, company["splits"])
-            quotes.add_earnings(context.db, symbol, reports)
+            market_store.write_quotes(context.db, [quote])
+            market_store.add_splits(context.db, symbol, company["splits"])
+            market_store.add_earnings(context.db, symbol, reports)
             items = [
                 FeedItem(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
             ]

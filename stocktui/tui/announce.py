@@ -1,17 +1,15 @@
 """Telling the user that an alert has fired."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from textual.app import App
+
+from stocktui.config import AlertsSettings
 from stocktui.engine.runtime.text import printable
 from stocktui.engine.watch.alerts.alert import FiredAlert
 
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
 
-
-def announce(app: "Stocktui", fired: Sequence[FiredAlert]) -> None:
-    settings = app.state.engine.context.settings.alerts
+def announce(app: App[None], settings: AlertsSettings, fired: Sequence[FiredAlert]) -> None:
     for event in fired:
         app.notify(event.message, title="Alert", severity="warning", timeout=30, markup=False)
         if settings.notify and app._driver and not app.is_headless:
@@ -19,4 +17,3 @@ def announce(app: "Stocktui", fired: Sequence[FiredAlert]) -> None:
             app._driver.write(f"\x1b]9;stocktui: {printable(event.message)}\x07")
     if settings.bell:
         app.bell()
-    app.changed("all")

@@ -1,69 +1,55 @@
-"""The app: which screen is in view, how things look, and which engine is behind them."""
+"""The app: which screen is in view, and how things look."""
 
-import importlib
 import logging
 import os
 from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any, cast, get_args
+from typing import cast, get_args
 
+from msgspec import structs
 from textual import events
 from textual.app import App
-from textual.screen import Screen
 
-from stocktui.config import Glyphs, Settings
+from stocktui.api.session import Session
+from stocktui.config import Glyphs, Settings, ThemeName
 from stocktui.display.look import Look
-from stocktui.engine.engine import Engine, read_settings
-from stocktui.tui import keys, themes, typeahead
-from stocktui.tui.refresher import Refresher
-from stocktui.tui.screens.page import Change, Page
-from stocktui.tui.state import AppState
+from stocktui.tui import pages, themes, typeahead
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import AppState, Change
 from stocktui.tui.widgets.frame import Status
 from stocktui.tui.worker import SerialWorker
 
-if TYPE_CHECKING:
-    from stocktui.engine.watch.alerts.alert import FiredAlert
-
-_THEMES = ("dark", "light", "colour-blind")
-
-
-def _page(name: str) -> Screen[Any]:
-    """Each screen's module is imported when it is first opened."""
-    module = importlib.import_module(f"stocktui.tui.screens.{name}")
-    return getattr(module, f"{name.title()}Screen")()  # type: ignore[no-any-return]
-
 
 class Stocktui(App[None], inherit_bindings=False):
+    """The terminal app. All that its screens share is in `state`."""
+
     CSS_PATH = "app.tcss"
-    MODES = {name: partial(_page, name) for name in keys.PAGES}
+    MODES = {name: page.open for name, page in pages.PAGES.items()}
     DEFAULT_MODE = "watch"
-    BINDINGS = keys.APP
+    BINDINGS = [*pages.APP_BINDINGS]
     ENABLE_COMMAND_PALETTE = False  # It has its own.
 
-    def __init__(self, engine: Engine, notes: Sequence[str] = ()) -> None:
+    def __init__(self, session: Session) -> None:
         # Textual picks its filter for NO_COLOR here, and the one for full colour would turn all to black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self.state = AppState(self, engine)
-        self.refresher = Refresher(self)
-        self.look = Look()
-        self.painted = False
-        self._notes = notes
-        self._opening = SerialWorker(self, "engine", every=True)
-        self._config_changed = self._config_time()
-        self._apply(engine.context.settings)
+        self._notes = session.messages().notes
+        tabs = {name: page.digit for name, page in pages.PAGES.items()}
+        self.state = AppState(self, session, tabs, self._changed)
+        self._settings_reader = SerialWorker(self, "settings")
+        self._apply(session.settings)
 
     @property
     def page(self) -> Page:
-        return self.screen_stack[0]  # type: ignore[return-value]
+        """The numbered screen in view, beneath any dialog."""
+        return cast(Page, self.screen_stack[0])
 
     def on_ready(self) -> None:
-        """After the first paint, which shows only what the store holds."""
+        """Starts the refreshing, now that the first paint has shown what the store holds."""
         for note in self._notes:
             self.notify(note, severity="warning", timeout=60, markup=False)
-        self.painted = True
+        self.state.refresher.running = True
         self.set_interval(1, self._tick)
-        self.changed("all")
+        self._changed("all")
 
     async def on_event(self, event: events.Event) -> None:
         typed = isinstance(event, events.Key) and not event.is_forwarded
@@ -71,62 +57,18 @@ class Stocktui(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def _fatal_error(self) -> None:
-        """In place of Textual's traceback, whose locals could show holdings."""
+        """Logs a crash in place of Textual's traceback, whose locals could show holdings."""
         logging.getLogger(__name__).exception("the app failed")
-        self.panic(f"stocktui: a fault in stocktui itself; see {self.state.engine.context.home.log}")
+        self.panic(f"stocktui: a fault in stocktui itself; see {self.state.session.home.log}")
 
     def on_unmount(self) -> None:
-        self.state.engine.close()
-
-    def changed(self, change: Change) -> None:
-        if self.screen_stack and self.page.is_mounted:
-            self.page.reload(change)
-            self.page.query_one(Status).redraw()
-            if change == "all":
-                self.refresher.wake()
-
-    def tell(self, message: str) -> None:
-        self.notify(message, markup=False)
-
-    def announce(self, fired: Sequence["FiredAlert"]) -> None:
-        if fired:
-            from stocktui.tui.announce import announce
-
-            announce(self, fired)
-
-    def use_sample(self, cause: str) -> None:
-        home = self.state.engine.context.home
-        self._opening.run(lambda: Engine.open("demo", home), partial(self._use, unreachable=cause))
-        told = f"{cause}. This is the sample; press r to try again."
-        self.notify(told, severity="warning", timeout=10, markup=False)
-
-    def leave_sample(self) -> None:
-        """Before the user enters something that belongs in their own store."""
-        if self.state.unreachable:
-            self._use(Engine.open())
-            self.state.answered = True
-            self.tell("Left the sample: this goes into your own store.")
-
-    def train(self, recipe: str | None = None) -> None:
-        """Opens the Train screen, set up for the selected symbol."""
-
-        async def go() -> None:
-            await self.switch_mode("train")
-            self.page.prepare(recipe)  # type: ignore[attr-defined]
-
-        self.call_next(go)
+        self.state.session.close()
 
     def action_page(self, name: str) -> None:
         self.switch_mode(name)
 
     def action_refresh(self) -> None:
-        if self.state.unreachable:
-            self.tell("Asking Yahoo…")
-            self._opening.run(Engine.reach, self._use)
-        elif self.state.engine.context.live:
-            self.refresher.force()
-        else:
-            self.tell("Nothing is fetched with --offline or --demo.")
+        self.state.refresh()
 
     def action_palette(self) -> None:
         from stocktui.tui.dialogs.palette import Palette
@@ -136,57 +78,53 @@ class Stocktui(App[None], inherit_bindings=False):
     def action_help(self) -> None:
         from stocktui.tui.dialogs.help import Help
 
-        self.push_screen(
-            Help(active.binding for active in self.screen.active_bindings.values() if active.binding.id)
-        )
+        order = list(pages.every_binding())
+        active = [each.binding for each in self.screen.active_bindings.values() if each.binding.id]
+        self.push_screen(Help(sorted(active, key=lambda binding: order.index(str(binding.id)))))
 
     def action_next_theme(self) -> None:
-        self._restyle(theme=_after(self.state.engine.context.settings.display.theme, _THEMES))
+        self._restyle(theme=_after(self.state.session.settings.display.theme, get_args(ThemeName)))
 
     def action_next_glyphs(self) -> None:
-        self._restyle(glyphs=_after(self.look.glyphs, get_args(Glyphs)))
+        self._restyle(glyphs=_after(self.state.look.glyphs, get_args(Glyphs)))
+
+    def _changed(self, change: Change) -> None:
+        if self.screen_stack and self.page.is_mounted:
+            self.page.reload(change)
+            self.page.query_one(Status).redraw()
+            if change == "all":
+                self.state.refresher.wake()
 
     def _restyle(self, **choice: str) -> None:
-        from msgspec import structs
-
-        settings = self.state.engine.context.settings
+        settings = self.state.session.settings
         self._apply(structs.replace(settings, display=structs.replace(settings.display, **choice)))
         ((key, value),) = choice.items()
-        self.tell(f'To keep it, set {key} = "{value}" under [display] in config.toml.')
-
-    def _use(self, engine: Engine, unreachable: str = "") -> None:
-        self.state.engine.close()
-        self.state = AppState(self, engine, unreachable)
-        self.refresher = Refresher(self)
-        self.changed("all")
+        self.state.tell(f'To keep it, set {key} = "{value}" under [display] in config.toml.')
 
     def _tick(self) -> None:
-        self.refresher.tick()
+        self.state.refresher.tick()
         self.page.query_one(Status).redraw()
-        if self._config_changed != (changed := self._config_time()):
-            self._config_changed = changed
-            self._opening.run(self._read_settings, self._apply)
-
-    def _config_time(self) -> int | None:
-        path = self.state.engine.context.home.config
-        return path.stat().st_mtime_ns if path.exists() else None
+        if self.state.session.settings_edited():
+            self._settings_reader.run(self._read_settings, self._apply)
 
     def _read_settings(self) -> Settings:
-        home = self.state.engine.context.home
-        settings = read_settings(home)
-        keys.check(settings.keys, home.config)
+        session = self.state.session
+        settings = session.read_settings()
+        pages.check_keymap(settings.keys, session.home.config)
         return settings
 
     def _apply(self, settings: Settings) -> None:
-        self.state.engine.context.settings = settings
+        self.state.session.settings = settings
         colours = None if self.no_color else self.console.color_system
-        self.look = Look(themes.palette_for(settings.display.theme, colours), settings.display.glyphs)
-        self.register_theme(themes.theme(self.look.palette))
-        self.theme = self.look.palette
-        self.set_class(self.look.glyphs == "ascii", "-ascii", update=self.is_running)
+        self.state.look = look = Look(
+            themes.palette_for(settings.display.theme, colours), settings.display.glyphs
+        )
+        self.register_theme(themes.theme(look.palette))
+        self.theme = look.palette
+        self.set_class(look.glyphs == "ascii", "-ascii", update=self.is_running)
         self.set_keymap(settings.keys)
         if self.is_running:
-            self.changed("all")
+            self._changed("all")
             self.page.redraw()
 
 

@@ -1,24 +1,12 @@
-"""Every key. The hints, the help and the palette are built from these, and `[keys]` remaps them by id."""
+"""Every key. The hints, the help and the palette are built from these, and `[keys]` remaps them by id.
 
-from collections.abc import Mapping
+A screen's keys are hinted in the order that they have here.
+"""
 
-from textual.binding import Binding, BindingType
-from textual.keys import format_key
-
-from stocktui.errors import UsageError
-
-PAGES = ("watch", "forecast", "news", "explore", "train", "holdings", "alerts")
-# The groups of keys that are active at once, besides those of the app and of a list.
-_TOGETHER = (
-    ("watch", "chart", "headline"),
-    ("forecast", "symbol"),
-    ("news", "symbol", "headline"),
-    *((page,) for page in PAGES[3:]),
-)
-_ALL: dict[str, Binding] = {}
+from textual.binding import Binding
 
 
-def _group(name: str, *entries: tuple[str, str, str, str]) -> list[BindingType]:
+def group(name: str, *entries: tuple[str, str, str, str]) -> list[Binding]:
     """Each entry is: keys, action, its word in the hints (none to leave it out), and its line in the help."""
     bindings = []
     for keys, action, hint, explanation in entries:
@@ -27,21 +15,19 @@ def _group(name: str, *entries: tuple[str, str, str, str]) -> list[BindingType]:
         bindings.append(
             Binding(keys, action, hint, show=bool(hint), tooltip=explanation, id=f"{name}.{label}")
         )
-    _ALL.update((str(binding.id), binding) for binding in bindings)
-    return list(bindings)
+    return bindings
 
 
-APP = _group(
+APP = group(
     "app",
-    *((str(n), f"page('{page}')", "", f"Go to {page.title()}") for n, page in enumerate(PAGES, 1)),
-    ("r", "refresh", "", "Refresh now, or try Yahoo again"),
+    ("r", "refresh", "", "Refresh now, or try a failed source again"),
     ("T", "next_theme", "", "Next theme"),
     ("B", "next_glyphs", "", "Draw charts in braille, blocks or ASCII"),
     ("ctrl+p", "palette", "", "Search commands and symbols"),
     ("question_mark", "help", "help", "List the keys"),
     ("q,ctrl+c", "quit", "quit", "Quit"),
 )
-LIST = _group(
+SCROLL = group(
     "list",
     ("down,j", "down", "", "Next row"),
     ("up,k", "up", "", "Previous row"),
@@ -49,47 +35,56 @@ LIST = _group(
     ("pageup", "page_up", "", "A page up"),
     ("home,g", "first", "", "First row"),
     ("end,G", "last", "", "Last row"),
-    ("enter", "open", "", "Open or choose the row"),
 )
-SYMBOL = _group(
+LIST = [*SCROLL, *group("list", ("enter", "open", "", "Open or choose the row"))]
+_SYMBOL = group(
     "symbol",
     ("comma", "previous_symbol", "symbol", "Previous symbol of the list"),
     ("full_stop", "next_symbol", "symbol", "Next symbol of the list"),
 )
-WATCH = _group(
-    "watch",
-    ("plus,equals_sign", "add", "add", "Add symbols, by name or ticker"),
-    ("minus,delete", "remove", "remove", "Remove the symbol"),
-    ("u", "undo", "", "Undo a removal"),
-    ("exclamation_mark", "attention", "unusual", "Most unusual moves first"),
-    ("s", "sort", "sort", "Sort by a column"),
-    ("slash", "filter", "filter", "Filter the list"),
-    ("K,shift+up", "move_up", "", "Move the symbol up"),
-    ("J,shift+down", "move_down", "", "Move the symbol down"),
-    ("l", "lists", "lists", "Switch, make, rename or delete a list"),
-    ("C", "columns", "", "Choose the columns"),
-    ("a", "alert", "alert", "Set an alert on the symbol"),
-    ("t", "train", "train", "Train a model on the symbol"),
-    ("I", "import_file", "", "Import a file of prices or headlines"),
-    ("x", "export", "", "Export the table as CSV"),
-    ("escape", "reset", "", "End a cursor, comparison, zoom or filter"),
-)
-HEADLINES = _group("headline", ("o", "open_link", "open", "Open the story; over SSH, copy its link"))
-CHART = _group(
-    "chart",
-    ("left_square_bracket", "shorter", "range", "Shorter range"),
-    ("right_square_bracket", "longer", "range", "Longer range"),
-    ("c", "candles", "candles", "Line or candles"),
-    ("i", "studies", "studies", "Averages, Bollinger, volume, RSI, MACD"),
-    ("L", "log_scale", "", "Log scale"),
-    ("m", "compare", "compare", "Mark the symbol, to compare others with"),
-    ("f", "full_screen", "full screen", "Full-screen chart"),
-    ("left", "cursor_left", "", "Read out the bar to the left"),
-    ("right", "cursor_right", "", "Read out the bar to the right"),
-    ("shift+left", "jump_left", "", "Ten bars to the left"),
-    ("shift+right", "jump_right", "", "Ten bars to the right"),
-)
-FORECAST = _group(
+HEADLINES = group("headline", ("o", "open_link", "open", "Open the story; over SSH, copy its link"))
+WATCH = [
+    *group(
+        "watch",
+        ("plus,equals_sign", "add", "add", "Add symbols, by name or ticker"),
+        ("minus,delete", "remove", "remove", "Remove the symbol"),
+        ("u", "undo", "", "Undo a removal"),
+        ("exclamation_mark", "attention", "unusual", "Most unusual moves first"),
+        ("s", "sort", "sort", "Sort by a column"),
+    ),
+    *group(
+        "chart",
+        ("left_square_bracket", "shorter", "range", "Shorter range"),
+        ("right_square_bracket", "longer", "range", "Longer range"),
+        ("c", "candles", "candles", "Line or candles"),
+    ),
+    *group(
+        "watch",
+        ("slash", "filter", "filter", "Filter the list"),
+        ("K,shift+up", "move_up", "", "Move the symbol up"),
+        ("J,shift+down", "move_down", "", "Move the symbol down"),
+        ("l", "lists", "lists", "Switch, make, rename or delete a list"),
+        ("C", "columns", "", "Choose the columns"),
+        ("a", "alert", "alert", "Set an alert on the symbol"),
+        ("t", "train", "train", "Train a model on the symbol"),
+        ("I", "import_file", "", "Import a file of prices or headlines"),
+        ("x", "export", "", "Export the table as CSV"),
+        ("escape", "reset", "", "End a cursor, comparison, zoom or filter"),
+    ),
+    *group(
+        "chart",
+        ("i", "studies", "studies", "Averages, Bollinger, volume, RSI, MACD"),
+        ("L", "log_scale", "", "Log scale"),
+        ("m", "compare", "compare", "Mark the symbol, to compare others with"),
+        ("f", "full_screen", "full screen", "Full-screen chart"),
+        ("left", "cursor_left", "", "Read out the bar to the left"),
+        ("right", "cursor_right", "", "Read out the bar to the right"),
+        ("shift+left", "jump_left", "", "Ten bars to the left"),
+        ("shift+right", "jump_right", "", "Ten bars to the right"),
+    ),
+    *HEADLINES,
+]
+FORECAST = _SYMBOL + group(
     "forecast",
     ("p", "price", "chance of a price", "The chance of touching a stop or a target"),
     ("left_square_bracket", "shorter", "horizon", "Track record of a shorter horizon"),
@@ -99,15 +94,19 @@ FORECAST = _group(
     ("t", "retrain", "", "Retrain on the symbol"),
     ("x", "export", "", "Export the table as CSV"),
 )
-NEWS = _group(
-    "news",
-    ("w", "whole_list", "whole list", "This symbol, or the whole list"),
-    ("f", "filter", "filter", "All, good, bad, off-topic too, or social"),
-    ("slash", "search", "search", "Search the archive"),
-    ("x", "export", "", "Export the headlines as CSV"),
-    ("escape", "reset", "", "Clear the filter and the search"),
+NEWS = (
+    HEADLINES
+    + _SYMBOL
+    + group(
+        "news",
+        ("w", "whole_list", "whole list", "This symbol, or the whole list"),
+        ("f", "filter", "filter", "All, good, bad, off-topic too, or social"),
+        ("slash", "search", "search", "Search the archive"),
+        ("x", "export", "", "Export the headlines as CSV"),
+        ("escape", "reset", "", "Clear the filter and the search"),
+    )
 )
-EXPLORE = _group(
+EXPLORE = group(
     "explore",
     ("v", "view", "view", "Next view"),
     ("V", "view_back", "", "Previous view"),
@@ -117,7 +116,7 @@ EXPLORE = _group(
     ("p", "prices", "prices/returns", "Pairs and heatmap of prices, or of returns"),
     ("x", "export", "", "Export the table as CSV"),
 )
-TRAIN = _group(
+TRAIN = group(
     "train",
     ("s", "start", "start", "Train, or run the comparison"),
     ("escape", "cancel", "cancel/back", "Cancel the training, or go back to the form"),
@@ -129,7 +128,7 @@ TRAIN = _group(
     ("minus,delete", "delete", "delete", "Delete the saved model"),
     ("x", "export", "", "Export the scores as CSV"),
 )
-HOLDINGS = _group(
+HOLDINGS = group(
     "holdings",
     ("plus,equals_sign", "add", "add", "Add a lot"),
     ("minus,delete", "remove", "remove", "Remove the lot"),
@@ -137,30 +136,9 @@ HOLDINGS = _group(
     ("I", "import_file", "import", "Import lots from CSV"),
     ("x", "export", "export", "Export the lots as CSV"),
 )
-ALERTS = _group(
+ALERTS = group(
     "alerts",
     ("plus,equals_sign,a", "add", "add", "Set an alert"),
     ("minus,delete", "remove", "remove", "Remove the alert"),
     ("u", "undo", "undo", "Undo a removal"),
 )
-
-
-def every() -> list[Binding]:
-    return list(_ALL.values())
-
-
-def check(keymap: Mapping[str, str], file: object) -> None:
-    for name, keys in keymap.items():
-        if name not in _ALL:
-            raise UsageError(f"{file}: unknown key keys.{name}: `?` in the app lists the ids")
-        if not all(key.strip() for key in keys.split(",")):
-            raise UsageError(f"{file}: bad value for keys.{name}: name a key, and write a comma as 'comma'")
-    for together in _TOGETHER:
-        owners: dict[str, str] = {}
-        for name, binding in _ALL.items():
-            if name.partition(".")[0] in ("app", "list", *together):
-                for key in map(str.strip, keymap.get(name, binding.key).split(",")):
-                    if (other := owners.setdefault(format_key(key), name)) != name:
-                        raise UsageError(
-                            f"{file}: bad value under [keys]: {key} would be both {other} and {name}"
-                        )

@@ -11,32 +11,29 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NoReturn
 
 from stocktui import config
-from stocktui.engine.engine import Engine
-from stocktui.engine.market.symbols import parse
-from stocktui.engine.runtime.context import Mode
-from stocktui.errors import StocktuiError, UsageError
-from stocktui.tui import keys
+from stocktui.api import lists
+from stocktui.api.session import Mode, Session
+from stocktui.errors import UsageError
+from stocktui.tui import pages
 from stocktui.tui.app import Stocktui
 from stocktui.tui.tuning import tune
 
-_WORKERS = 32  # More than there are lanes, so that none waits for a thread while others wait on the network.
+_WORKERS = (
+    32  # More than can be busy at once, so that none waits for a thread while others wait on the network.
+)
 _GRACE = 0.3  # Seconds for a write that is under way.
 
 
-def build(mode: Mode, symbols: Sequence[str] = ()) -> Stocktui:
-    try:
-        symbols = [parse(symbol) for symbol in symbols]
-    except StocktuiError as error:
-        raise UsageError(f"{error}, and no command: see --help") from None
-    notes: list[str] = []
-    engine = Engine.open(mode, note=notes.append)
-    home = engine.context.home
-    keys.check(engine.context.settings.keys, home.config)
-    config.write_template(home.config)
-    if symbols:
-        engine.lists.add(engine.lists.current().name, symbols)
-    app = Stocktui(engine, notes)
-    app.state.symbol = symbols[0] if symbols else app.state.symbol
+def build(mode: Mode, symbols: Sequence[str] = (), list_name: str | None = None) -> Stocktui:
+    """The app, on the list of that name if one is given, with `symbols` added to it."""
+    session = Session(mode)
+    pages.check_keymap(session.settings.keys, session.home.config)
+    config.write_template(session.home.config)
+    if list_name is not None:
+        lists.ListsApi(session).lists_use(list_name)
+    added = lists.add_typed(session, symbols) if symbols else []
+    app = Stocktui(session)
+    app.state.symbol = added[0] if added else app.state.symbol
     return app
 
 
@@ -45,14 +42,14 @@ def _end_with_terminal(loop: asyncio.AbstractEventLoop, app: Stocktui) -> None:
     if os.isatty(0):
         loop.call_later(1, _end_with_terminal, loop, app)
     else:
-        app.state.engine.close()
+        app.state.session.close()
         os._exit(128 + signal.SIGHUP)
 
 
-def launch(mode: Mode, symbols: Sequence[str]) -> NoReturn:
+def launch(mode: Mode, symbols: Sequence[str], list_name: str | None = None) -> NoReturn:
     if not sys.stderr.isatty() and "TEXTUAL_DRIVER" not in os.environ:
         raise UsageError("the app needs a terminal; for a script, see the commands in --help")
-    app = build(mode, symbols)
+    app = build(mode, symbols, list_name)
     loop, workers = asyncio.new_event_loop(), ThreadPoolExecutor(_WORKERS)
     tune(loop)
     loop.set_default_executor(workers)

@@ -1,89 +1,54 @@
-"""Keeps the store fresh while the app is open: quotes, bars with their forecasts, and headlines."""
+"""Runs the refresh jobs while the app is open."""
 
-import time
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
-from textual.timer import Timer
+from textual.app import App
 
-from stocktui.engine.watch.refresh import Done, Upkeep
+from stocktui.api.refresh import Focus, Refreshed, RefreshScheduler
+from stocktui.api.session import Session
 from stocktui.tui.worker import SerialWorker
-
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
-    from stocktui.tui.screens.page import Change
-
-_AFTER_FAILURE = 10.0  # Seconds.
 
 
 class Refresher:
-    """Each stage has a lane of its own, so that one that hangs holds up no other."""
+    """Gives each job a worker of its own, so that one that hangs holds up no other.
 
-    def __init__(self, app: "Stocktui") -> None:
+    `focus` says what the user is looking at. `done` gets a job's name with its result, or why it failed.
+    """
+
+    def __init__(
+        self,
+        app: App[None],
+        session: Session,
+        focus: Callable[[], Focus],
+        done: Callable[[str, Refreshed | str], None],
+    ) -> None:
+        self.running = False  # Nothing starts until this is set, and nothing is reported once it is cleared.
         self._app = app
-        self._state = app.state
-        upkeep = Upkeep(app.state.engine)
-        self._stages: dict[Change, Callable[..., Done]] = {
-            "quotes": upkeep.quotes,
-            "bars": upkeep.bars,
-            "news": upkeep.news,
-        }
-        self._lanes = {stage: SerialWorker(app, stage) for stage in self._stages}
-        self._next = dict.fromkeys(self._stages, 0.0)
-        self._upkeep = upkeep
-        self._timer: Timer | None = None
+        self._scheduler = RefreshScheduler(session)
+        self._focus, self._done = focus, done
+
+    @property
+    def answered(self) -> bool:
+        return self._scheduler.answered
 
     def tick(self) -> None:
-        for stage in self._stages if self._app.painted and self._state is self._app.state else ():
-            self._start(stage)
+        focus = self._focus()
+        for job in self._scheduler.start_due(focus) if self.running else ():
+            finish = partial(self._finish, job)
+            SerialWorker(self._app, job).run(partial(self._scheduler.step, job, focus), finish, finish)
 
-    def wake(self, *stages: "Change", after: float = 0) -> None:
+    def wake(self, *jobs: str, after: float = 0) -> None:
         """Waiting `after` some seconds lets a user pass over a symbol without a request for it."""
-        for stage in stages or self._stages:
-            self._next[stage] = time.monotonic() + after
-        if self._timer:
-            self._timer.stop()
-        self._timer = self._app.set_timer(after + 0.001, self.tick)
+        self._scheduler.wake(*jobs, after=after)
+        self._app.set_timer(after + 0.001, self.tick)
 
     def force(self) -> None:
-        self._upkeep.forget(self._state.symbol)
+        self._scheduler.force(self._focus())
         self.wake()
 
-    def _start(self, stage: "Change") -> None:
-        # Quotes go first: they bring the names that headlines are matched by, and the time zones.
-        waits = (
-            stage != "quotes" and not self._state.answered and not (self._state.row and self._state.row.quote)
-        )
-        if waits or self._lanes[stage].busy or time.monotonic() < self._next[stage]:
-            return
-        self._next[stage] = float("inf")
-        work = partial(self._stages[stage], self._state.symbol, self._state.watchlist.symbols)
-        self._lanes[stage].run(work, partial(self._done, stage), partial(self._failed, stage))
-
-    def _done(self, stage: "Change", done: Done) -> None:
-        if self._state is not self._app.state:
-            return
-        self._next[stage] = min(self._next[stage], time.monotonic() + done.rest)  # It may have been woken.
-        for note in done.notes:
-            self._app.tell(note)
-        self._app.announce(done.fired)
-        if done.changed:
-            self._state.problem = ""
-            self._state.reload(stage)
-        if stage == "quotes":
-            first, self._state.answered = not self._state.answered, True
-            if first and done.unreachable:
-                self._app.use_sample(done.unreachable)
-                return
-            if first or done.changed:
-                self.wake("bars")
-        self.tick()
-
-    def _failed(self, stage: "Change", cause: str) -> None:
-        self._next[stage] = time.monotonic() + _AFTER_FAILURE
-        self._state.answered = True
-        if cause != self._state.problem:
-            self._state.problem = cause
-            self._app.notify(cause, severity="error", timeout=20, markup=False)
-            self._state.reload("all")
+    def _finish(self, job: str, result: Refreshed | str) -> None:
+        if self.running:
+            self._scheduler.finish(job, None if isinstance(result, str) else result)
+            self._done(job, result)
+            self.tick()

@@ -1,68 +1,98 @@
-"""What every screen shares: the engine, the list in view, its rows and the selected symbol."""
+"""What every screen shares: the session, the look, the list in view and the selected symbol."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, Protocol, cast
 
-from stocktui.display import watchlist as columns
+from textual.app import App
+from textual.dom import DOMNode
+
+from stocktui.api import lists, watch
+from stocktui.api.refresh import Focus, Refreshed, reach_prices
+from stocktui.api.session import Session
+from stocktui.display.look import Look
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.engine import Engine
 from stocktui.engine.watch.lists import Watchlist
+from stocktui.tui.refresher import Refresher
 from stocktui.tui.worker import SerialWorker
 
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
-    from stocktui.tui.screens.page import Change
+Change = str
+"""What is new: "symbol" for the selection, the name of the refresh job that stored something, or "all"."""
+
+
+class _Listed(NamedTuple):
+    session: Session
+    watchlist: Watchlist
+    snapshots: list[SymbolSnapshot]
 
 
 class AppState:
-    def __init__(self, app: "Stocktui", engine: Engine, unreachable: str = "") -> None:
-        self.engine = engine
-        self.unreachable = unreachable  # Why the sample is standing in for Yahoo, if it is.
-        self.answered = False  # Yahoo has been asked for quotes, to whatever end.
-        self.problem = ""  # What keeps the store from being refreshed, other than a source.
-        self.activity = ""
-        self.filter = ""
+    """The app's one copy of what is in view. It calls `changed` whenever a screen has something to redraw."""
+
+    def __init__(
+        self, app: App[None], session: Session, tabs: Mapping[str, str], changed: Callable[[Change], None]
+    ) -> None:
+        self.tabs = tabs  # Each screen's digit, by its name.
+        self.look = Look()
+        self.changed = changed
+        self.activity = ""  # For the status line, such as a training's progress.
         self.symbol: str | None = None
         self.rows: list[SymbolSnapshot] = []  # Filtered and sorted.
+        self._chart: tuple[Sequence[str], str] = ((), "1d")
+        self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
         self._app = app
-        self._list: str | None = None  # This app's own: another may have a different one in view.
-        self._reading = SerialWorker(app, "rows")
+        self._list: str | None
         self._changes: set[Change] = set()
-        self._editing = SerialWorker(app, "edit", every=True)
-        self._take(self._read())
+        self._reading, self._editing = SerialWorker(app, "rows"), SerialWorker(app, "edit", every=True)
+        self._opening = SerialWorker(app, "session", every=True)
+        self._start(session)
 
     @property
     def row(self) -> SymbolSnapshot | None:
         return self.by_symbol.get(self.symbol or "")
 
+    def tell(self, message: str) -> None:
+        self._app.notify(message, markup=False)
+
     def select(self, symbol: str) -> None:
         if symbol != self.symbol:
             self.symbol = symbol
-            self._app.changed("symbol")
+            self.changed("symbol")
 
     def step(self, by: int) -> None:
+        """Selects the symbol so many rows on, round the end of the list."""
         symbols = [row.symbol for row in self.rows]
         if self.symbol in symbols:
             self.select(symbols[(symbols.index(self.symbol) + by) % len(symbols)])
 
-    def open(self, name: str) -> None:
+    def open_list(self, name: str) -> None:
         self._list = name
-        self.edit(partial(self.engine.lists.choose, name))
+        self.edit(partial(lists.ListsApi(self.session).lists_use, name))
+
+    def open_training(self, recipe: str = "") -> None:
+        """Goes to the Train screen, set up for the selected symbol."""
+        self.recipe_to_train = recipe
+        self._app.switch_mode("train")
+
+    def show_chart(self, symbols: Sequence[str] = (), interval: str = "1d") -> None:
+        """Says which bars are in view, since intraday ones are fetched only then."""
+        if self._chart != (symbols, interval):
+            self._chart = (symbols, interval)
+            self.refresher.wake("intraday")
 
     def narrow(self, text: str) -> None:
         self.filter = text
         self._arrange()
-        self._app.changed("all")
+        self.changed("all")
 
-    def reload(self, change: "Change") -> None:
+    def reload(self, change: Change) -> None:
         """Reads the rows again, on a worker, and then tells the screen in view."""
 
-        def done(read: tuple[Watchlist, list[SymbolSnapshot]]) -> None:
+        def done(listed: _Listed) -> None:
             symbol = self.symbol
-            self._take(read)
+            self._take(listed)
             changes, self._changes = self._changes, set()
-            self._app.changed(changes.pop() if len(changes) == 1 and symbol == self.symbol else "all")
+            self.changed(changes.pop() if len(changes) == 1 and symbol == self.symbol else "all")
 
         self._changes.add(change)
         self._reading.run(self._read, done)
@@ -70,35 +100,113 @@ class AppState:
     def edit(self, change: Callable[[], Any], select: str | None = None) -> None:
         """Changes the lists on a worker, in the order asked."""
 
-        def work() -> tuple[Watchlist, list[SymbolSnapshot]]:
+        def work() -> _Listed:
             change()
             return self._read()
 
-        def done(read: tuple[Watchlist, list[SymbolSnapshot]]) -> None:
-            self._take(read, select)
-            self._app.changed("all")
+        def done(listed: _Listed) -> None:
+            self._take(listed, select)
+            self.changed("all")
             if self._reading.busy:  # What it is reading is from before the change.
                 self.reload("all")
 
         self._editing.run(work, done)
 
-    def _read(self) -> tuple[Watchlist, list[SymbolSnapshot]]:
-        watchlist = self.engine.lists.current(self._list)
-        return watchlist, self.engine.snapshots.of(watchlist.symbols)
+    def refresh(self) -> None:
+        """Asks for what is in view now or, if the sample is standing in, for any prices at all."""
+        if self.unreachable:
+            self.tell("Asking for prices…")
+            self._opening.run(_live_session, self._switch)
+        elif self.session.live:
+            self.refresher.force()
+        else:
+            self.tell("Nothing is fetched with --offline or --demo.")
 
-    def _take(self, read: tuple[Watchlist, list[SymbolSnapshot]], select: str | None = None) -> None:
-        self.watchlist, rows = read
+    def leave_sample(self) -> None:
+        """Opens the user's own store before they enter something, if the sample is only standing in."""
+        if self.unreachable:
+            self._switch(Session())
+            self._sample_declined = True
+            self.tell("Left the sample: this goes into your own store.")
+
+    def _start(self, session: Session, unreachable: str = "") -> None:
+        self.session = session
+        self.unreachable = unreachable  # Why the sample is standing in for live prices, if it is.
+        self.problem = ""  # What keeps the store from being refreshed, other than a source.
+        self.filter = ""
+        self.refresher = Refresher(self._app, session, self._focus, self._refreshed)
+        self._sample_declined = False
+        self._list = None  # This app's own: another may have a different one in view.
+        self._take(self._read())
+
+    def _switch(self, session: Session, unreachable: str = "") -> None:
+        self.refresher.running = False
+        self.session.close()
+        self._start(session, unreachable)
+        self.refresher.running = True
+        self.changed("all")
+
+    def _focus(self) -> Focus:
+        return Focus(
+            self.symbol, self.watchlist.symbols, *self._chart, quoted=bool(self.row and self.row.quote)
+        )
+
+    def _refreshed(self, job: str, result: Refreshed | str) -> None:
+        if isinstance(result, str):
+            if result != self.problem:
+                self.problem = result
+                self._app.notify(result, severity="error", timeout=20, markup=False)
+                self.reload("all")
+            return
+        for note in result.notes:
+            self.tell(note)
+        if result.fired:
+            from stocktui.tui.announce import announce
+
+            announce(self._app, self.session.settings.alerts, result.fired)
+        if result.changed:
+            self.problem = ""
+            self.reload("all" if result.fired else job)
+        if result.unreachable and not self._sample_declined:
+            self._opening.run(partial(Session, "demo"), partial(self._switch, unreachable=result.unreachable))
+            told = f"{result.unreachable}. This is the sample; press r to try again."
+            self._app.notify(told, severity="warning", timeout=10, markup=False)
+
+    def _read(self) -> _Listed:
+        session = self.session
+        watchlist = lists.current_list(session, self._list)
+        return _Listed(session, watchlist, watch.snapshots(session, watchlist.symbols))
+
+    def _take(self, listed: _Listed, select: str | None = None) -> None:
+        if listed.session is not self.session:
+            return
+        self.watchlist = listed.watchlist
         self._list = self._list or self.watchlist.name
-        self.by_symbol = {row.symbol: row for row in rows}
+        self.by_symbol = {row.symbol: row for row in listed.snapshots}
         self.symbol = select or self.symbol
         self._arrange()
 
     def _arrange(self) -> None:
         before = [row.symbol for row in self.rows]
-        text = self.filter.casefold()
-        rows = [row for row in self.by_symbol.values() if text in f"{row.symbol} {row.name}".casefold()]
-        self.rows = columns.ordered(rows, self.watchlist.sort, self.watchlist.descending)
+        self.rows = rows = watch.arranged(self.by_symbol.values(), self.watchlist, self.filter)
         if all(row.symbol != self.symbol for row in rows):
             # The cursor stays where it was, on whichever row is there now.
             place = before.index(self.symbol) if self.symbol in before else 0
-            self.symbol = self.rows[min(place, len(rows) - 1)].symbol if rows else None
+            self.symbol = rows[min(place, len(rows) - 1)].symbol if rows else None
+
+
+def _live_session() -> Session:
+    session = Session()
+    reach_prices(session)
+    return session
+
+
+class _HasState(Protocol):
+    state: AppState
+
+
+class StateGetter:
+    """As a class attribute, gives a widget or a screen the state of its app without importing the app."""
+
+    def __get__(self, node: DOMNode, _owner: type) -> AppState:
+        return cast(_HasState, node.app).state

@@ -1,4 +1,4 @@
-"""Engine calls on Textual thread workers, so that no key waits for one and no failure ends the app."""
+"""Calls of the API on Textual thread workers, so that no key waits for one and no failure ends the app."""
 
 import logging
 from collections import deque

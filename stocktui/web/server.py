@@ -17,9 +17,10 @@ from aiohttp import WSCloseCode, web
 from aiohttp.log import server_logger
 from textual_serve.server import to_int
 
-from stocktui.engine.runtime.context import Mode
+from stocktui.api.session import Session
 from stocktui.errors import StocktuiError
 from stocktui.web import guard
+from stocktui.web.routes import JsonApi
 from stocktui.web.tab import Tab
 
 _HOST = "127.0.0.1"
@@ -33,21 +34,22 @@ _FILES = {
 _HEARTBEAT = 15  # Seconds between pings, which find a tab whose tunnel has dropped.
 
 
-async def serve(port: int, mode: Mode, announce: Callable[[str], None]) -> None:
-    """Until a signal to stop. `announce` gets the address, once it can be opened."""
+async def serve(port: int, session: Session, announce: Callable[[str], None]) -> None:
+    """Serves until a signal to stop. `announce` gets the address, once it can be opened."""
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    listener, token = _listen(port), secrets.token_urlsafe(24)
+    listener, token = _listen(port), session.settings.web.token or secrets.token_urlsafe(24)
     server_logger.addFilter(guard.quotes_no_request)
-    runner = web.AppRunner(_site(token, mode), access_log=None, shutdown_timeout=5)
+    runner = web.AppRunner(_site(token, session), access_log=None, shutdown_timeout=5)
     await runner.setup()
     await web.SockSite(runner, listener).start()
     announce(f"http://{_HOST}:{listener.getsockname()[1]}/{token}/")
     # textual-serve prints an app's errors to stdout, which is for the address alone.
     with contextlib.redirect_stdout(sys.stderr):
         await stop.wait()
+        session.close()
         await runner.cleanup()
 
 
@@ -61,7 +63,7 @@ def _listen(port: int) -> socket.socket:
         ) from None
 
 
-def _site(token: str, mode: Mode) -> web.Application:
+def _site(token: str, session: Session) -> web.Application:
     template = Template((_OURS / "page.html").read_text(encoding="utf-8"))
     sockets: set[web.WebSocketResponse] = set()
 
@@ -80,7 +82,7 @@ def _site(token: str, mode: Mode) -> web.Application:
         sockets.add(connection)
         try:
             size = request.query
-            await Tab(connection, mode).attend(
+            await Tab(connection, session.mode).attend(
                 to_int(size.get("width", ""), 80), to_int(size.get("height", ""), 24)
             )
         finally:
@@ -90,10 +92,16 @@ def _site(token: str, mode: Mode) -> web.Application:
     async def close_tabs(_: web.Application) -> None:
         await asyncio.gather(*(each.close(code=WSCloseCode.GOING_AWAY, drain=False) for each in sockets))
 
-    app = guard.guarded(token)
+    app, api = guard.guarded(token), JsonApi(session)
     # The token stays out of the routes, whose matching does not take constant time.
     app.add_routes(
-        [web.get("/{token}/", page), web.get("/{token}/ws", tab), web.get("/{token}/{name}", file)]
+        [
+            web.get("/{token}/", page),
+            web.get("/{token}/ws", tab),
+            web.get("/{token}/api/openapi.json", api.describe),
+            web.get("/{token}/api/{name:.*}", api.answer),
+            web.get("/{token}/{name}", file),
+        ]
     )
     app.on_shutdown.append(close_tabs)
     return app

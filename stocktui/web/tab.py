@@ -11,13 +11,15 @@ from aiohttp import WSMsgType, web
 from textual_serve.app_service import AppService
 from textual_serve.download_manager import DownloadManager
 
-from stocktui.engine.runtime.context import Mode
+from stocktui.api.session import Mode
 
 _GRACE = 2  # Seconds for an app to quit before it is killed.
 _MOST_CELLS = 1000  # To a side.
 
 
 class Tab(AppService):
+    """Carries keys from a socket to an app process, and its screen back."""
+
     def __init__(self, socket: web.WebSocketResponse, mode: Mode) -> None:
         # -P keeps a numpy.py or a stocktui/ in the current directory from being imported.
         arguments = [sys.executable, "-P", "-m", "stocktui", *([] if mode == "live" else [f"--{mode}"])]

@@ -9,8 +9,9 @@ import tomllib
 
 import pytest
 
-from stocktui import __version__, config
-from stocktui.tui import keys
+from stocktui import config
+from stocktui.tui import pages
+from stocktui.version import __version__
 
 HEAVY = ("pandas", "yfinance", "sklearn", "tensorflow", "scipy", "arch", "statsmodels")
 
@@ -128,7 +129,7 @@ def test_doctor_reports_the_store_and_each_source(stocktui, yahoo, home):
     result = stocktui("doctor", "--format", "json")
     found = {row["name"]: row for row in result.rows}
     assert (result.code, found["store"]["value"]) == (0, str(home / "store.sqlite"))
-    assert found["health"]["value"].startswith("sound, format 1")
+    assert found["health"]["value"].startswith("sound, format 2")
     assert (found["Yahoo"]["ok"], found["Google News"]["ok"]) == (True, False)
     assert "rate limited" in stocktui("doctor", "--offline").out
 
@@ -171,4 +172,4 @@ def test_the_reference_lists_every_key(request):
     listed = re.findall(
         r"`(\w+\.\w+)` \|$", (request.config.rootpath / "docs" / "keys.md").read_text(), re.MULTILINE
     )
-    assert listed == [binding.id for binding in keys.every()]
+    assert sorted(listed) == sorted(pages.every_binding())

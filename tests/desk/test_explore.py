@@ -25,7 +25,7 @@ def test_the_figures_agree_with_pandas_when_calendars_differ(seed):
     every = [series(first), series(second), series(first * 2)]
     matrix = explore.correlations(every)
     assert matrix[0, 1] == matrix[1, 0] == pytest.approx(shared.pct_change().corr().iloc[0, 1])
-    assert (matrix[0, 2], explore.pair(*every[:2]).correlation) == pytest.approx((1, matrix[0, 1]))
+    assert (matrix[0, 2], explore.regression(*every[:2]).correlation) == pytest.approx((1, matrix[0, 1]))
     assert explore.correlations(every, prices=True)[0, 1] == pytest.approx(shared.corr().iloc[0, 1])
     returns, summary = first["close"].pct_change(), explore.summary(every[0])
     assert summary.risk == pytest.approx(100 * returns.std() * 252**0.5)
@@ -34,11 +34,10 @@ def test_the_figures_agree_with_pandas_when_calendars_differ(seed):
     )
 
 
-def test_a_density_sums_to_one():
-    at = np.linspace(-8, 8, 1601)
-    assert explore.density(np.random.default_rng(0).normal(size=300), at).sum() * 0.01 == pytest.approx(
-        1, abs=1e-3
-    )
+def test_a_histograms_density_has_the_area_of_its_bins():
+    wealth = np.exp(np.random.default_rng(0).normal(0, 0.01, 3000).cumsum())
+    drawn = explore.histogram(explore.ReturnSeries("X", np.arange(3000).astype("M8[D]"), wealth, wealth), 60)
+    assert drawn.density.sum() == pytest.approx(drawn.days.sum(), rel=0.01)
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from stocktui.display.look import Look
 from stocktui.display.prices import PriceChart
 from stocktui.display.tables import fit, width_of, wrap
 from stocktui.display.view import RANGES, STUDIES, ChartView
+from stocktui.engine.analysis.charts import price_series
 from stocktui.engine.market.bars import Bars
 
 VALUES = st.lists(st.floats(-1e9, 1e9) | st.sampled_from([np.nan, np.inf, 0.0, 1e-9]), max_size=40)
@@ -53,7 +54,11 @@ def test_any_numbers_at_any_size_stay_inside_the_frame(values, width, height, lo
 def test_any_closes_can_be_charted_with_every_study(closes, span, candles, cursor, width, height):
     view = ChartView(span, candles, frozenset(STUDIES), log=candles, cursor=cursor)
     bars = Bars.of("X", view.interval, np.arange(len(closes)).astype("M8[D]"), close=closes)
-    lines = text(PriceChart(bars, view).lines(width, height, Look("dark")))
+    lines = text(
+        PriceChart(price_series(bars, view.span, view.studies, "UTC"), view).lines(
+            width, height, Look("dark")
+        )
+    )
     assert len(lines) <= height
     assert all(cell_len(line) == width for line in lines)
 

@@ -3,8 +3,8 @@ import pytest
 
 from stocktui.engine.forecast import estimates
 from stocktui.engine.forecast import saved_models as models
-from stocktui.engine.forecast.catalogue import SHIPPED
 from stocktui.engine.forecast.ranges import RangeModel
+from stocktui.engine.forecast.saved_models import SHIPPED
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
 
 

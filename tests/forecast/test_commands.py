@@ -126,7 +126,7 @@ def test_evaluate_counts_only_bars_after_the_cutoff(stocktui, written):
 
 
 def test_heavy_libraries_stay_out_of_the_process(offline):
-    series.write(offline.context.db, wander().bars, offline.context.now())
+    series.write(offline.context.db, wander().bars, "Yahoo", offline.context.now())
     offline.forecasts.latest("WALK")  # Builds the calendar, which takes pandas once a month.
     code = """
 import sys

@@ -26,8 +26,8 @@ def test_nothing_after_the_last_taught_day_is_taught():
         np.testing.assert_array_equal(plain[name][rows], other[name][rows])
 
 
-def test_a_refit_is_tested_after_both_cutoffs(service):
-    history, shipped = wander(1500), service.shipped()
+def test_a_refit_is_tested_after_both_cutoffs(offline):
+    history, shipped = wander(1500), offline.catalogue.shipped()
     planned = plan([history, wander(30, symbol="NEW")], RECIPE, shipped)
     assert shipped.card.cutoff < planned.card.cutoff < history.bars.when(planned.tests[0][0])
     assert planned.data.histories[0].bars.when(-1) == planned.card.cutoff
@@ -35,14 +35,14 @@ def test_a_refit_is_tested_after_both_cutoffs(service):
     assert planned.card.symbols == ("WALK",) and "NEW: not trained on" in planned.notes[0]
 
 
-def test_weights_that_have_seen_the_test_days_are_not_used(service):
-    planned = plan([wander(1500)[:600]], RECIPE, service.shipped())
+def test_weights_that_have_seen_the_test_days_are_not_used(offline):
+    planned = plan([wander(1500)[:600]], RECIPE, offline.catalogue.shipped())
     assert not planned.data.weights
     assert "from scratch" in planned.notes[0]
 
 
-def test_what_cannot_be_fitted_is_refused(service):
+def test_what_cannot_be_fitted_is_refused(offline):
     with pytest.raises(UsageError, match="warm_start"):
-        plan([wander()], RECIPE.changed({"units": [8]}), service.shipped())
+        plan([wander()], RECIPE.changed({"units": [8]}), offline.catalogue.shipped())
     with pytest.raises(StocktuiError, match="needs a source with 60 bars"):
         plan([wander(50)], RECIPE, None)

@@ -20,8 +20,8 @@ HORIZONS = [1, 5, 20]
 
 
 @pytest.fixture(params=["quantile-lstm", *BASELINES])
-def model(request, service):
-    return service.model(request.param)
+def model(request, offline):
+    return offline.catalogue.model(request.param)
 
 
 def test_later_bars_change_nothing(model):
@@ -156,7 +156,7 @@ def test_a_daily_model_refuses_other_bars(shipped):
 
 def test_unusual_series_get_calibrated_ranges(shipped, offline, real_data):
     for path in (real_data / "prices" / "unusual").iterdir():
-        (history,) = offline.histories.load(str(path))
+        (history,) = offline.histories.load(path)
         origins = np.arange(20, len(history) - 1)
         quantiles = shipped.quantiles(history, origins, [1])[:, 0]
         happened = returns.ahead(history.bars, origins, [1])[:, 0]

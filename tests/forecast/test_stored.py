@@ -26,7 +26,7 @@ def keep(offline):
 
     def write(history, day=FRIDAY):
         offline.context.now = lambda: datetime(day.year, day.month, day.day, 23, tzinfo=UTC)
-        series.write(offline.context.db, history.bars, offline.context.now())
+        series.write(offline.context.db, history.bars, "Yahoo", offline.context.now())
 
     return write
 
@@ -49,7 +49,7 @@ def test_a_glance_holds_the_ranges_for_the_last_session_and_the_next(offline, se
     keep(wander(5, symbol="NEW"))
     reasons = service.refresh(["WALK", "NEW", "NONE"])
     assert list(reasons) == ["NEW", "NONE"]
-    (glance,) = forecasts.summaries(offline.context.db).values()
+    (glance,) = forecasts.summaries(offline.context.db, ["WALK"]).values()
     assert glance.on(date(2026, 3, 30)) == service.latest("WALK").steps[0]
     assert glance.on(FRIDAY).prices == pytest.approx(service.as_of(WHOLE[:-1], None).steps[0].prices)
     assert glance.on(date(2026, 3, 31)) is None
@@ -61,7 +61,7 @@ def test_a_forecast_that_can_no_longer_be_made_is_not_left_on_show(offline, serv
     keep(changed(WHOLE, close=[*WHOLE.bars.close[:-1], -1]))
     with pytest.raises(StocktuiError, match="which was -1"):
         service.latest("WALK")
-    assert forecasts.summaries(offline.context.db) == {}
+    assert forecasts.summaries(offline.context.db, ["WALK"]) == {}
 
 
 def test_the_default_stands_in_for_a_model_that_is_gone(offline, service, keep):

@@ -140,6 +140,7 @@ def test_earnings_come_from_the_quote_and_the_calendar_page(engine, yahoo):
     listing = yahoo.listings["AAPL"]
     listing.reports = [datetime(2025, 1, 30, 16), datetime(2024, 10, 31, 7), datetime(2024, 8, 1, 12)]
     listing.quote = {"earningsTimestampStart": coming.timestamp(), "isEarningsDateEstimate": True}
+    engine.quotes.refresh(["AAPL"])
     assert engine.histories.load("AAPL")[0].earnings == (
         Report(date(2024, 8, 1), "unknown"),
         Report(date(2024, 10, 31), "before_open"),
@@ -147,9 +148,11 @@ def test_earnings_come_from_the_quote_and_the_calendar_page(engine, yahoo):
         Report(coming.date(), "unknown", estimated=True),
     )
     listing.quote = {"earningsTimestamp": (coming + pd.Timedelta(days=3)).timestamp()}
+    engine.quotes.refresh(["AAPL", "MSFT"])
     assert [report.estimated for report in engine.histories.load("AAPL")[0].earnings] == [False] * 4
     assert engine.histories.load("MSFT")[0].earnings is None
     yahoo.listings["GOOG"].quote = {"quoteType": "ETF"}
+    engine.quotes.refresh(["GOOG"])
     assert engine.histories.load("GOOG")[0].earnings == ()
 
 

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from stocktui.engine.engine import Engine
+from stocktui.engine.market.search import search
 from stocktui.errors import SourceError
 
 OUTAGES = [
@@ -53,7 +54,10 @@ def test_requests_back_off_together_for_longer_each_time(yahoo):
         with pytest.raises(SourceError, match="rate limited"):
             engine.quotes.refresh(["AAPL"])
         yahoo.requests.clear()
-        for request in (lambda: engine.prices.refresh("MSFT"), lambda: engine.quotes.search("x")):
+        for request in (
+            lambda: engine.prices.refresh("MSFT"),
+            lambda: search(engine.context, engine.yahoo, "x"),
+        ):
             with pytest.raises(SourceError, match="rate limited"):
                 request()
         assert (yahoo.requests, engine.quotes.due(["AAPL"], {})) == ([], [])
@@ -79,7 +83,7 @@ def test_one_symbols_server_error_spares_the_others_and_is_not_remembered(engine
 
 def test_requests_are_paced_after_a_burst(home, yahoo):
     (home / "config.toml").write_text("[network]\npace = 60\n")
-    source = Engine.open().upstream.source("test")
+    source = Engine.open().upstream.service("test", "news")
     calls = 0
     while source.ready and calls < 100:
         calls += source.call(lambda: 1)

@@ -5,7 +5,8 @@ import pytest
 
 from stocktui.engine.market import symbols
 from stocktui.engine.market.continuity import normalise_quote
-from stocktui.engine.market.quote import from_yahoo
+from stocktui.engine.market.search import search
+from stocktui.engine.market.sources.yahoo_quote import read_quote
 from stocktui.errors import StocktuiError
 from tests.replay import Listing, walk
 
@@ -13,7 +14,7 @@ NOW = datetime(2025, 2, 17, tzinfo=UTC)
 
 
 def quote_of(**fields):
-    return from_yahoo(
+    return read_quote(
         {"symbol": "X", "regularMarketPrice": 10.0, "regularMarketTime": 1_739_000_000} | fields, NOW
     )
 
@@ -120,18 +121,18 @@ def test_the_next_report_is_not_the_last_one(real_data):
     rows = json.loads((real_data / "responses/quote_v7_AAPL-BABA.json").read_text())["quoteResponse"][
         "result"
     ]
-    day, estimated = from_yahoo(rows[0], NOW).next_report(NOW)
+    day, estimated = read_quote(rows[0], NOW).next_report(NOW)
     assert (str(day), estimated) == ("2025-04-30", True)
 
 
 def test_search_finds_a_name_and_asks_again_each_time(engine, yahoo):
-    assert [match.symbol for match in engine.quotes.search("alpha")] == ["GOOG"]
+    assert [match.symbol for match in search(engine.context, engine.yahoo, "alpha")] == ["GOOG"]
     yahoo.listings["GOOGL"] = Listing(walk(3), "Alphabet Inc.")
-    assert [match.symbol for match in engine.quotes.search("alpha")] == ["GOOG", "GOOGL"]
+    assert [match.symbol for match in search(engine.context, engine.yahoo, "alpha")] == ["GOOG", "GOOGL"]
 
 
 def test_a_recorded_search_leaves_out_options(engine, yahoo, real_data):
     yahoo.answers["/v1/finance/search"] = (200, (real_data / "responses/search_AAPL.json").read_bytes())
-    found = engine.quotes.search("AAPL")
+    found = search(engine.context, engine.yahoo, "AAPL")
     assert (found[0].symbol, found[0].name) == ("AAPL", "Apple Inc.")
     assert all(match.kind != "Option" for match in found)

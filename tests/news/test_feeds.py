@@ -7,7 +7,7 @@ import pytest
 
 from stocktui.engine.features.exogenous import daily_sentiment
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.news import parsing
+from stocktui.engine.news import parsing, store
 from stocktui.engine.news.headline import FeedItem
 from tests.replay import rss
 
@@ -33,7 +33,8 @@ def test_someone_elses_story_is_listed_but_does_not_count(stocktui, yahoo, engin
     ]
     assert rows[1]["label"] == "positive"
     assert "Snap" not in stocktui("news", "AAPL").out
-    assert (engine.snapshots.moods(["AAPL"])["AAPL"].count, engine.snapshots.moods(["MSFT"])) == (1, {})
+    apple, microsoft = engine.snapshots.of(["AAPL", "MSFT"])
+    assert (apple.mood.count, microsoft.mood) == (1, None)
 
 
 def test_one_story_from_two_feeds_counts_once_and_stays_when_they_drop_it(stocktui, yahoo):
@@ -116,11 +117,11 @@ def test_social_posts_keep_their_own_tags_and_stay_apart(engine, yahoo):
     messages = [post("$AAPL soars to a record", "Bearish"), post("$AAPL soars to a record")]
     yahoo.answers["stocktwits"] = (200, {"messages": messages})
     engine.poller.poll("AAPL")
-    assert [(p.label, p.tagged) for p in engine.snapshots.social("AAPL").posts] == [
+    assert [(p.label, p.tagged) for p in store.social(engine.context.db, "AAPL").posts] == [
         ("negative", True),
         ("positive", False),
     ]
-    assert engine.snapshots.moods(["AAPL"]) == {}
+    assert engine.snapshots.of(["AAPL"])[0].mood is None
 
 
 def test_a_long_list_causes_no_storm_and_the_selected_symbol_goes_first(engine):
@@ -171,7 +172,7 @@ def test_recorded_feeds_are_read(stocktui, yahoo, engine, real_data):
     rows = news(stocktui).rows
     assert len(rows) == 10
     assert not any(row["relevant"] for row in rows if "Snap" in row["title"] or "Broadcom" in row["title"])
-    assert len(engine.snapshots.social("AAPL").posts) == 30
+    assert len(store.social(engine.context.db, "AAPL").posts) == 30
     google = parsing.google(body("google_news_reuters.xml"), ago(0))
     assert (len(google), {item.publisher for item in google}) == (100, {"Reuters"})
     assert sum(item.title.endswith("Reuters") for item in google) == 1  # That one names it twice.

@@ -110,14 +110,15 @@ def test_a_store_from_a_newer_release_is_refused_untouched(stocktui, home):
 
 def test_a_migration_keeps_the_data_or_else_changes_nothing(tmp_path):
     path, steps = tmp_path / "store.sqlite", tmp_path / "migrations"
-    with Database(path).write() as connection:
-        connection.execute("INSERT INTO memos VALUES ('kept', '1')")
-    (steps / "2").mkdir(parents=True)
+    steps.mkdir()
     (steps / "1").symlink_to(MIGRATIONS / "1")
+    with Database(path, steps).write() as connection:
+        connection.execute("INSERT INTO memos VALUES ('kept', '1')")
+    (steps / "2").mkdir()
     (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new';\nSELECT * FROM missing;\n")
     with pytest.raises(Exception, match="missing"):
         Database(path, steps)
-    assert Database(path).read("SELECT * FROM memos") == [("kept", "1")]
-    (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new';\n")
+    assert sqlite3.connect(path).execute("SELECT * FROM memos").fetchall() == [("kept", "1")]
+    (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new;\n';")
     db = Database(path, steps)
-    assert (db.version, db.read("SELECT * FROM memos")) == (2, [("kept", "1", "new")])
+    assert (db.version, db.read("SELECT * FROM memos")) == (2, [("kept", "1", "new;\n")])

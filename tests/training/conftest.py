@@ -42,7 +42,7 @@ def price_file(tmp_path):
     def write(name="WALK", days=200, seed=0, frame=None):
         path = tmp_path / f"{name}.csv"
         (walk(days, seed, end="2025-03-31") if frame is None else frame).to_csv(path)
-        return str(path)
+        return path
 
     return write
 

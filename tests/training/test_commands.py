@@ -30,17 +30,17 @@ def test_train_prints_the_model_and_then_its_baselines_at_each_horizon(stocktui,
 
 
 def test_the_table_has_the_verdict_the_scores_and_the_charts(stocktui, price_file):
-    shown = stocktui("train", price_file(), "--recipe", "tiny-lstm", "--offline").out
+    result = stocktui("train", price_file(), "--recipe", "tiny-lstm", "--offline")
+    assert "sentiment was left out" in result.err
     for part in (
         "no change",
-        "sentiment was left out",
         "RMSE",
         "Recall",
         "called up",
         "Loss by epoch",
         "predicted",
     ):
-        assert part in shown
+        assert part in result.out
 
 
 def test_curves_and_predictions_come_as_rows(stocktui, price_file):

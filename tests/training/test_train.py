@@ -40,7 +40,7 @@ def history(engine, file):
 def test_a_saved_model_forecasts_what_was_scored(offline, price_file, recipe, changes):
     file = price_file()
     result = train(offline.training, file, recipe, **{"window": 6, "units": [4], "epochs": 2} | changes)
-    model, bars = offline.forecasts.model(result.model), history(offline, file).bars
+    model, bars = offline.catalogue.model(result.model), history(offline, file).bars
     origins = np.arange(len(bars) - 1 - result.scores[0].n_test, len(bars) - 1)
     quantiles = model.quantiles(history(offline, file), origins, [1])[:, 0]
     seen = np.isfinite(quantiles[:, MEDIAN])
@@ -82,7 +82,7 @@ def test_a_price_model_refuses_a_price_that_it_never_saw(offline, price_file):
     result = train(offline.training, file, "tiny-lstm")
     assert "blind" in result.refusal and "outside the range" in result.notes[-1]
     with pytest.raises(StocktuiError, match="blind"):
-        offline.forecasts.model(result.model).quantiles(history(offline, file), np.array([199]), [1])
+        offline.catalogue.model(result.model).quantiles(history(offline, file), np.array([199]), [1])
     assert train(offline.training, file).refusal is None
 
 
@@ -147,7 +147,7 @@ from stocktui.engine.market.bars import Bars
 engine = Engine.open("offline")
 engine.training.recipes()
 bars = Bars.of("X", "1d", numpy.arange(30).astype("M8[D]"), close=numpy.arange(1, 31))
-print(engine.forecasts.model(sys.argv[1]).quantiles(History(bars, None), numpy.array([29]), [1]).size)
+print(engine.catalogue.model(sys.argv[1]).quantiles(History(bars, None), numpy.array([29]), [1]).size)
 print(*{"tensorflow", "keras", "pandas", "sklearn", "scipy"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script, train(lab, price_file()).model], capture_output=True)

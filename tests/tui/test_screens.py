@@ -133,7 +133,7 @@ async def test_settings_apply_as_they_are_saved_and_a_bad_one_is_only_told(opene
             '[display]\ntheme = "light"\nglyphs = "ascii"\n[keys]\n"chart.candles" = "z"\n'
         )
         await trader.until(lambda: trader.screen.isascii() and trader.app.theme == "light")
-        await trader.press("c", "z", "question_mark", "pagedown", "pagedown")
+        await trader.press("c", "z", "question_mark")
         await trader.sees("z  ", "chart.candles")
         await trader.press("escape")
         assert trader.app.page.prices.view.candles

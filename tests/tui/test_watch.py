@@ -78,7 +78,7 @@ async def test_lists_sorting_and_filtering(opened):
         await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
         await trader.press("exclamation_mark")
         await trader.sees("↓Move")
-        moves = [abs(row.unusual) for row in trader.app.state.rows]
+        moves = [abs(row.move_in_sigmas) for row in trader.app.state.rows]
         assert (moves, trader.app.state.symbol) == (sorted(moves, reverse=True), "AMZN")
         await trader.press("slash")
         await trader.type("net")
@@ -139,7 +139,7 @@ async def test_a_file_is_imported_by_key_then_charted_and_forecast(opened, tmp_p
 
 
 async def test_a_workers_failure_does_not_end_the_app(opened, monkeypatch, caplog):
-    monkeypatch.setattr("stocktui.engine.watch.refresh.Upkeep.bars", lambda *_: 1 / 0)
+    monkeypatch.setattr("stocktui.engine.refresh.DailyBarsJob.step", lambda *_: 1 / 0)
     async with opened("demo") as trader:
         await trader.sees("ZeroDivisionError")
         await trader.press("j")
@@ -191,7 +191,7 @@ async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price
 
 async def test_a_lot_entered_beside_the_fallback_sample_goes_to_the_users_own_store(opened, offline):
     async with opened() as trader:
-        await trader.until(lambda: trader.app.state.answered or trader.app.state.unreachable)
+        await trader.until(lambda: trader.app.state.refresher.answered or trader.app.state.unreachable)
         await trader.sees("SAMPLE")
         await trader.press("6", "plus")
         await trader.type("AAPL 1 100")

@@ -4,18 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import combinations_with_replacement
+from typing import Literal
 
+import msgspec
 import numpy as np
 
 from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.errors import StocktuiError
 
+Period = Literal["1M", "3M", "6M", "1Y", "3Y", "5Y", "MAX"]
 PERIODS = {"1M": 31, "3M": 92, "6M": 183, "1Y": 366, "3Y": 1096, "5Y": 1827, "MAX": None}  # Days.
 _FEWEST = 5  # Days, alone or in common.
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class ReturnSeries:
+    """A symbol's daily closes over a period, and what holding it earned."""
+
     symbol: str
     days: Times
     close: Floats
@@ -23,13 +28,12 @@ class Series:
 
     @property
     def returns(self) -> Floats:
-        """Daily, from the second day on."""
+        """The daily returns, from the second day on."""
         return self.wealth[1:] / self.wealth[:-1] - 1
 
 
-@dataclass(frozen=True)
-class Summary:
-    """Returns are in per cent."""
+class ReturnSummary(msgspec.Struct, frozen=True):
+    """The statistics of one symbol's daily returns over a period. Returns are in per cent."""
 
     symbol: str
     first: date
@@ -46,7 +50,7 @@ class Summary:
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class Regression:
     """Two series on the days that both traded, with the regression of `y` on `x`."""
 
     x: Floats
@@ -56,8 +60,20 @@ class Pair:
     correlation: float
 
 
-def series(bars: Bars, period: str = "MAX", start: date | None = None, end: date | None = None) -> Series:
-    """A period counts back from the last bar. A price at or below zero has no return, and is stepped over."""
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """How daily returns are distributed, sampled at several places across each bin."""
+
+    summary: ReturnSummary
+    returns: Floats  # Per cent.
+    days: Floats  # The count of the bin at each of those returns,
+    density: Floats  # and a smooth estimate on the same scale.
+
+
+def series(
+    bars: Bars, period: str = "MAX", start: date | None = None, end: date | None = None
+) -> ReturnSeries:
+    """The series of a period, counted back from the last bar. A price of 0 or less is stepped over."""
     bars = bars.finished().between(end=end)
     if len(bars) and not start and (days := PERIODS[period]):
         start = bars.when(-1) - timedelta(days)
@@ -66,16 +82,16 @@ def series(bars: Bars, period: str = "MAX", start: date | None = None, end: date
     if len(bars) < _FEWEST:
         raise StocktuiError(f"{bars.symbol}: {len(bars)} daily bars in that period, and {_FEWEST} are needed")
     growth = (bars.close[1:] + bars.dividend[1:]) / bars.close[:-1]
-    return Series(bars.symbol, bars.days, bars.close.copy(), np.append(1, growth).cumprod())
+    return ReturnSeries(bars.symbol, bars.days, bars.close.copy(), np.append(1, growth).cumprod())
 
 
-def summary(of: Series) -> Summary:
+def summary(of: ReturnSeries) -> ReturnSummary:
     returns = of.returns
     first, last = of.days[0].item(), of.days[-1].item()
     a_year = 365 if np.mean(~np.is_busday(of.days)) > 0.15 else 252
     spread = returns.std()
     scaled = (returns - returns.mean()) / (spread or 1)
-    return Summary(
+    return ReturnSummary(
         of.symbol,
         first,
         last,
@@ -91,25 +107,29 @@ def summary(of: Series) -> Summary:
     )
 
 
-def density(values: Floats, at: Floats) -> Floats:
-    """A Gaussian kernel estimate, with Scott's bandwidth."""
-    width = (values.std() or 1) * len(values) ** -0.2
-    return np.asarray(
-        np.exp(-0.5 * ((at[:, None] - values) / width) ** 2).mean(axis=1) / (width * (2 * np.pi) ** 0.5)
-    )
+def histogram(of: ReturnSeries, most_bins: int) -> Histogram:
+    values = 100 * of.returns
+    counts, edges = np.histogram(values, min(max(int(1.5 * len(values) ** 0.5), 5), max(most_bins, 5)))
+    at = np.linspace(edges[0], edges[-1], 4 * most_bins + 8)
+    heights = counts[np.minimum(np.searchsorted(edges, at, side="right") - 1, len(counts) - 1)]
+    width = (values.std() or 1) * len(values) ** -0.2  # Scott's bandwidth, for a Gaussian kernel.
+    density = np.exp(-0.5 * ((at[:, None] - values) / width) ** 2).sum(axis=1) / (width * (2 * np.pi) ** 0.5)
+    return Histogram(summary(of), at, heights, density * (edges[1] - edges[0]))
 
 
-def pair(first: Series, second: Series, prices: bool = False) -> Pair | None:
-    """None if they have too few days in common, or one does not move."""
+def regression(first: ReturnSeries, second: ReturnSeries, prices: bool = False) -> Regression | None:
+    """The regression of `second` on `first`. None if they have too few days in common, or one is flat."""
     x, y = _aligned([first], [second], prices)
     if len(x) < _FEWEST or not x.std() or not y.std():
         return None
     slope, intercept = np.polyfit(x[:, 0], y[:, 0], 1)
-    return Pair(x[:, 0], y[:, 0], float(slope), float(intercept), float(np.corrcoef(x[:, 0], y[:, 0])[0, 1]))
+    return Regression(
+        x[:, 0], y[:, 0], float(slope), float(intercept), float(np.corrcoef(x[:, 0], y[:, 0])[0, 1])
+    )
 
 
-def correlations(every: Sequence[Series], prices: bool = False) -> Floats:
-    """Each pair on the days that both traded. NaN where `pair` is None."""
+def correlations(every: Sequence[ReturnSeries], prices: bool = False) -> Floats:
+    """Each pair on the days that both traded. NaN where `regression` is None."""
     alike: dict[bytes, list[int]] = {}  # Those with the same days are done in one step.
     for index, each in enumerate(every):
         alike.setdefault(each.days.tobytes(), []).append(index)
@@ -124,7 +144,7 @@ def correlations(every: Sequence[Series], prices: bool = False) -> Floats:
     return matrix
 
 
-def _aligned(left: Sequence[Series], right: Sequence[Series], prices: bool) -> list[Floats]:
+def _aligned(left: Sequence[ReturnSeries], right: Sequence[ReturnSeries], prices: bool) -> list[Floats]:
     """A column a series. A return runs from one shared day to the next, so both span the same time."""
     _, *shared = np.intersect1d(left[0].days, right[0].days, assume_unique=True, return_indices=True)
     sides = [

@@ -2,40 +2,47 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from stocktui.engine.forecast import store as forecasts
+import msgspec
+
+from stocktui.engine.forecast import store as forecast_store
 from stocktui.engine.forecast.result import ForecastSummary
-from stocktui.engine.market import store as quotes
+from stocktui.engine.market import store as market_store
 from stocktui.engine.market.continuity import as_split
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.quotes import Quotes
-from stocktui.engine.news import store as headlines
-from stocktui.engine.news.headline import Headline, Mood, Social
-from stocktui.engine.runtime import memos
+from stocktui.engine.news import store as news_store
+from stocktui.engine.news.headline import Mood
 from stocktui.engine.runtime.context import Context
 
 _SIGMAS_IN_80 = 2.563  # The width of a normal distribution's central 80%.
 
 
-@dataclass(frozen=True)
-class SymbolSnapshot:
+class SymbolSnapshot(msgspec.Struct, frozen=True):
+    """A symbol's quote, last closes, next-day forecast and news mood, as stored at one moment."""
+
     symbol: str
+    taken: datetime
     quote: Quote | None
     recent: Sequence[float]  # Daily closes.
     bars_fetched: datetime | None
     forecast: ForecastSummary | None
     mood: Mood | None
-    unknown: bool  # Yahoo does not list it.
+    unknown: bool  # The source has answered that it does not list the symbol.
 
     @property
     def name(self) -> str:
         return (self.quote and self.quote.name) or ""
 
     @property
+    def trading(self) -> bool:
+        """Whether its regular session is running."""
+        return self.quote is not None and self.quote.state == "open"
+
+    @property
     def near_stored_closes(self) -> bool:
-        """Whether the quote is near the last stored closes."""
+        """Whether the quote is within 15% of the last stored closes."""
         prices = (self.quote.price, self.quote.previous_close or self.quote.price) if self.quote else ()
         return all(
             any(math.isclose(price, close, rel_tol=0.15) for close in self.recent[-3:]) for price in prices
@@ -59,13 +66,10 @@ class SymbolSnapshot:
     @property
     def current_forecast(self) -> ForecastSummary | None:
         """The forecast for the session that is running or is next. One whose day has passed is of no use."""
-        if (
-            self.forecast
-            and self.quote
-            and (self.forecast.next.target < self.quote.day or not self.split_consistent)
-        ):
+        forecast, quote = self.forecast, self.quote
+        if forecast and quote and (forecast.next.target < quote.day or not self.split_consistent):
             return None
-        return self.forecast
+        return forecast
 
     @property
     def expected_range(self) -> tuple[float, float] | None:
@@ -80,39 +84,40 @@ class SymbolSnapshot:
 
     @property
     def move(self) -> float | None:
-        """Per cent since the close that the day's range was forecast from."""
+        """The change, in per cent, since the close that the day's range was forecast from."""
         return self.quote.percent_from(self.quote.previous_close) if self.quote else None
 
     @property
-    def unusual(self) -> float | None:
+    def move_in_sigmas(self) -> float | None:
         """The day's move, in standard deviations of its forecast."""
-        change, expected_range = self.move, self.expected_range
-        if change is None or expected_range is None or expected_range[0] >= expected_range[1]:
+        change, expected = self.move, self.expected_range
+        if change is None or expected is None or expected[0] >= expected[1]:
             return None
-        return change * _SIGMAS_IN_80 / (expected_range[1] - expected_range[0])
+        return change * _SIGMAS_IN_80 / (expected[1] - expected[0])
 
     @property
     def outside_range(self) -> bool:
-        change, expected_range = self.move, self.expected_range
-        return (
-            change is not None
-            and expected_range is not None
-            and not expected_range[0] <= change <= expected_range[1]
-        )
+        """Whether the day's move has left the 80% range that was forecast for it."""
+        change, expected = self.move, self.expected_range
+        return change is not None and expected is not None and not expected[0] <= change <= expected[1]
 
 
 class Snapshots:
+    """Reads the snapshots of many symbols in a few queries."""
+
     def __init__(self, context: Context, quotes: Quotes) -> None:
         self._context = context
         self._quotes = quotes
 
     def of(self, symbols: Sequence[str]) -> list[SymbolSnapshot]:
-        db = self._context.db
-        known, outlines = self._quotes.stored(symbols), quotes.outlines(db, symbols)
-        summaries, moods = forecasts.summaries(db), self.moods(symbols)
+        db, now = self._context.db, self._context.now()
+        known, outlines = self._quotes.stored(symbols), market_store.outlines(db, symbols)
+        summaries = forecast_store.summaries(db, symbols)
+        moods = news_store.moods(db, symbols, int(now.timestamp()) - 86_400)
         return [
             SymbolSnapshot(
                 symbol,
+                now,
                 known.get(symbol),
                 outlines[symbol].recent if symbol in outlines else (),
                 outlines[symbol].updated if symbol in outlines else None,
@@ -122,29 +127,3 @@ class Snapshots:
             )
             for symbol in symbols
         ]
-
-    def moods(self, symbols: Sequence[str]) -> dict[str, Mood]:
-        return headlines.moods(self._context.db, symbols, int(self._context.now().timestamp()) - 86_400)
-
-    def headlines(self, symbol: str, limit: int) -> list[Headline]:
-        """As last judged."""
-        return headlines.latest(self._context.db, [symbol], limit, relevant_only=True)
-
-    def news_seen(self) -> datetime:
-        """When the user last looked at the news."""
-        return memos.get(self._context.db, "news seen", datetime) or self._context.now()
-
-    def mark_news_seen(self) -> None:
-        memos.put(self._context.db, "news seen", self._context.now())
-
-    def posts(self, symbol: str) -> list[Headline]:
-        """Social posts in the shape of headlines."""
-        social = self.social(symbol)
-        return [
-            Headline(-n, symbol, p.time, True, p.time, p.text, p.origin, None, True, p.label, p.score)
-            for n, p in enumerate(social.posts if social else ())
-        ]
-
-    def social(self, symbol: str) -> Social | None:
-        stocktwits = self._context.settings.news.stocktwits
-        return memos.get(self._context.db, f"social:{symbol}", Social) if stocktwits else None

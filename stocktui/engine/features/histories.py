@@ -1,10 +1,10 @@
 """Gathering a History for a symbol or a price file."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,151 +16,145 @@ from stocktui.engine.market.earnings import Earnings, Report
 from stocktui.engine.market.earnings_dates import EarningsDates
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quotes import Quotes
+from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.headline import FeedItem
-from stocktui.engine.runtime.context import Context, Note, no_note
+from stocktui.engine.runtime.context import Note, no_note
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
-T = TypeVar("T")
 _MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
 
 
+@dataclass(frozen=True)
+class InputFiles:
+    """The files that one request gives beside its prices. Each is read once, for all its series."""
+
+    earnings: Path | None = None
+    headlines: Path | None = None
+    day_first: bool | None = None  # How dates such as 01/02/2024 read, in these and in price files.
+    note: Note = no_note
+
+    def __post_init__(self) -> None:
+        for path in filter(None, (self.earnings, self.headlines)):
+            if not path.is_file():
+                raise UsageError(f"{path}: no such file")
+
+    @cached_property
+    def reports(self) -> Mapping[str, tuple[Report, ...]]:
+        if self.earnings is None:
+            return {}
+        from stocktui.engine.market.files import read_earnings
+
+        return read_earnings(self.earnings, self.day_first, self.note)
+
+    def stories(self, symbol: str) -> list[FeedItem] | None:
+        """The file's headlines for a symbol. None without a file, when the archive's count."""
+        if self.headlines is None:
+            return None
+        if not (items := self._stories.get(symbol, []) + self._stories.get(None, [])):
+            self.note(f"{self.headlines} has no headlines for {symbol}")
+        return items
+
+    @cached_property
+    def _stories(self) -> Mapping[str | None, list[FeedItem]]:
+        from stocktui.engine.news.files import read_headlines
+
+        return read_headlines(self.headlines, self.day_first, self.note) if self.headlines else {}
+
+
+@dataclass(frozen=True)
 class Histories:
-    def __init__(self, context: Context, quotes: Quotes, prices: Prices, reports: EarningsDates) -> None:
-        self._context = context
-        self._quotes = quotes
-        self._prices = prices
-        self._reports = reports
-        self._files = _Files()
-        self._quoted: set[str] = set()
-        self._market_input = lru_cache(len(_MARKET_INPUTS))(self._load_market_input)
+    """Joins a symbol's bars with its calendar, its earnings dates and the other series that a model reads."""
+
+    quotes: Quotes
+    prices: Prices
+    earnings_dates: EarningsDates
+    archive: Archive
 
     def stored(self, symbol: str, exogenous: Collection[str] = (), last: int | None = None) -> History | None:
-        """Daily, from the store alone: all of its bars, or the `last` so many."""
-        bars = self._prices.stored(symbol)
-        return self._history(bars[-(last or 0) :], exogenous=exogenous, fetch=False) if bars else None
+        """A daily history from the store alone, with all of its bars or the `last` so many."""
+        bars = self.prices.stored(symbol)
+        if not bars:
+            return None
+        earnings = self.earnings_dates.stored(symbol, self.prices.calendars.of(bars))
+        return self._history(bars[-(last or 0) :], earnings, exogenous)
 
-    def expect(self, sources: Collection[str]) -> None:
-        """Gets the quotes, which have the next earnings dates, of all that are about to be loaded at once."""
-        with suppress(StocktuiError):  # Loading each says what is wrong.
-            wanted = [symbols.parse(source) for source in sources if not symbols.is_file(source)]
-            self._quotes.refresh(wanted)
-            self._quoted = set(wanted)
+    def refresh_quotes(self, sources: Sequence[SymbolOrFile], note: Note = no_note) -> None:
+        """Quotes have the next earnings dates, and one request gets them for all that are to be loaded."""
+        try:
+            self.quotes.refresh(self.quotes.outdated([each for each in sources if isinstance(each, str)]))
+        except SourceError as error:
+            note(f"earnings dates may be missing ({error})")
 
     def load(
         self,
-        source: str,
+        source: SymbolOrFile,
         *,
         interval: str | None = None,
         exogenous: Collection[str] = (),
-        earnings_file: Path | None = None,
-        headlines_file: Path | None = None,
-        day_first: bool | None = None,
+        files: InputFiles | None = None,
         note: Note = no_note,
     ) -> list[History]:
-        """One for each series in a file, or a symbol's after asking for what is new.
+        """A history for each series in a file, or a symbol's after asking for what is new.
 
-        `exogenous` names the wanted series of `History.exogenous`; one that cannot be had is left out.
+        `exogenous` names the wanted series of `History.exogenous`. One that is not available is left out.
         """
-        from_file = symbols.is_file(source)
-        found = self._prices.load(source, interval, day_first=day_first, note=note)
-        if not from_file:
+        files = files or InputFiles()
+        found = self.prices.load(source, interval, day_first=files.day_first, reuse=True, note=note)
+        known: Earnings = None
+        if isinstance(source, str):
             try:
-                if found[0].symbol in self._quoted:
-                    self._quoted.remove(found[0].symbol)
-                else:
-                    self._quotes.refresh([found[0].symbol])
-                self._reports.refresh(found[0].symbol)
+                self.earnings_dates.refresh(source)
             except SourceError as error:
-                note(f"{found[0].symbol}: earnings dates may be missing ({error})")
-        reports = self._files.read(_earnings, earnings_file, day_first, note) if earnings_file else {}
-        stories = self._files.read(_headlines, headlines_file, day_first, note) if headlines_file else None
+                note(f"{source}: earnings dates may be missing ({error})")
+            known = self.earnings_dates.stored(source, self.prices.calendars.of(found[0]))
+        for name in _MARKET_INPUTS.keys() & set(exogenous):
+            with suppress(StocktuiError):  # `_history` says so if nothing is stored either.
+                self.prices.load(_MARKET_INPUTS[name], reuse=True)
         histories = []
         for bars in found:
             symbol = bars.symbol.upper()
-            items = None if stories is None else stories.get(symbol, []) + stories.get(None, [])
-            if items == []:
-                note(f"{headlines_file} has no headlines for {symbol}")
-            histories.append(self._history(bars, reports.get(symbol), from_file, exogenous, items, note=note))
+            earnings = files.reports.get(symbol, known)
+            histories.append(self._history(bars, earnings, exogenous, files.stories(symbol), note))
         return histories
 
     def _history(
         self,
         bars: Bars,
-        earnings: Earnings = None,
-        from_file: bool = False,
-        exogenous: Collection[str] = (),
-        items: list[FeedItem] | None = None,
-        fetch: bool = True,
+        earnings: Earnings,
+        exogenous: Collection[str],
+        stories: list[FeedItem] | None = None,
         note: Note = no_note,
     ) -> History:
         bars = bars.finished()
-        calendar = self._prices.calendars.of(bars)
-        if earnings is None and not from_file:
-            earnings = self._reports.stored(bars.symbol, calendar)
+        calendar = self.prices.calendars.of(bars)
         if earnings is None and symbols.asset_class(bars.symbol) != "security":
             earnings = ()
         series: dict[str, Floats] = {}
         if exogenous and len(bars) and not bars.segment.any():
             ends = calendar.ends(bars)
             if "sentiment" in exogenous or "headlines" in exogenous:
-                series |= self._sentiment(bars.symbol, ends, items)
+                series |= self._sentiment(bars.symbol.upper(), ends, stories)
             for name in _MARKET_INPUTS.keys() & set(exogenous):
-                symbol = _MARKET_INPUTS[name]
-                source = self._market_input(symbol, self._context.now().strftime("%F %R"), fetch)
-                if source is None:
-                    note(f"{symbol} cannot be had: fetch it while online, or import a file of it")
-                    continue
-                values = latest_known(source.close, self._prices.calendars.of(source).ends(source), ends)
-                if np.isfinite(values).any():
-                    series[name] = values
+                series |= self._market_input(name, ends, note)
         return History(bars, calendar, earnings, series)
 
-    def _sentiment(self, symbol: str, ends: Times, items: list[FeedItem] | None) -> dict[str, Floats]:
-        from stocktui.engine.news.archive import Archive, distinct
-
-        archive = Archive(self._context)
-        if items is None:
-            known, scores = archive.scores(symbol.upper(), int(ends[0].astype(np.int64)))
+    def _sentiment(self, symbol: str, ends: Times, stories: list[FeedItem] | None) -> dict[str, Floats]:
+        first, last = ends[[0, -1]].astype(np.int64).tolist()
+        if stories is None:
+            known, scores = self.archive.scores(symbol, first)
         else:
-            first, last = ends[[0, -1]].astype(np.int64)
-            items = distinct(item for item in items if first - 86_400 <= item.known < last)
-            sentiments = archive.scorer.score([item.title for item in items], archive.subject(symbol.upper()))
-            known, scores = [item.known for item in items], [sentiment.score for sentiment in sentiments]
+            within = [item for item in stories if first - 86_400 <= item.known < last]
+            known, scores = self.archive.scores_of(symbol, within)
         sentiment, counts = daily_sentiment(known, scores, ends)
         return {"sentiment": sentiment, "headlines": counts} if counts.any() else {}
 
-    def _load_market_input(self, symbol: str, _minute: str, fetch: bool) -> Bars | None:
-        if fetch:
-            with suppress(StocktuiError):
-                self._prices.refresh(symbol)
-        bars = self._prices.stored(symbol)
-        return bars.finished() if bars and len(bars) > 1 else None
-
-
-class _Files:
-    """Reads a file once, however many sources it serves."""
-
-    def __init__(self) -> None:
-        self._last: dict[object, tuple[object, Any]] = {}
-
-    def read(
-        self, reader: Callable[[Path, bool | None, Note], T], path: Path, day_first: bool | None, note: Note
-    ) -> T:
-        if not path.is_file():
-            raise UsageError(f"{path}: no such file")
-        version = (path, path.stat().st_mtime_ns, day_first)
-        if self._last.get(reader, (None,))[0] != version:
-            self._last[reader] = version, reader(path, day_first, note)
-        return cast(T, self._last[reader][1])
-
-
-def _earnings(path: Path, day_first: bool | None, note: Note) -> dict[str, tuple[Report, ...]]:
-    from stocktui.engine.market.files import read_earnings
-
-    return read_earnings(path, day_first, note)
-
-
-def _headlines(path: Path, day_first: bool | None, note: Note) -> dict[str | None, list[FeedItem]]:
-    from stocktui.engine.news.files import read_headlines
-
-    return read_headlines(path, day_first, note)
+    def _market_input(self, name: str, ends: Times, note: Note) -> dict[str, Floats]:
+        symbol = _MARKET_INPUTS[name]
+        bars = self.prices.stored(symbol)
+        if bars is None or len(bars) < 2:
+            note(f"{symbol} is not available: fetch it while online, or import a file of it")
+            return {}
+        bars = bars.finished()
+        values = latest_known(bars.close, self.prices.calendars.of(bars).ends(bars), ends)
+        return {name: values} if np.isfinite(values).any() else {}

@@ -10,9 +10,9 @@ from stocktui.engine.features.reactions import Reactions
 from stocktui.engine.forecast.model import Model, first_unseen
 from stocktui.engine.forecast.odds import chance_above
 from stocktui.engine.forecast.result import LEVELS, Forecast, Step
-from stocktui.engine.forecast.targets import as_dates, targets
+from stocktui.engine.forecast.targets import targets
 from stocktui.engine.market import intervals
-from stocktui.engine.market.bars import Floats, Ints, Times
+from stocktui.engine.market.bars import Floats, Ints, Times, as_dates
 from stocktui.errors import StocktuiError, UsageError
 
 

@@ -2,29 +2,28 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.model import Model
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
-from stocktui.engine.forecast.result import BASELINES, DEFAULT, HEADLINE_HORIZONS
-from stocktui.engine.forecast.saved_models import SavedModel, SavedModels
+from stocktui.engine.forecast.result import BASELINES, BUILT_IN, DEFAULT, HEADLINE_HORIZONS
+from stocktui.engine.forecast.saved_models import SHIPPED, SavedModel, SavedModels, read
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Context, Note
 from stocktui.errors import StocktuiError, UsageError
 
-SHIPPED = Path(__file__).parents[2] / "assets" / f"{DEFAULT}{models.SUFFIX}"
 _OPEN_AT_ONCE = 16
 
 
 class Catalogue:
-    def __init__(self, context: Context) -> None:
+    """Finds a model by its name, and keeps the last few open."""
+
+    def __init__(self, context: Context, saved: SavedModels) -> None:
         self._context = context
-        self.saved = SavedModels(context.home.models, context.db)
+        self.saved = saved
         self._estimates = StoredEstimates(context)
         self._opened = lru_cache(_OPEN_AT_ONCE)(self._open)
 
@@ -33,16 +32,16 @@ class Catalogue:
         return self.saved.chosen().get(symbol.upper(), self._context.settings.forecast.model)
 
     def horizons(self, name: str | None) -> tuple[int, ...]:
-        """Those to show by default. This is also where a mistyped name is caught."""
-        if name is None or name in models.BUILT_IN:
+        """The horizons to show by default. This is also where a mistyped name is caught."""
+        if name is None or name in BUILT_IN:
             return HEADLINE_HORIZONS
-        if not self.saved.path(name).exists():
-            known = ", ".join([*models.BUILT_IN, *self.saved.names()[:20]])
-            raise UsageError(f"no model is called {name}: try {known}")
+        if name not in (saved := self.saved.names()):
+            known = ", ".join([*BUILT_IN, *saved[:20]])
+            raise UsageError(f"`model`: no model is called {name[:100]}: try {known}")
         return point.encoding.horizons if (point := self._point(name)) else HEADLINE_HORIZONS
 
     def interval(self, name: str) -> str | None:
-        """Of the bars to make for the model. None if a source's own will do, or else be refused."""
+        """The interval of the bars to make for the model. None leaves a source its own."""
         return point.interval if (point := self._point(name)) and point.interval != "1d" else None
 
     def model(self, name: str) -> Model:
@@ -53,7 +52,7 @@ class Catalogue:
     def baselines(
         self, history: History, origins: Ints, horizons: Sequence[int], note: Note
     ) -> dict[str, Floats]:
-        """The quantiles of each. One that has no answer is named to `note`, and left out."""
+        """The quantiles of each baseline. One that has no answer is named to `note`, and left out."""
         answers = {}
         for name in BASELINES if len(origins) else ():
             try:
@@ -63,7 +62,7 @@ class Catalogue:
         return answers
 
     def version(self, name: str) -> int:
-        """Changes with the model's file, since a deleted model's name can come back. 0 without a file."""
+        """A number that changes with the model's file, since a deleted model's name can come back."""
         try:
             return (SHIPPED if name == DEFAULT else self.saved.path(name)).stat().st_mtime_ns
         except (OSError, StocktuiError):
@@ -74,15 +73,15 @@ class Catalogue:
         return tuple(point.exogenous) if (point := self._point(name)) else ()
 
     def exogenous_in_use(self) -> set[str]:
-        """Those that any symbol's own model reads."""
+        """The exogenous series that any symbol's own model reads."""
         in_use = {self._context.settings.forecast.model, *self.saved.chosen().values()}
         return {series for name in in_use for series in self.exogenous(name)}
 
     def is_old(self, name: str) -> bool:
-        return name not in models.BUILT_IN and self.saved.load(name).card.is_old(self._context.now())
+        return name not in BUILT_IN and self.saved.load(name).card.is_old(self._context.now())
 
     def shipped(self) -> SavedModel:
-        return models.read(SHIPPED)
+        return read(SHIPPED)
 
     @staticmethod
     def open(saved: SavedModel) -> Model:

@@ -1,7 +1,6 @@
 """The live record: forecasts as they were issued, scored once their day has come."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
@@ -10,25 +9,12 @@ from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.result import LEVELS, Forecast
+from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.forecast.store import Issued
 from stocktui.engine.market.calendars import Calendar
 from stocktui.engine.runtime import limits
 
 _SHAPE = (limits.HORIZON, len(LEVELS))
-
-
-@dataclass(frozen=True)
-class LiveScore:
-    """One model at one horizon. The figures are None until a forecast is due."""
-
-    symbol: str
-    model: str
-    horizon: int
-    issued: int
-    n_test: int  # Those whose day has come.
-    coverage80: float | None
-    coverage95: float | None
-    pinball: float | None
 
 
 def still_open(forecast: Forecast, calendar: Calendar, now: datetime) -> list[Issued]:

@@ -27,7 +27,7 @@ class Odds:
 
 def check_price(price: float) -> None:
     if not 0 < price < math.inf:
-        raise UsageError("the price must be a number above 0")
+        raise UsageError("`price` must be a number above 0")
 
 
 def odds(step: Step, close: float, price: float) -> Odds:

@@ -10,10 +10,10 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.reactions import Reactions
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
-from stocktui.engine.forecast.scores import Score
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints, Times
 
-# Stricter than `scores.NOISE`, because a watchlist of hundreds asks both questions of every symbol.
+# Stricter than `score_rows.NOISE`, because a watchlist of hundreds asks both questions of every symbol.
 _SURE = 0.005
 _FEWEST = 100  # Forecasts, for either.
 _LATELY = 125

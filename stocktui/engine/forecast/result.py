@@ -7,6 +7,7 @@ from stocktui.engine.market.earnings import Report
 
 DEFAULT = "quantile-lstm"
 BASELINES = ("no-change", "ewma", "garch", "arima")
+BUILT_IN = (DEFAULT, *BASELINES)
 HEADLINE_HORIZONS = (1, 5, 20)
 LEVELS = (0.025, 0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 0.975)
 LEVEL_NAMES = ("q025", "q05", "q10", "q25", "q50", "q75", "q90", "q95", "q975")

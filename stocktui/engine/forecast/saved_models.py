@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
-from stocktui.engine.forecast.result import BASELINES, DEFAULT
+from stocktui.engine.forecast.result import BUILT_IN, DEFAULT
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.database import Database
@@ -25,12 +25,14 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 SUFFIX = ".model"
-BUILT_IN = (DEFAULT, *BASELINES)
+SHIPPED = Path(__file__).parents[2] / "assets" / f"{DEFAULT}{SUFFIX}"
 _OLD_AFTER = 180  # Days since training.
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 
 
 class ModelCard(msgspec.Struct, frozen=True, kw_only=True):
+    """What a saved model was trained on, and how."""
+
     format: int = FORMAT
     name: str = ""  # Always the file's name.
     kind: Literal["point", "range"]
@@ -53,7 +55,7 @@ class ModelCard(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        """The recipe's, less any that could not be had."""
+        """The recipe's inputs, less any that were not available."""
         return tuple(self.details.get("inputs", self.recipe.get("inputs", ())))
 
     def is_old(self, now: datetime) -> bool:
@@ -66,6 +68,8 @@ class _Format(msgspec.Struct):
 
 @dataclass(frozen=True)
 class SavedModel:
+    """The contents of a model's file."""
+
     card: ModelCard
     network: bytes
     packed_weights: bytes = b""
@@ -80,7 +84,7 @@ class SavedModel:
         return cls(card, network, packed.getvalue())
 
     def weights(self) -> "list[NDArray[Any]]":
-        """In the order of Keras's `get_weights`."""
+        """The weights, in the order of Keras's `get_weights`."""
         import numpy as np
 
         packed, arrays = io.BytesIO(self.packed_weights), []
@@ -112,7 +116,7 @@ def read(path: Path) -> SavedModel:
 
 
 def write(path: Path, saved: SavedModel) -> None:
-    """The file is either whole or as it was."""
+    """Writes a model's file, which is then either whole or as it was."""
     parts = {
         "card.json": msgspec.json.format(msgspec.json.encode(saved.card)),
         "network.tflite": saved.network,
@@ -154,7 +158,7 @@ class SavedModels:
         return sorted(path.stem for path in self._folder.glob(f"*{SUFFIX}") if _NAME.fullmatch(path.stem))
 
     def cards(self, note: Note = no_note) -> list[ModelCard]:
-        """Newest first. A file that cannot be read is named to `note`."""
+        """Every model's card, newest first. A file that cannot be read is named to `note`."""
         cards = []
         for name in self.names():
             try:
@@ -170,7 +174,7 @@ class SavedModels:
         return name not in BUILT_IN and not self.path(name).exists()
 
     def add(self, name: str, saved: SavedModel) -> SavedModel:
-        """Save under `name` or, if that is taken, `name-2` and so on. No model is ever overwritten."""
+        """Saves a model under `name` or, if that is taken, `name-2` and so on. None is ever overwritten."""
         with self._db.write():  # As a lock: another process may want the same name.
             name = next(filter(self.is_free, (name if n == 1 else f"{name}-{n}" for n in count(1))))
             saved = replace(saved, card=msgspec.structs.replace(saved.card, name=name))
@@ -178,7 +182,7 @@ class SavedModels:
         return saved
 
     def delete(self, name: str) -> None:
-        """Symbols that used it go back to the default model."""
+        """Deletes a model. Symbols that used it go back to the default."""
         path = self._existing(name)
         with self._db.write() as connection:
             connection.execute("DELETE FROM chosen_models WHERE model = ?", [name])
@@ -193,7 +197,9 @@ class SavedModels:
                 f"{name} was trained on {interval} bars, and a symbol's own forecast is daily"
             )
         with self._db.write() as connection:
-            connection.execute("INSERT OR REPLACE INTO chosen_models VALUES (?, ?)", [symbol.upper(), name])
+            connection.execute(
+                "INSERT OR REPLACE INTO chosen_models (symbol, model) VALUES (?, ?)", [symbol.upper(), name]
+            )
 
     def stop_using(self, symbol: str) -> None:
         with self._db.write() as connection:
@@ -205,5 +211,5 @@ class SavedModels:
 
     def _existing(self, name: str) -> Path:
         if not self.path(name).exists():
-            raise StocktuiError(f"no saved model is called {name}: `stocktui models` lists them")
+            raise StocktuiError(f"no saved model is called {name}")
         return self.path(name)

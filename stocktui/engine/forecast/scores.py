@@ -10,45 +10,11 @@ from numpy.typing import NDArray
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.result import BOUNDS, LEVELS, MEDIAN
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.errors import StocktuiError
 
-NOISE = 0.05  # A p-value above this is noise.
 _FEWEST_SPANS = 10  # With fewer horizons end to end, nothing can be told from noise.
-
-
-@dataclass(frozen=True)
-class Score:
-    """One model at one horizon: a row of `train` and `evaluate`. Errors are the median's, on prices."""
-
-    symbol: str
-    model: str
-    horizon: int
-    epochs: int | None
-    fit_seconds: float | None
-    n_test: int
-    mae: float
-    mse: float
-    rmse: float
-    mape: float  # Per cent.
-    rmse_return: float
-    accuracy: float  # Of the call of up or down. An unchanged close counts as down.
-    precision: float | None  # None if it never called a rise,
-    recall: float | None  # or none came,
-    f1: float | None  # or both.
-    pinball: float  # On log returns, as a mean over LEVELS.
-    coverage80: float
-    coverage95: float
-    always_up: float  # The accuracy of calling a rise every time.
-    true_up: int
-    false_up: int
-    false_down: int
-    true_down: int
-    # On a baseline's row: the share of its pinball loss that the model saves, and the chance that noise
-    # gives a difference as large, in pinball loss and in the median's absolute error.
-    gain: float | None = None
-    p_pinball: float | None = None
-    p_error: float | None = None
 
 
 def score(

@@ -1,16 +1,15 @@
-"""Forecasts, their records and their reasons, for every front end."""
+"""Forecasts, their records and their reasons."""
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from stocktui import __version__
 from stocktui.engine.features import returns
+from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import live, record, scores, store
 from stocktui.engine.forecast.answers import QuantileBatch
@@ -19,17 +18,23 @@ from stocktui.engine.forecast.drivers import Drivers, explain
 from stocktui.engine.forecast.model import Model, first_after, first_unseen
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
-from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, MEDIAN, Forecast, ForecastSummary
-from stocktui.engine.forecast.saved_models import BUILT_IN
+from stocktui.engine.forecast.result import (
+    BUILT_IN,
+    DEFAULT,
+    HEADLINE_HORIZONS,
+    MEDIAN,
+    Forecast,
+    ForecastSummary,
+)
+from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.forecast.targets import span
 from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.engine.runtime.database import StoreError
 from stocktui.errors import Cancelled, StocktuiError
-
-if TYPE_CHECKING:
-    from stocktui.engine.features.histories import Histories
+from stocktui.version import __version__
 
 EVERY_HORIZON = tuple(range(1, limits.HORIZON + 1))
 _RECORD = 750  # Bars that a model with no cut-off is judged on by default, and any model's edge.
@@ -37,20 +42,42 @@ _YEAR, _FEWEST_HELD = 250, 30
 _AT_ONCE = 25  # Symbols to a write.
 
 
-class Forecasts(Catalogue):
-    def __init__(self, context: Context, histories: "Histories") -> None:
-        super().__init__(context)
+class Forecasts:
+    """Runs models on histories, keeps each symbol's latest forecast, and scores past ones."""
+
+    def __init__(self, context: Context, histories: Histories, catalogue: Catalogue) -> None:
+        self._context = context
+        self._models = catalogue
         self._histories = histories
 
     def history(self, symbol: str) -> History:
-        """From the store, with whatever the symbol's model reads."""
-        history = self._histories.stored(symbol, exogenous=self.exogenous(self.name_for(symbol)))
+        """A symbol's history from the store, with whatever the symbol's model reads."""
+        history = self._histories.stored(
+            symbol, exogenous=self._models.exogenous(self._models.name_for(symbol))
+        )
         if not history:
             raise StocktuiError(f"{symbol}: no finished daily bars are stored yet")
         return history
 
+    def load(
+        self, source: SymbolOrFile, model: str | None, interval: str | None, files: InputFiles, note: Note
+    ) -> list[History]:
+        """A source's histories, with the bars and the series that `model`, or else each one's own, reads."""
+        models = self._models
+        if isinstance(source, str):
+            exogenous = set(models.exogenous(model or models.name_for(source)))
+        else:  # A file's symbols are not known until it is read.
+            exogenous = set(models.exogenous(model)) if model else models.exogenous_in_use()
+        interval = interval or (models.interval(model) if model else None)
+        found = self._histories.load(source, interval=interval, exogenous=exogenous, files=files, note=note)
+        for history in found:
+            name = model or models.name_for(history.bars.symbol)
+            if "sentiment" in models.exogenous(name) and "sentiment" not in history.exogenous:
+                note(f"{history.bars.symbol}: {name} reads headlines, and none are stored for these bars")
+        return found
+
     def latest(self, symbol: str) -> Forecast:
-        """At every horizon, from the store. Made again only when the bars, the dates or the model change."""
+        """The stored forecast at every horizon, made again only when the bars, dates or model change."""
         forecast, keep = self._latest(symbol)
         keep()
         return forecast
@@ -75,7 +102,7 @@ class Forecasts(Catalogue):
     def now(
         self, history: History, model: str | None, horizons: Sequence[int], from_file: bool = False
     ) -> Forecast:
-        """From the last bar. It goes on the live record, at every horizon."""
+        """The forecast from the last bar. It goes on the live record, at every horizon."""
         whole = self.as_of(history, None, model)
         steps = tuple(step for step in whole.steps if step.horizon in horizons)
         plain = len(steps) == len(horizons) and not whole.notes  # Notes may be of horizons that are left out.
@@ -93,9 +120,9 @@ class Forecasts(Catalogue):
         model: str | None = None,
         horizons: Sequence[int] = EVERY_HORIZON,
     ) -> Forecast:
-        """From the close of `day`, or the last one before it."""
+        """The forecast from the close of `day`, or the last one before it."""
         origin = _origins(history, None, day)[-1:]
-        (forecast,) = self._answers(history, origin, model, horizons).forecasts()
+        (forecast,) = self._quantiles(history, origin, model, horizons).forecasts()
         return self._completed(forecast, history[: origin[0] + 1])
 
     def since(
@@ -106,8 +133,8 @@ class Forecasts(Catalogue):
         horizons: Sequence[int],
         model: str | None = None,
     ) -> Iterator[Forecast]:
-        """From each bar of those days that has one."""
-        return self._answers(history, _origins(history, first, last), model, horizons).forecasts()
+        """The forecast from each bar of those days that has one."""
+        return self._quantiles(history, _origins(history, first, last), model, horizons).forecasts()
 
     def record(
         self,
@@ -119,7 +146,7 @@ class Forecasts(Catalogue):
     ) -> record.Record:
         """Walks forward over the bars after the model's cut-off, beside each baseline."""
         bars = history.bars
-        judged = self.model(model or self.name_for(bars.symbol))
+        judged = self._models.model(model or self._models.name_for(bars.symbol))
         origins, unseen = _origins(history, since, None), first_unseen(judged, bars)
         if unseen >= len(bars):
             raise StocktuiError(f"{bars.symbol}: no bars after {judged.name}'s cut-off, {judged.cutoff}")
@@ -129,39 +156,43 @@ class Forecasts(Catalogue):
         ours = judged.quantiles(history, origins, horizons)
         if skipped := np.count_nonzero(np.isnan(ours).all(axis=(1, 2))):
             note(f"{bars.symbol}: {judged.name} has no forecast from {skipped:,} of {len(origins):,} bars")
-        found = {judged.name: ours} | self.baselines(history, origins, horizons, note)
-        return replace(record.record(history, origins, horizons, found), old=self.is_old(judged.name))
+        found = {judged.name: ours} | self._models.baselines(history, origins, horizons, note)
+        return replace(record.record(history, origins, horizons, found), old=self._models.is_old(judged.name))
 
     def held(self, symbol: str) -> tuple[float, int] | None:
         """How often the next-day 80% range held over the last year, and of how many. None with too few."""
         with suppress(StocktuiError):
-            quantiles, happened = _next_days(self.model(self.name_for(symbol)), self.history(symbol), _YEAR)
+            quantiles, happened = _next_days(
+                self._models.model(self._models.name_for(symbol)), self.history(symbol), _YEAR
+            )
             if len(happened) >= _FEWEST_HELD:
                 return scores.held(quantiles, happened, 80), len(happened)
         return None
 
     def live_record(
         self, history: History, horizons: Sequence[int] = HEADLINE_HORIZONS, from_file: bool = False
-    ) -> list[live.LiveScore]:
+    ) -> list[LiveScore]:
         return live.score(history, store.issued(self._context.db, _source(history, from_file)), horizons)
 
     def drivers(self, history: History, forecast: Forecast, horizon: int = 1) -> Drivers | None:
-        """None unless the forecast is from `quantile-lstm` or a refit of it."""
-        model = self.model(next((s.model for s in forecast.steps if s.horizon == horizon), forecast.model))
+        """Why a range is as wide as it is. None unless it is from `quantile-lstm` or a refit of it."""
+        model = self._models.model(
+            next((s.model for s in forecast.steps if s.horizon == horizon), forecast.model)
+        )
         if not isinstance(model, RangeModel):
             return None
         return explain(model, history, first_after(history.bars, forecast.as_of) - 1, horizon)
 
-    def _answers(
+    def _quantiles(
         self, history: History, origins: Ints, model: str | None, horizons: Sequence[int]
     ) -> QuantileBatch:
         # Whoever asks for a built-in model by name wants its answer or its reason, and no other's.
         alone = model in BUILT_IN
-        names = [model or self.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
-        return QuantileBatch.of(list(dict.fromkeys(names)), self.model, history, origins, horizons)
+        names = [model or self._models.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
+        return QuantileBatch.of(list(dict.fromkeys(names)), self._models.model, history, origins, horizons)
 
     def _completed(self, forecast: Forecast, history: History) -> Forecast:
-        """With its edge and its report, which would be too slow to find for every bar of `since`."""
+        """The forecast with its edge and its report, which are too slow to find for each bar of `since`."""
         today = history.bars.time[-1].item().date()
         reports = [
             report
@@ -169,29 +200,32 @@ class Forecasts(Catalogue):
             if report.day > today or (report.day == today and report.when != "before_open")
         ]
         report = reports[0] if reports and forecast.steps[-1].earnings else None
-        return replace(forecast, edge=_has_edge(self.model(forecast.model), history), report=report)
+        return replace(forecast, edge=_has_edge(self._models.model(forecast.model), history), report=report)
 
     def _latest(self, symbol: str) -> tuple[Forecast, Callable[[], None]]:
-        """With the write that keeps it, so that many can share a transaction."""
-        db, history, name = self._context.db, self.history(symbol), self.name_for(symbol)
-        stamp = f"{__version__} {name} {self.version(name)} {self.version(DEFAULT)} {_digest(history)}"
+        """The forecast, with the write that keeps it, so that many can share a transaction."""
+        db, history, name = self._context.db, self.history(symbol), self._models.name_for(symbol)
+        versions = " ".join(str(self._models.version(each)) for each in (name, DEFAULT))
+        stamp = f"{__version__} {name} {versions} {_digest(history)}"
         if stored := store.latest(db, symbol, stamp):
             return stored, lambda: None
         try:
             # One pass gives the bar before too. If either needs a note, the last is asked for alone.
-            both = list(self._answers(history, np.arange(len(history))[-2:], None, EVERY_HORIZON).forecasts())
+            both = list(
+                self._quantiles(history, np.arange(len(history))[-2:], None, EVERY_HORIZON).forecasts()
+            )
             forecast = self.as_of(history, None) if both[-1].notes else self._completed(both[-1], history)
         except StocktuiError:
             store.drop_latest(db, symbol)
             raise
         last = both[0].steps[0] if both[0].as_of < forecast.as_of else None
-        glance = ForecastSummary(
+        summary = ForecastSummary(
             symbol, forecast.as_of, forecast.close, forecast.steps[0], last, forecast.edge
         )
 
         def keep() -> None:
             with suppress(StoreError), db.write():  # A full disk need not hide the forecast.
-                store.keep_latest(db, stamp, glance, forecast)
+                store.keep_latest(db, stamp, summary, forecast)
                 self._issue(forecast, history, from_file=False)
 
         return forecast, keep

@@ -1,40 +1,47 @@
 """Forecasts in the store. Free of numpy, so that the first paint can show them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from typing import NamedTuple
 
 import msgspec
 
 from stocktui.engine.forecast.result import Forecast, ForecastSummary
 from stocktui.engine.runtime.database import Database
 
+_SUMMARY = msgspec.json.Decoder(ForecastSummary)
 
-@dataclass(frozen=True)
-class Issued:
+
+class Issued(NamedTuple):
+    """A forecast on the live record, as it was made at the time."""
+
     as_of: date
     model: str
     returns: bytes  # NaN at a horizon that was not forecast, or whose target had already closed.
 
 
-def summaries(db: Database) -> dict[str, ForecastSummary]:
-    """As last computed, for every symbol that has a forecast."""
-    decode = msgspec.json.Decoder(ForecastSummary).decode
-    rows = db.read("SELECT symbol, glance FROM latest_forecasts")
-    return {symbol: decode(glance) for symbol, glance in rows}
+def summaries(db: Database, symbols: Sequence[str]) -> dict[str, ForecastSummary]:
+    """The summary of each symbol's forecast, as last computed."""
+    rows = db.read(
+        "SELECT symbol, glance FROM latest_forecasts WHERE symbol IN (SELECT value FROM json_each(?))",
+        (json.dumps(symbols),),
+    )
+    return {symbol: _SUMMARY.decode(text) for symbol, text in rows}
 
 
 def latest(db: Database, symbol: str, stamp: str) -> Forecast | None:
-    """As last computed, if that was under this `stamp`."""
+    """A symbol's forecast as last computed, if that was under this `stamp`."""
     rows = db.read("SELECT forecast FROM latest_forecasts WHERE symbol = ? AND stamp = ?", (symbol, stamp))
     return msgspec.json.decode(rows[0][0], type=Forecast) if rows else None
 
 
-def keep_latest(db: Database, stamp: str, glance: ForecastSummary, forecast: Forecast) -> None:
-    texts = (msgspec.json.encode(value).decode() for value in (glance, forecast))
+def keep_latest(db: Database, stamp: str, summary: ForecastSummary, forecast: Forecast) -> None:
+    texts = (msgspec.json.encode(value).decode() for value in (summary, forecast))
     with db.write() as connection:
         connection.execute(
-            "REPLACE INTO latest_forecasts VALUES (?, ?, ?, ?)", (glance.symbol, stamp, *texts)
+            "REPLACE INTO latest_forecasts (symbol, stamp, glance, forecast) VALUES (?, ?, ?, ?)",
+            (summary.symbol, stamp, *texts),
         )
 
 
@@ -47,13 +54,14 @@ def issue(db: Database, source: str, forecast: Issued, now: datetime) -> None:
     """The first forecast that a model makes from a bar is the one that stands."""
     with db.write() as connection:
         connection.execute(
-            "INSERT OR IGNORE INTO issued_forecasts VALUES (?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO issued_forecasts (source, as_of, model, issued, returns)"
+            " VALUES (?, ?, ?, ?, ?)",
             (source, forecast.as_of.isoformat(), forecast.model, now.timestamp(), forecast.returns),
         )
 
 
 def issued(db: Database, source: str) -> list[Issued]:
-    """Oldest first."""
+    """The live record of a symbol or a file, oldest first."""
     rows = db.read(
         "SELECT as_of, model, returns FROM issued_forecasts WHERE source = ? ORDER BY 1", (source,)
     )
@@ -68,4 +76,4 @@ def estimate(db: Database, sample: str) -> list[float] | None:
 def keep_estimates(db: Database, estimates: Mapping[str, list[float]]) -> None:
     rows = [(sample, msgspec.json.encode(parameters).decode()) for sample, parameters in estimates.items()]
     with db.write() as connection:
-        connection.executemany("REPLACE INTO estimates VALUES (?, ?)", rows)
+        connection.executemany("REPLACE INTO estimates (sample, parameters) VALUES (?, ?)", rows)

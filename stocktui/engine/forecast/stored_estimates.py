@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from stocktui.engine.forecast import store as forecasts
+from stocktui.engine.forecast import store
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.database import StoreError
@@ -25,11 +25,11 @@ class StoredEstimates:
     def __call__(self, kind: str, samples: Sequence[Floats]) -> list[list[float]]:
         digests = (hashlib.sha256(sample.astype(np.float32).tobytes()).hexdigest() for sample in samples)
         keys = [f"{kind} {digest[:32]}" for digest in digests]
-        known = {key: found for key in keys if (found := forecasts.estimate(self._db, key))}
+        known = {key: found for key in keys if (found := store.estimate(self._db, key))}
         if missing := {key: sample for key, sample in zip(keys, samples, strict=True) if key not in known}:
             fitted = dict(zip(missing, self._fit(kind, list(missing.values())), strict=True))
             with suppress(StoreError):  # On a full disk they are only fitted again.
-                forecasts.keep_estimates(self._db, fitted)
+                store.keep_estimates(self._db, fitted)
             known |= fitted
         return [known[key] for key in keys]
 

@@ -1,13 +1,13 @@
 """When the bars that a forecast is for will come, and which bars had closed by a given day."""
 
-from datetime import UTC, date
+from datetime import date
 
 import numpy as np
 
 from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import sessions_after
 from stocktui.engine.market import intervals
-from stocktui.engine.market.bars import Ints, Times
+from stocktui.engine.market.bars import Ints, Times, day_span
 
 
 def targets(history: History, origins: Ints, horizons: Ints) -> Times:
@@ -31,21 +31,14 @@ def span(history: History, first: date | None, last: date | None) -> slice:
     """The bars from the day `first` on that had closed by the end of the day `last`."""
     bars, calendar = history.bars, history.calendar
     # Sydney opens on UTC's evening before, so an intraday bar belongs to the later of its two dates.
-    start = len(bars) - max(len(bars.between(first)), len(calendar.between(bars, first, None)))
-    stop = min(len(bars.between(end=last)), len(calendar.between(bars, None, last)))
+    days = np.maximum(bars.days, calendar.days_of(bars))
+    start, stop, _ = day_span(days, first, last).indices(len(bars))
     # A week or a month is stamped with its first day, but holds the close of its last.
     if last and stop and intervals.seconds(bars.interval) > intervals.DAY:
         following = targets(history, np.array([stop - 1]), np.array([1]))[0, 0]
         if following > calendar.after(last, 1)[0]:
             stop -= 1
     return slice(start, stop)
-
-
-def as_dates(times: Times, intraday: bool) -> list[date]:
-    """As `Bars.when` gives them."""
-    if intraday:
-        return [moment.replace(tzinfo=UTC) for moment in times.tolist()]
-    return list(times.astype("M8[D]").tolist())
 
 
 def _within_sessions(

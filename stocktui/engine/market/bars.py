@@ -30,11 +30,12 @@ ROW = np.dtype(
     ]
 )
 PRICES = ("open", "high", "low", "close")
+ONE_DAY = np.timedelta64(1, "D")
 
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """Once cleaned: oldest first, split-adjusted, always a close, and NaN for any other missing figure."""
+    """One series. Once cleaned it is oldest first and split-adjusted, and only a close is never NaN."""
 
     symbol: str
     interval: str
@@ -103,17 +104,15 @@ class Bars:
         return moment.replace(tzinfo=UTC) if self.intraday else moment.date()
 
     def finished(self) -> "Bars":
-        """Without a last bar that was still forming: the only bars that a model or a score may see."""
+        """The bars less a last one that was still forming: all that a model or a score may see."""
         return self[:-1] if self.unfinished else self
 
     def between(self, start: date | None = None, end: date | None = None) -> "Bars":
-        """Both ends included."""
-        first = np.searchsorted(self.time, np.datetime64(start, "D")) if start else 0
-        last = np.searchsorted(self.time, np.datetime64(end, "D") + 1) if end else len(self)
-        return self[first:last]
+        """The bars from the day `start` to the day `end`, both included."""
+        return self[day_span(self.time, start, end)]
 
     def ending_at(self, price: float) -> "Bars":
-        """With a last bar that is still forming brought up to a later price."""
+        """The bars, with a last one that is still forming brought up to a later price."""
         if not self.unfinished:
             return self
         rows = self.rows.copy()
@@ -126,7 +125,7 @@ class Bars:
         return replace(self, rows=rows)
 
     def scaled(self, factor: float, volume: bool = True) -> "Bars":
-        """Prices times `factor` and, as after a split, `volume` divided by it."""
+        """The bars with prices times `factor` and, as after a split, `volume` divided by it."""
         rows = self.rows.copy()
         for name in (*PRICES, "dividend"):
             rows[name] *= factor
@@ -142,3 +141,17 @@ class Bars:
         rows["volume"] = np.add.reduceat(self.volume, starts)
         rows["dividend"] = np.add.reduceat(self.dividend, starts)
         return replace(self, rows=rows)
+
+
+def day_span(times: Times, start: date | None, end: date | None) -> slice:
+    """The part of sorted `times` from the day `start` to the day `end`, both included."""
+    first = times.searchsorted(np.datetime64(start, "D")) if start else 0
+    stop = times.searchsorted(np.datetime64(end, "D") + ONE_DAY) if end else len(times)
+    return slice(int(first), int(stop))
+
+
+def as_dates(times: Times, intraday: bool) -> list[date]:
+    """Bars' times as `Bars.when` gives them."""
+    if intraday:
+        return [moment.replace(tzinfo=UTC) for moment in times.tolist()]
+    return list(times.astype("M8[D]").tolist())

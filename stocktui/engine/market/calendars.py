@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stocktui.engine.market import intervals, symbols
-from stocktui.engine.market.bars import Bars, Times
+from stocktui.engine.market.bars import ONE_DAY, Bars, Times
 
 _SESSION = np.dtype([("day", "<M8[D]"), ("open", "<M8[s]"), ("close", "<M8[s]")])
 _FIRST_DAY = date(1990, 1, 1)
@@ -39,11 +39,7 @@ class Calendar:
 
     def close_of(self, day: date | np.datetime64) -> datetime:
         """When `day`'s session ends; for a day without one, when the day does."""
-        day = _day(day)
-        index = min(int(np.searchsorted(self.days, day)), len(self.days) - 1)
-        end = self.closes[index] if self.days[index] == day else (day + 1).astype("M8[s]")
-        moment: datetime = end.item()
-        return moment.replace(tzinfo=UTC)
+        return datetime.fromtimestamp(int(self._closes_on(_day(day)).astype(np.int64)), UTC)
 
     def last_open(self, now: datetime) -> datetime:
         return _latest(self.opens, now)
@@ -52,22 +48,22 @@ class Calendar:
         """The end of the latest session that is over."""
         return _latest(self.closes, now)
 
-    def between(self, bars: Bars, start: date | None, end: date | None) -> Bars:
-        """Both ends included, by the exchange's days, which for intraday bars need not be UTC's."""
+    def days_of(self, bars: Bars) -> Times:
+        """The exchange's day of each bar, which for intraday bars need not be UTC's."""
         if not bars.intraday:
-            return bars.between(start, end)
+            return bars.days
         midday = self.opens[-1] + (self.closes[-1] - self.opens[-1]) // 2
-        days = (bars.time + (self.days[-1] + np.timedelta64(12, "h") - midday)).astype("M8[D]")
-        return bars[
-            days.searchsorted(_day(start or date.min)) : days.searchsorted(_day(end or date.max), "right")
-        ]
+        return np.asarray(bars.time + (self.days[-1] + np.timedelta64(12, "h") - midday), "M8[D]")
 
     def ends(self, bars: Bars) -> Times:
         """When each bar closed, in UTC."""
         if bars.intraday:
             return bars.time + np.timedelta64(intervals.seconds(bars.interval), "s")
-        index = np.minimum(np.searchsorted(self.days, bars.days), len(self.days) - 1)
-        return np.where(self.days[index] == bars.days, self.closes[index], bars.time + np.timedelta64(1, "D"))
+        return self._closes_on(bars.days)
+
+    def _closes_on(self, days: Times) -> Times:
+        index = np.minimum(self.days.searchsorted(days), len(self.days) - 1)
+        return np.where(self.days[index] == days, self.closes[index], days + ONE_DAY)
 
 
 def _day(day: date | np.datetime64) -> Any:
@@ -81,6 +77,8 @@ def _latest(bells: Times, now: datetime) -> datetime:
 
 
 class Calendars:
+    """Each exchange's calendar, built once and kept on disk."""
+
     def __init__(self, cache: Path) -> None:
         self._cache = cache
         self._known: dict[str, Calendar] = {}
@@ -159,8 +157,8 @@ def _build(name: str) -> NDArray[np.void]:
 
 
 def _whole_days(first: date, last: date, weekmask: str) -> NDArray[np.void]:
-    days = np.arange(np.datetime64(first), np.datetime64(last) + 1)
+    days = np.arange(np.datetime64(first), np.datetime64(last) + ONE_DAY)
     days = days[np.is_busday(days, weekmask=weekmask)]
     sessions = np.zeros(len(days), _SESSION)
-    sessions["day"], sessions["open"], sessions["close"] = days, days, days + 1
+    sessions["day"], sessions["open"], sessions["close"] = days, days, days + ONE_DAY
     return sessions

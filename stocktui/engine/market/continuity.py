@@ -1,4 +1,4 @@
-"""Keeping a symbol's prices in one unit and in the same shares, when Yahoo's figures slip."""
+"""Keeping a symbol's prices in one unit and in the same shares, when a source's figures slip."""
 
 import math
 
@@ -10,7 +10,7 @@ _MIXED_UP = {"GBP", "ZAR", "ILS"}  # Currencies that vendors give now whole and 
 
 
 def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
-    """What brings a quote into the `unit` of the price known `before`, if Yahoo has slipped out of it."""
+    """What brings a quote into the `unit` of the price known `before`, if it has slipped out of it."""
     unit = unit or quote.currency
     if not _same_money(quote.currency, unit):
         return 1
@@ -21,7 +21,7 @@ def unit_factor(quote: Quote, before: float | None, unit: str | None) -> float:
 
 
 def normalise_quote(quote: Quote, before: float | None, unit: str | None, split: float) -> Quote:
-    """In the unit known `before`, with a previous close that allows for a `split` on its day."""
+    """The quote in the unit known `before`, with a previous close that allows for a `split` on its day."""
     factor, previous = unit_factor(quote, before, unit), quote.previous_close
     if previous and previous * quote.price > 0:
         # Of the ways to read it, the one that makes the smallest move.

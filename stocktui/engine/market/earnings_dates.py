@@ -5,8 +5,7 @@ from datetime import datetime, time, timedelta
 
 import numpy as np
 
-from stocktui.engine.market import store as quotes
-from stocktui.engine.market import symbols
+from stocktui.engine.market import store, symbols
 from stocktui.engine.market.calendars import Calendar
 from stocktui.engine.market.earnings import Earnings, Report, When
 from stocktui.engine.market.quote import Quote
@@ -20,15 +19,17 @@ _AFTER_FAILURE = timedelta(hours=1)
 
 
 class EarningsDates:
+    """Each company's stored reports, and fetching the past ones."""
+
     def __init__(self, context: Context, yahoo: Yahoo) -> None:
         self._context = context
         self._yahoo = yahoo
 
     def stored(self, symbol: str, calendar: Calendar) -> Earnings:
-        quote = quotes.read(self._context.db, [symbol]).get(symbol)
+        quote = store.quotes(self._context.db, [symbol]).get(symbol)
         if symbols.asset_class(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
             return ()
-        times = quotes.earnings(self._context.db, symbol)
+        times = store.earnings(self._context.db, symbol)
         if not quote or not times:
             return None
         return tuple(_report(quote, moment, estimated, calendar) for moment, estimated in times)
@@ -36,7 +37,7 @@ class EarningsDates:
     def due(self, wanted: Sequence[str]) -> list[str]:
         """The companies whose past reports have not been asked for lately."""
         db, since = self._context.db, self._context.now() - _ASK_EVERY
-        known = quotes.read(db, wanted) if self._context.live else {}
+        known = store.quotes(db, wanted) if self._context.live else {}
         companies = (symbol for symbol in wanted if symbol in known and known[symbol].kind == "EQUITY")
         return [s for s in companies if (memos.get(db, f"reports:{s}", datetime) or since) <= since]
 
@@ -45,13 +46,13 @@ class EarningsDates:
             return
         db = self._context.db
         try:
-            times = self._yahoo.report_times(symbol)
+            times = self._yahoo.earnings_times(symbol)
         except SourceError:
             # So that a page that cannot be read does not stand in the way of every other company's.
             memos.put(db, f"reports:{symbol}", self._context.now() - _ASK_EVERY + _AFTER_FAILURE)
             raise
         with db.write():
-            quotes.add_earnings(db, symbol, [(moment, False) for moment in times])
+            store.add_earnings(db, symbol, [(moment, False) for moment in times])
             memos.put(db, f"reports:{symbol}", self._context.now())
 
 

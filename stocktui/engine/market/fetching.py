@@ -1,4 +1,4 @@
-"""Bringing a symbol's stored bars up to date from Yahoo."""
+"""Bringing a symbol's stored bars up to date."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,19 +6,17 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from stocktui.engine.market import series, symbols
-from stocktui.engine.market import store as quotes
+from stocktui.engine.market import series, store, symbols
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.cleaning import clean
 from stocktui.engine.market.continuity import as_split, unit_factor
 from stocktui.engine.market.resampling import can_make
-from stocktui.engine.market.sources.yahoo import NotListed, Yahoo
-from stocktui.engine.market.sources.yahoo_chart import SETTLING
+from stocktui.engine.market.sources.protocol import SETTLING, NotListed, PriceSource
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError
 
-# The intervals that are fetched, with the days that Yahoo keeps of each. The rest are made of these.
+# The intervals that are fetched, with the days that a source keeps of each. The rest are made of these.
 REACH = {"1d": None, "1h": 730, "15m": 60, "5m": 60, "2m": 60, "1m": 8}
 _OVERLAP = 5  # Stored bars that are fetched again, to see whether the past has been rewritten.
 _SAME = 0.002  # Prices within this share of each other agree.
@@ -29,22 +27,25 @@ def fetched_interval(interval: str) -> str:
     for fetched in REACH:
         if can_make(interval, fetched):
             return fetched
-    raise StocktuiError(f"Yahoo has no {interval} bars: its shortest are 1m")
+    raise StocktuiError(f"no {interval} bars can be fetched: the shortest are 1m")
 
 
-class Fetcher:
-    def __init__(self, context: Context, yahoo: Yahoo, calendars: Calendars) -> None:
+class BarFetcher:
+    """Decides which bars are due, fetches them and joins them to those that are stored."""
+
+    def __init__(self, context: Context, source: PriceSource, calendars: Calendars) -> None:
         self._context = context
         self._db = context.db
-        self._yahoo = yahoo
+        self._source = source
         self._calendars = calendars
+        self._quoted_at_fetch: dict[str, object] = {}
 
     def due(self, wanted: Sequence[str]) -> list[str]:
-        """Those whose daily bars date from before their market's last bell."""
+        """The symbols whose daily bars date from before their market's last bell."""
         if not self._context.live:
             return []
         now = self._context.now()
-        outlines, imported = quotes.outlines(self._db, wanted), quotes.imported(self._db)
+        outlines, imported = store.outlines(self._db, wanted), store.imported(self._db)
         names = {symbol: symbols.calendar_name(symbol) for symbol in wanted if symbol not in imported}
         # An open can bring a split, a close finishes the day's bar, and the bar can change until it settles.
         bells = {}
@@ -54,9 +55,13 @@ class Fetcher:
             bells[name] = max(calendar.last_open(now), *closes)
         return [s for s, name in names.items() if s not in outlines or outlines[s].updated < bells[name]]
 
+    def is_current(self, symbol: str) -> bool:
+        """Whether this process has fetched the daily bars, and no bell or quote has outdated them since."""
+        return self._quoted_at_fetch.get(symbol) == self._quoted(symbol) and not self.due([symbol])
+
     def refresh(self, symbol: str, interval: str = "1d", note: Note = no_note) -> None:
         """Fetches what is new, and follows a split that has rewritten the past."""
-        if not self._context.live or symbol in quotes.imported(self._db):
+        if not self._context.live or symbol in store.imported(self._db):
             return
         now, interval = self._context.now(), fetched_interval(interval)
         old, reach = series.read(self._db, symbol, interval), REACH[interval]
@@ -65,47 +70,57 @@ class Fetcher:
             since = None
         bars, splits = self._fetch(symbol, interval, since, old, note)
         if old and reach:
-            # Yahoo no longer has the older of these, so they are brought into line and not fetched again.
+            # The older of these can no longer be fetched, so they are brought into line.
             bars, splits = _joined(old.scaled(1 / self._split_between(old, bars)), bars, note), []
         elif old:
-            ratio, listed = _rewritten_by(old, bars), set(splits) - set(quotes.splits(self._db, symbol))
+            ratio, listed = _rewritten_by(old, bars), set(splits) - set(store.splits(self._db, symbol))
             if listed or ratio not in (None, 1):
-                note(f"{symbol}: {'a split' if listed else 'Yahoo'} rewrote past prices; refetched them all")
+                cause = "a split" if listed else self._source.name
+                note(f"{symbol}: {cause} rewrote past prices; refetched them all")
                 bars, splits = self._fetch(symbol, interval, None, old, note)
-                # Yahoo can rewrite prices before it lists the split, and alerts must follow at once.
-                unlisted = ratio and set(splits) <= set(quotes.splits(self._db, symbol)) and as_split(ratio)
+                # A source can rewrite prices before it lists the split, and alerts must follow at once.
+                unlisted = ratio and set(splits) <= set(store.splits(self._db, symbol)) and as_split(ratio)
                 splits += [(old.finished().days[-1].item() + timedelta(1), unlisted)] if unlisted else []
             else:
                 bars = _joined(old, bars, note)
         with self._db.write():
-            series.write(self._db, bars, now)
-            quotes.add_splits(self._db, symbol, splits if interval == "1d" else ())
+            series.write(self._db, bars, self._source.name, now)
+            store.add_splits(self._db, symbol, splits if interval == "1d" else ())
+        if interval == "1d":
+            self._quoted_at_fetch[symbol] = self._quoted(symbol)
+
+    def _quoted(self, symbol: str) -> object:
+        """What a new bar or a split would change in the symbol's quote."""
+        quote = store.quotes(self._db, [symbol]).get(symbol)
+        return (quote.day, quote.previous_close, quote.state == "open" or quote.price) if quote else ()
 
     def _fetch(
         self, symbol: str, interval: str, since: date | None, old: Bars | None, note: Note
     ) -> tuple[Bars, Splits]:
-        known = quotes.read(self._db, [symbol]).get(symbol)
+        known = store.quotes(self._db, [symbol]).get(symbol)
         timezone = known.timezone if known and known.timezone != "UTC" else None
-        chart = self._yahoo.chart(symbol, interval, since or "max", timezone)
-        bars = clean(chart.bars, note, splits=chart.splits, price=chart.quote.price if chart.quote else None)
+        fetched = self._source.bars(symbol, interval, since, timezone)
+        bars = clean(
+            fetched.bars, note, splits=fetched.splits, price=fetched.quote.price if fetched.quote else None
+        )
         if not len(bars):
-            raise NotListed(f"Yahoo has no {interval} prices for it")
-        if not chart.has_hours:
+            raise NotListed(f"{self._source.name} has no {interval} prices for it")
+        if not fetched.has_hours:
             bars = replace(bars, unfinished=self._calendars.is_forming(bars, self._context.now()))
         before = known.price if known else float(old.close[-1]) if old else None
         if (
-            chart.quote
-            and (factor := unit_factor(chart.quote, before, known.currency if known else None)) != 1
+            fetched.quote
+            and (factor := unit_factor(fetched.quote, before, known.currency if known else None)) != 1
         ):
-            note(f"{symbol}: Yahoo has changed its unit a hundredfold; prices were kept in the one before")
+            note(f"{symbol}: its unit has changed a hundredfold; prices were kept in the one before")
             bars = bars.scaled(factor, volume=False)
-        return bars, chart.splits
+        return bars, fetched.splits
 
     def _split_between(self, old: Bars, new: Bars) -> float:
         ratio = _rewritten_by(old, new)
         if ratio is None:  # They share no bar, but the daily ones list every split.
             self.refresh(old.symbol)
-            return quotes.split_since(self._db, old.symbol, old.days[-1].item())
+            return store.split_since(self._db, old.symbol, old.days[-1].item())
         return ratio
 
 
@@ -114,7 +129,7 @@ def _joined(old: Bars, new: Bars, note: Note) -> Bars:
 
 
 def _rewritten_by(old: Bars, new: Bars) -> float | None:
-    """What their shared bars were divided by; None without any. One changed bar is only a correction."""
+    """What the shared bars of two series were divided by, if any. One changed bar is a correction."""
     old = old.finished()
     _, in_old, in_new = np.intersect1d(old.time, new.time, return_indices=True)
     if not len(in_old):

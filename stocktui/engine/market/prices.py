@@ -4,45 +4,51 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from stocktui.engine.market import series, symbols
-from stocktui.engine.market import store as quotes
-from stocktui.engine.market.bars import Bars
+from stocktui.engine.market import series, store, symbols
+from stocktui.engine.market.bars import Bars, day_span
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.cleaning import clean
-from stocktui.engine.market.fetching import REACH, Fetcher, fetched_interval
+from stocktui.engine.market.fetching import REACH, BarFetcher, fetched_interval
 from stocktui.engine.market.resampling import can_make, resample
-from stocktui.engine.market.sources.yahoo import NotListed, Yahoo
+from stocktui.engine.market.sources.protocol import NotListed, PriceSource
+from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError, StocktuiError
 
 
 class Prices:
-    def __init__(self, context: Context, yahoo: Yahoo) -> None:
+    """The one way to a series of bars, at any interval."""
+
+    def __init__(self, context: Context, source: PriceSource) -> None:
         self.calendars = Calendars(context.home.cache / "calendars")
-        fetcher = Fetcher(context, yahoo, self.calendars)
-        self.due, self.refresh = fetcher.due, fetcher.refresh
+        self._fetcher = BarFetcher(context, source, self.calendars)
+        self.due, self.refresh = self._fetcher.due, self._fetcher.refresh
         self._context = context
 
     def load(
         self,
-        source: str,
+        source: SymbolOrFile,
         interval: str | None = None,
         *,
         start: date | None = None,
         end: date | None = None,
         day_first: bool | None = None,
+        reuse: bool = False,
         note: Note = no_note,
     ) -> list[Bars]:
         """Each series in a file, or a symbol's after asking for what is new.
 
         With no `interval`, a file or an import keeps its own and a symbol is daily. Days are the exchange's.
+        `reuse`, for callers that read only finished bars, does not ask again for daily ones that are current.
         """
-        if symbols.is_file(source):
-            found = self.read_file(Path(source), day_first, note)
+        if isinstance(source, Path):
+            found = self.read_file(source, day_first, note)
         else:
-            found = [self._refreshed(symbols.parse(source), interval, start, note)]
+            found = [self._refreshed(source, interval or "1d", start, reuse, note)]
         wanted = (
-            [self.calendars.of(bars).between(bars, start, end) for bars in found] if start or end else found
+            [bars[day_span(self.calendars.of(bars).days_of(bars), start, end)] for bars in found]
+            if start or end
+            else found
         )
         if not any(wanted):
             raise StocktuiError(f"no bars in those dates; it has {found[0].when(0)} to {found[0].when(-1)}")
@@ -60,13 +66,14 @@ class Prices:
 
     def _kept(self, symbol: str, interval: str) -> Bars | None:
         """The series that bars of this interval would be made of."""
-        imported = quotes.imported(self._context.db).get(symbol)
+        imported = store.imported(self._context.db).get(symbol)
         return series.read(self._context.db, symbol, imported or fetched_interval(interval))
 
-    def _refreshed(self, symbol: str, interval: str | None, start: date | None, note: Note) -> Bars:
-        interval, failure = interval or "1d", None
+    def _refreshed(self, symbol: str, interval: str, start: date | None, reuse: bool, note: Note) -> Bars:
+        failure = None
         try:
-            self.refresh(symbol, interval, note)
+            if not (reuse and interval == "1d" and self._fetcher.is_current(symbol)):
+                self.refresh(symbol, interval, note)
         except (SourceError, NotListed) as error:
             failure = error
         bars = self._kept(symbol, interval)
@@ -75,13 +82,13 @@ class Prices:
             raise failure or StocktuiError(f"no {interval} bars in {place}{symbols.hint(symbol)}")
         if failure:
             note(f"{symbol}: {failure}; using the stored bars, which end {bars.when(-1)}")
-        reach = None if symbol in quotes.imported(self._context.db) else REACH[bars.interval]
+        reach = None if symbol in store.imported(self._context.db) else REACH[bars.interval]
         if (
             reach
             and start
             and start < min(bars.days[0].item(), self._context.now().date() - timedelta(reach))
         ):
-            note(f"{symbol}: Yahoo keeps only {reach} days of {interval} bars, so these start {bars.days[0]}")
+            note(f"{symbol}: only {reach} days of {interval} bars are kept, so these start {bars.days[0]}")
         return bars
 
     def _at(self, bars: Bars, interval: str) -> Bars:

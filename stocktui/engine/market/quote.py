@@ -1,40 +1,34 @@
 """A symbol's latest price."""
 
-import math
-from datetime import UTC, date, datetime
-from typing import Any, Literal
+from datetime import date, datetime
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 import msgspec
 
-from stocktui.engine.runtime.text import plain
-
-State = Literal["pre", "open", "post", "closed"]
-_STATES: dict[Any, State] = {"PRE": "pre", "REGULAR": "open", "POST": "post"}
+MarketState = Literal["pre", "open", "post", "closed"]
 HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "USX": "USD"}
 """Units that are a hundredth of a currency."""
-_EXCHANGES = {
-    "NasdaqGS": "NASDAQ",
-    "NasdaqGM": "NASDAQ",
-    "NasdaqCM": "NASDAQ",
-    "CCC": "Crypto",
-    "CCY": "Forex",
-}
+FILE, SAMPLE = "file", "sample"
+"""The sources of prices that no service sent."""
 
 
 class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A symbol's latest trade, with what its source says of the listing."""
+
     symbol: str
     price: float  # In the listing's own unit: pence for `GBp`.
     time: datetime  # Of the trade.
     fetched: datetime
+    source: str  # A service's name, FILE or SAMPLE.
     previous_close: float | None = None
     day_ago: float | None = None  # Crypto has no close, and its change is quoted from 24 hours ago.
     currency: str | None = None
     name: str | None = None
-    kind: str | None = None  # Yahoo's: EQUITY, ETF, INDEX and so on.
+    kind: str | None = None  # EQUITY, ETF, INDEX and so on.
     exchange: str | None = None
     timezone: str = "UTC"
-    state: State = "closed"
+    state: MarketState = "closed"
     delay: int = 0  # Minutes by which the exchange holds back its prices.
     extended: float | None = None  # The pre- or post-market price, if later than `price`.
     low: float | None = None  # Of the day so far, like the next two.
@@ -56,6 +50,11 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     def change_pct(self) -> float | None:
         return self.percent_from(self.day_ago or self.previous_close)
 
+    @property
+    def extended_pct(self) -> float | None:
+        """The pre- or post-market price's change from `price`, in per cent."""
+        return 100 * (self.extended - self.price) / abs(self.price) if self.extended else None
+
     def percent_from(self, base: float | None) -> float | None:
         return 100 * (self.price - base) / abs(base) if base else None
 
@@ -68,52 +67,10 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
         return next((report for report in days if report[0] >= self.local(now).date()), None)
 
 
-def from_yahoo(row: dict[str, Any], now: datetime) -> Quote | None:
-    """None if the row has no sound price and time. Every field can be absent."""
+class SymbolMatch(NamedTuple):
+    """A listing that a search found."""
 
-    def number(field: str) -> float | None:
-        value = row.get(field)
-        return float(value) if isinstance(value, int | float) and math.isfinite(value) and value else None
-
-    def moment(field: str) -> datetime | None:
-        return datetime.fromtimestamp(seconds, UTC) if (seconds := number(field)) else None
-
-    def text(field: str) -> str | None:
-        return plain(value) if isinstance(value := row.get(field), str) else None
-
-    price, time = number("regularMarketPrice"), moment("regularMarketTime")
-    if price is None or time is None:
-        return None
-    state = _STATES.get(row.get("marketState"), "closed")
-    extended = number("preMarketPrice" if state == "pre" else "postMarketPrice") if state != "open" else None
-    # `earningsTimestamp` can be the last report; the next one is then at `earningsTimestampStart`.
-    coming, known = moment("earningsTimestampStart"), moment("earningsTimestamp")
-    estimated = bool(row.get("isEarningsDateEstimate"))
-    reports = {known: estimated and known > now} if known else {}
-    if coming and (known is None or (coming - known).days > 35):
-        reports[coming] = estimated or moment("earningsTimestampEnd") not in (None, coming)
-    exchange, moved = text("fullExchangeName"), number("regularMarketChange")
-    previous = number("regularMarketPreviousClose")
-    percent = row.get("regularMarketChangePercent")
-    if previous is None and isinstance(percent, int | float) and percent > -100:
-        previous = price / (1 + percent / 100)
-    return Quote(
-        symbol=row["symbol"],
-        price=price,
-        time=time,
-        fetched=now,
-        previous_close=previous,
-        day_ago=price - moved if moved and row.get("quoteType") == "CRYPTOCURRENCY" else None,
-        currency=text("currency"),
-        name=text("longName") or text("shortName"),
-        kind=text("quoteType"),
-        exchange=_EXCHANGES.get(exchange or "", exchange),
-        timezone=ZoneInfo(text("exchangeTimezoneName") or "UTC").key,
-        state=state,
-        delay=int(number("exchangeDataDelayedBy") or 0),
-        extended=extended,
-        low=number("regularMarketDayLow"),
-        high=number("regularMarketDayHigh"),
-        volume=number("regularMarketVolume"),
-        reports=tuple(reports.items()),
-    )
+    symbol: str
+    name: str
+    exchange: str
+    kind: str

@@ -3,8 +3,8 @@
 import json
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from typing import NamedTuple
 
 import msgspec
 
@@ -12,35 +12,34 @@ from stocktui.engine.market.quote import Quote
 from stocktui.engine.runtime.database import Database
 
 _DECODER = msgspec.json.Decoder(Quote)
-AMONG = "symbol IN (SELECT value FROM json_each(?))"
+_AMONG = "symbol IN (SELECT value FROM json_each(?))"
 
 
-@dataclass(frozen=True)
-class Outline:
+class SeriesOutline(NamedTuple):
     """A stored series, less its bars."""
 
-    imported: bool
+    source: str
     updated: datetime
     unfinished: bool
     recent: list[float]
 
 
-def read(db: Database, symbols: Sequence[str]) -> dict[str, Quote]:
-    rows = db.read(f"SELECT symbol, quote FROM quotes WHERE {AMONG}", (json.dumps(symbols),))
+def quotes(db: Database, symbols: Sequence[str]) -> dict[str, Quote]:
+    rows = db.read(f"SELECT symbol, quote FROM quotes WHERE {_AMONG}", (json.dumps(symbols),))
     return {symbol: _DECODER.decode(quote) for symbol, quote in rows}
 
 
-def write(db: Database, quotes: Iterable[Quote]) -> None:
+def write_quotes(db: Database, quotes: Iterable[Quote]) -> None:
     with db.write() as connection:
         rows = ((quote.symbol, msgspec.json.encode(quote).decode()) for quote in quotes)
-        connection.executemany("REPLACE INTO quotes VALUES (?, ?)", rows)
+        connection.executemany("REPLACE INTO quotes (symbol, quote) VALUES (?, ?)", rows)
 
 
 def any_stored(db: Database) -> bool:
     return bool(db.read("SELECT 1 FROM quotes UNION ALL SELECT 1 FROM series LIMIT 1"))
 
 
-def matching(db: Database, text: str) -> list[Quote]:
+def quotes_matching(db: Database, text: str) -> list[Quote]:
     rows = db.read(
         "SELECT quote FROM quotes"
         " WHERE instr(lower(symbol || ' ' || coalesce(json_extract(quote, '$.name'), '')), lower(?))"
@@ -50,25 +49,25 @@ def matching(db: Database, text: str) -> list[Quote]:
     return [_DECODER.decode(quote) for (quote,) in rows]
 
 
-def outlines(db: Database, symbols: Sequence[str], interval: str = "1d") -> dict[str, Outline]:
+def outlines(db: Database, symbols: Sequence[str], interval: str = "1d") -> dict[str, SeriesOutline]:
     rows = db.read(
-        f"SELECT symbol, imported, updated, unfinished, recent FROM series WHERE {AMONG} AND interval = ?",
+        f"SELECT symbol, source, updated, unfinished, recent FROM series WHERE {_AMONG} AND interval = ?",
         (json.dumps(symbols), interval),
     )
     return {
-        symbol: Outline(
-            bool(imported),
+        symbol: SeriesOutline(
+            source,
             datetime.fromtimestamp(updated, UTC),
             bool(unfinished),
             msgspec.json.decode(recent),
         )
-        for symbol, imported, updated, unfinished, recent in rows
+        for symbol, source, updated, unfinished, recent in rows
     }
 
 
 def imported(db: Database) -> dict[str, str]:
     """The interval of each symbol that came from a file."""
-    return dict(db.read("SELECT symbol, interval FROM series WHERE imported"))
+    return dict(db.read("SELECT symbol, interval FROM series WHERE source = 'file'"))
 
 
 def splits(db: Database, symbol: str) -> list[tuple[date, float]]:
@@ -82,7 +81,7 @@ def split_since(db: Database, symbol: str, day: date) -> float:
 
 
 def add_splits(db: Database, symbol: str, found: Iterable[tuple[date, float]]) -> None:
-    """One replaces the same split at a nearby date, which was a guess from rewritten prices."""
+    """A split replaces the same one at a nearby date, which was a guess from rewritten prices."""
     with db.write() as connection:
         for day, ratio in found:
             values = (symbol, str(day), ratio)
@@ -91,7 +90,14 @@ def add_splits(db: Database, symbol: str, found: Iterable[tuple[date, float]]) -
                 " AND abs(ratio / ? - 1) < 0.01",
                 values,
             )
-            connection.execute("REPLACE INTO splits VALUES (?, ?, ?)", values)
+            connection.execute("REPLACE INTO splits (symbol, day, ratio) VALUES (?, ?, ?)", values)
+
+
+def forget(db: Database, symbol: str) -> None:
+    """Drops a symbol's bars and its quote."""
+    with db.write() as connection:
+        for table in ("series", "quotes"):
+            connection.execute(f"DELETE FROM {table} WHERE symbol = ?", (symbol,))
 
 
 def earnings(db: Database, symbol: str) -> list[tuple[datetime, bool]]:
@@ -108,4 +114,7 @@ def add_earnings(db: Database, symbol: str, reports: Iterable[tuple[datetime, bo
                 "DELETE FROM earnings WHERE symbol = ? AND abs(time - ?) < 35 * 86400",
                 (symbol, time.timestamp()),
             )
-            connection.execute("INSERT INTO earnings VALUES (?, ?, ?)", (symbol, time.timestamp(), estimated))
+            connection.execute(
+                "INSERT INTO earnings (symbol, time, estimated) VALUES (?, ?, ?)",
+                (symbol, time.timestamp(), estimated),
+            )

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Literal
 
 from stocktui.engine.runtime import limits
@@ -9,6 +10,8 @@ from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
 
 AssetClass = Literal["security", "index", "crypto", "currency", "future"]
+SymbolOrFile = str | Path
+"""Where bars come from: a symbol as `parse` gives it, or a price file. Text is never taken for a path."""
 
 _SYMBOL = re.compile(r"[A-Z0-9^][A-Z0-9.\-=&^_+]*")
 _CRYPTO = re.compile(r".+-(USD|USDT|USDC|EUR|GBP|JPY|CAD|AUD|INR|BTC|ETH)")
@@ -37,12 +40,14 @@ def parse(text: str) -> str:
 
 
 def is_file(source: str) -> bool:
-    """Whether a SOURCE is meant as a path, even if nothing is there."""
-    if os.path.isfile(source):  # noqa: PTH113 - unlike Path's, it takes a name of any length.
-        return True
-    if share_class(source.upper()):
-        return False
-    return "/" in source or source.lower().endswith((".csv", ".gz", ".xlsx", ".xls", ".txt", ".tsv"))
+    """Whether text that a user typed is meant as a path, even if nothing is there."""
+    # Unlike Path's, this takes a name of any length.
+    return os.path.isfile(source) or is_spelled_as_file(source)  # noqa: PTH113
+
+
+def is_spelled_as_file(source: str) -> bool:
+    suffixes = (".csv", ".gz", ".xlsx", ".xls", ".txt", ".tsv")
+    return not share_class(source.upper()) and ("/" in source or source.lower().endswith(suffixes))
 
 
 def share_class(symbol: str) -> str | None:

@@ -1,20 +1,20 @@
-"""Headlines kept for good: one copy of each story, judged for relevance and sentiment when first wanted."""
+"""Headlines kept for good: one copy of each story, scored for relevance and sentiment when first wanted."""
 
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from stocktui import __version__
-from stocktui.engine.market import store as quotes
-from stocktui.engine.news import store as headlines
+from stocktui.engine.market import store as market_store
+from stocktui.engine.news import store
 from stocktui.engine.news.copies import story_key
 from stocktui.engine.news.headline import FeedItem, Headline
 from stocktui.engine.news.relevance import Subject, subject
 from stocktui.engine.news.sentiment import Scorer, scorer
 from stocktui.engine.runtime.context import Context
+from stocktui.version import __version__
 
 _SAME_STORY = 2 * 86_400  # Seconds within which two like titles are one story.
-_NEWEST = 400  # Of a symbol's headlines, those that are judged for a list of the latest.
+_NEWEST = 400  # Of a symbol's headlines, those that are scored for a list of the latest.
 _BATCH = 5_000
 
 
@@ -33,6 +33,8 @@ def distinct(items: Iterable[FeedItem], known: Iterable[FeedItem] = ()) -> list[
 
 
 class Archive:
+    """Stores headlines and posts, and scores them when they are first wanted."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
 
@@ -42,7 +44,7 @@ class Archive:
 
     def names(self, symbol: str) -> tuple[str | None, tuple[str, ...]]:
         """The company's name, and the user's own for it."""
-        quote = quotes.read(self._context.db, [symbol]).get(symbol)
+        quote = market_store.quotes(self._context.db, [symbol]).get(symbol)
         return quote.name if quote else None, self._context.settings.news.aliases.get(symbol, ())
 
     def subject(self, symbol: str) -> Subject:
@@ -52,25 +54,23 @@ class Archive:
         """Keeps the new stories and says how many there were."""
         # One with no date of its own would otherwise be new again every few days.
         items = [
-            item
-            for item in items
-            if item.dated or not headlines.has_title(self._context.db, symbol, item.title)
+            item for item in items if item.dated or not store.has_title(self._context.db, symbol, item.title)
         ]
         if not items:
             return 0
         db, times = self._context.db, [item.published for item in items]
         with db.write():
             fresh = distinct(
-                items, headlines.between(db, symbol, min(times) - _SAME_STORY, max(times) + _SAME_STORY)
+                items, store.between(db, symbol, min(times) - _SAME_STORY, max(times) + _SAME_STORY)
             )
-            headlines.add(db, symbol, fresh, self._context.now(), imported)
+            store.add(db, symbol, fresh, self._context.now(), imported)
         return len(fresh)
 
     def score_pending(self, symbol: str, since: int = 0, newest: int = _NEWEST) -> int:
         """Scores what the present scorer has not. `newest` can be -1 for all."""
         scoring = self.scorer
-        judge = zlib.crc32(f"{__version__} {scoring.version} {self.names(symbol)}".encode())
-        waiting = headlines.unjudged(self._context.db, symbol, judge, since, newest)
+        version = zlib.crc32(f"{__version__} {scoring.version} {self.names(symbol)}".encode())
+        waiting = store.unscored(self._context.db, symbol, version, since, newest)
         for start in range(0, len(waiting), _BATCH):
             batch, about = waiting[start : start + _BATCH], self.subject(symbol)
             sentiments = scoring.score([title for _, title, _ in batch], about)
@@ -78,7 +78,7 @@ class Archive:
                 (bool(imported) or about.is_in(title), sentiment.label, sentiment.score, id)
                 for (id, title, imported), sentiment in zip(batch, sentiments, strict=True)
             ]
-            headlines.record(self._context.db, judge, verdicts)
+            store.keep_scores(self._context.db, version, verdicts)
         return len(waiting)
 
     def latest(
@@ -89,17 +89,18 @@ class Archive:
             self.score_pending(
                 symbol, newest=-1 if text and len(symbols) == 1 else max(_NEWEST // len(symbols), 20)
             )
-        return headlines.latest(self._context.db, symbols, limit, relevant_only, text)
-
-    def words(self, headline: Headline) -> list[tuple[str, float]]:
-        """What drove its score, strongest first."""
-        return self.scorer.words(headline.title, self.subject(headline.symbol))
+        return store.latest(self._context.db, symbols, limit, relevant_only, text)
 
     def scores(self, symbol: str, since: int) -> tuple[list[int], list[float]]:
         """For each relevant headline since then, when it was surely out, and its score."""
         since -= 7 * 86_400  # What came over a long weekend belongs to the first bar.
         self.score_pending(symbol, since, newest=-1)
-        rows = headlines.scores(self._context.db, symbol, since)
-        return [FeedItem(published, bool(timed), "").known for published, timed, _ in rows], [
-            row[2] for row in rows
-        ]
+        rows = store.scores(self._context.db, symbol, since)
+        known = [FeedItem(published, bool(timed), "").known for published, timed, _ in rows]
+        return known, [score for *_, score in rows]
+
+    def scores_of(self, symbol: str, items: Iterable[FeedItem]) -> tuple[list[int], list[float]]:
+        """The same as `scores`, for headlines that are not to be kept."""
+        stories = distinct(items)
+        sentiments = self.scorer.score([item.title for item in stories], self.subject(symbol))
+        return [item.known for item in stories], [sentiment.score for sentiment in sentiments]

@@ -1,4 +1,4 @@
-"""Where headlines come from. Each feed has a Source of its own, so it is paced and fails alone."""
+"""Where headlines come from. Each feed has a Service of its own, so it is paced and fails alone."""
 
 import threading
 from collections.abc import Callable
@@ -14,21 +14,23 @@ from stocktui.engine.news.headline import FeedItem, Post
 from stocktui.engine.news.relevance import Subject
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context, Note
-from stocktui.engine.runtime.upstream import Source, Upstream
+from stocktui.engine.runtime.upstream import Service, Upstream
 from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
-    from stocktui.engine.runtime.http import Session
+    from stocktui.engine.runtime.http import HttpSession
 
 T = TypeVar("T")
 
 
 class Feeds:
+    """The requests for one symbol's headlines and posts."""
+
     def __init__(self, context: Context, upstream: Upstream, yahoo: Yahoo) -> None:
         self._context = context
         self._upstream = upstream
         self._yahoo = yahoo
-        self._session: Session | None = None
+        self._session: HttpSession | None = None
         self._general: dict[str, tuple[datetime, list[FeedItem]]] = {}
         self._lock = threading.Lock()
 
@@ -45,17 +47,17 @@ class Feeds:
     def posts(self, symbol: str) -> list[Post] | None:
         """None if StockTwits is off, lists no such thing, or would have to be waited for."""
         # It allows about 200 requests an hour.
-        source = self._upstream.source("StockTwits", pace=80)
+        service = self._upstream.service("StockTwits", "news", pace=80)
         if symbols.asset_class(symbol) == "crypto":
             symbol = f"{symbol.partition('-')[0]}.X"
         elif symbols.asset_class(symbol) == "security" and "." not in symbol:
             symbol = symbol.replace("-", ".")
         else:
             return None
-        if not self._context.settings.news.stocktwits or not source.ready:
+        if not self._context.settings.news.stocktwits or not service.ready:
             return None
         address = f"https://api.stocktwits.com/api/2/streams/symbol/{quote(symbol, safe='')}.json"
-        return self._get(source, address, parsing.stocktwits)
+        return self._get(service, address, parsing.stocktwits)
 
     def _from_yahoo(self, symbol: str, note: Note) -> list[FeedItem]:
         settings, now = self._context.settings.news, self._context.now()
@@ -70,37 +72,39 @@ class Feeds:
         query = urlencode({"s": symbol, "region": "US", "lang": "en-US"})
         address = f"https://feeds.finance.yahoo.com/rss/2.0/headline?{query}"
         read = partial(parsing.feed, now=now, publisher="Yahoo")
-        return self._get(self._upstream.source("Yahoo RSS", pace=2), address, read)
+        return self._get(self._upstream.service("Yahoo RSS", "news", pace=2), address, read)
 
     def _google(self, subject: Subject) -> list[FeedItem]:
         words = f"{subject.query} (site:reuters.com OR site:bloomberg.com) when:7d"
         query = urlencode({"q": words, "hl": "en-US", "gl": "US", "ceid": "US:en"})
         read = partial(parsing.google, now=self._context.now())
         return self._get(
-            self._upstream.source("Google News", pace=6), f"https://news.google.com/rss/search?{query}", read
+            self._upstream.service("Google News", "news", pace=6),
+            f"https://news.google.com/rss/search?{query}",
+            read,
         )
 
     def _configured(self, address: str, subject: Subject) -> list[FeedItem]:
         now = self._context.now()
         # Named without its query, which can hold a key.
         place = urlsplit(address)
-        source = self._upstream.source(f"{place.hostname}{place.path}".rstrip("/"), pace=4)
+        service = self._upstream.service(f"{place.hostname}{place.path}".rstrip("/"), "news", pace=4)
         read = partial(parsing.feed, now=now)
         if "{symbol}" in address:
-            return self._get(source, address.replace("{symbol}", quote(subject.symbol, safe="")), read)
+            return self._get(service, address.replace("{symbol}", quote(subject.symbol, safe="")), read)
         # A feed of general news is fetched once for all symbols.
         fetched, items = self._general.get(address, (None, []))
         if fetched is None or now - fetched >= timedelta(seconds=self._context.settings.news.poll):
-            items = self._get(source, address, read)
+            items = self._get(service, address, read)
             self._general[address] = now, items
         return [item for item in items if subject.is_in(item.title)]
 
-    def _get(self, source: Source, address: str, read: Callable[[bytes], T]) -> T:
+    def _get(self, service: Service, address: str, read: Callable[[bytes], T]) -> T:
         def request() -> T:
-            from stocktui.engine.runtime.http import Session
+            from stocktui.engine.runtime.http import HttpSession
 
             with self._lock:
-                self._session = self._session or Session(self._context, limits.FEED_BYTES)
+                self._session = self._session or HttpSession(self._context, limits.FEED_BYTES)
             return read(self._session.fetch(address))
 
-        return source.call(request)
+        return service.call(request)

@@ -1,8 +1,9 @@
 """Headlines, and the mood that they add up to."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
+
+import msgspec
 
 SentimentLabel = Literal["negative", "neutral", "positive"]
 
@@ -23,8 +24,9 @@ class FeedItem(NamedTuple):
         return self.published if self.timed else self.published + 86_400
 
 
-@dataclass(frozen=True)
-class Headline:
+class Headline(msgspec.Struct, frozen=True):
+    """A story in the archive, with its score for one symbol."""
+
     id: int
     symbol: str
     published: datetime
@@ -38,29 +40,24 @@ class Headline:
     score: float
 
 
-@dataclass(frozen=True)
-class Mood:
+class Mood(msgspec.Struct, frozen=True):
     """The relevant headlines of the last 24 hours. A symbol without any has no Mood."""
 
     score: float
     count: int
 
 
-@dataclass(frozen=True)
-class Post:
+class Post(msgspec.Struct, frozen=True):
+    """A message on StockTwits."""
+
     time: datetime
     text: str
     label: SentimentLabel
     score: float
     tagged: bool  # The label is the poster's own, and scores in full.
 
-    @property
-    def origin(self) -> str:
-        return "own tag" if self.tagged else "untagged"
 
-
-@dataclass(frozen=True)
-class Social:
+class Social(msgspec.Struct, frozen=True):
     """A symbol's latest StockTwits posts, newest first."""
 
     posts: tuple[Post, ...]

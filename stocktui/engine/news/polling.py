@@ -3,12 +3,14 @@
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import datetime
 
+from msgspec.structs import replace
+
+from stocktui.engine.news import store
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.feeds import Feeds
-from stocktui.engine.news.headline import Post, Social
+from stocktui.engine.news.headline import Social
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError
@@ -20,6 +22,8 @@ _BURST = 20
 
 
 class Poller:
+    """Gives symbols their turns at the feeds, and stores what comes."""
+
     def __init__(self, context: Context, archive: Archive, feeds: Feeds) -> None:
         self._context = context
         self._archive = archive
@@ -43,7 +47,7 @@ class Poller:
         return longest
 
     def forget(self, symbol: str) -> None:
-        """Makes it due at once."""
+        """Makes a symbol due at once."""
         self._asked[symbol] = None
 
     def poll(self, symbol: str, social: bool = True, note: Note = no_note) -> bool:
@@ -54,7 +58,7 @@ class Poller:
         fetches = self._feeds.about(self._archive.subject(symbol), note)
         answered = False
         with ThreadPoolExecutor(len(fetches) + 1) as pool:
-            posts = pool.submit(self._feeds.posts, symbol) if social else None
+            posts = pool.submit(self.poll_social, symbol, note) if social else None
             # Stored in the order of the feeds, so that of two copies the one with the better link is kept.
             for fetch in [pool.submit(fetch) for fetch in fetches]:
                 try:
@@ -63,22 +67,27 @@ class Poller:
                     answered = True
                 except SourceError as error:
                     note(str(error))
-            try:
-                if posts and (found := posts.result()) is not None:
-                    self._keep_social(symbol, found)
-            except SourceError as error:
-                note(str(error))
+            if posts:
+                posts.result()
         if answered:
             memos.put(self._context.db, f"polled:{symbol}", self._context.now())
         return answered
 
-    def _keep_social(self, symbol: str, posts: list[Post]) -> None:
+    def poll_social(self, symbol: str, note: Note = no_note) -> None:
+        """Stores the latest posts on StockTwits. A failure is only a note."""
+        try:
+            posts = self._feeds.posts(symbol) if self._context.live else None
+        except SourceError as error:
+            note(str(error))
+            return
+        if posts is None:
+            return
         guesses = self._archive.scorer.score([post.text for post in posts], self._archive.subject(symbol))
         labelled = tuple(
             post if post.tagged else replace(post, label=guess.label, score=guess.score)
             for post, guess in zip(posts, guesses, strict=True)
         )
-        memos.put(self._context.db, f"social:{symbol}", Social(labelled))
+        store.keep_social(self._context.db, symbol, Social(labelled))
 
     def _waited(self, symbol: str) -> float:
         if symbol not in self._asked:

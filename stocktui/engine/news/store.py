@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from stocktui.engine.news.headline import FeedItem, Headline, Mood
+from stocktui.engine.news.headline import FeedItem, Headline, Mood, Social
+from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.database import Database
 
 _COLUMNS = "id, symbol, published, timed, first_seen, title, publisher, url, relevant, label, score"
@@ -32,21 +33,21 @@ def add(db: Database, symbol: str, items: Iterable[FeedItem], seen: datetime, im
         )
 
 
-def unjudged(db: Database, symbol: str, judge: int, since: int, newest: int) -> list[tuple[int, str, bool]]:
-    """Of a symbol's `newest` headlines since a time, those that `judge` has not seen: id, title, imported."""
+def unscored(db: Database, symbol: str, version: int, since: int, newest: int) -> list[tuple[int, str, bool]]:
+    """The id, title and `imported` of those of the `newest` since a time that `version` has not scored."""
     return db.read(
         "SELECT id, title, imported FROM (SELECT * FROM headlines WHERE symbol = ? AND published >= ?"
         " ORDER BY published DESC LIMIT ?) WHERE judge IS NOT ?",
-        (symbol, since, newest, judge),
+        (symbol, since, newest, version),
     )
 
 
-def record(db: Database, judge: int, verdicts: Iterable[tuple[bool, str, float, int]]) -> None:
+def keep_scores(db: Database, version: int, verdicts: Iterable[tuple[bool, str, float, int]]) -> None:
     """Each verdict is: relevant, label, score, id."""
     with db.write() as connection:
         connection.executemany(
             "UPDATE headlines SET judge = ?, relevant = ?, label = ?, score = ? WHERE id = ?",
-            ((judge, *verdict) for verdict in verdicts),
+            ((version, *verdict) for verdict in verdicts),
         )
 
 
@@ -86,6 +87,23 @@ def scores(db: Database, symbol: str, since: int) -> list[tuple[int, int, float]
         "SELECT published, timed, score FROM headlines WHERE symbol = ? AND published >= ? AND relevant",
         (symbol, since),
     )
+
+
+def social(db: Database, symbol: str) -> Social | None:
+    return memos.get(db, f"social:{symbol}", Social)
+
+
+def keep_social(db: Database, symbol: str, posts: Social) -> None:
+    memos.put(db, f"social:{symbol}", posts)
+
+
+def last_read(db: Database) -> datetime | None:
+    """When the user last looked at the news."""
+    return memos.get(db, "news seen", datetime)
+
+
+def mark_read(db: Database, now: datetime) -> None:
+    memos.put(db, "news seen", now)
 
 
 def _time(seconds: int) -> datetime:

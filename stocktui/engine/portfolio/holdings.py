@@ -1,15 +1,15 @@
 """What the user holds, and what it is worth in one currency."""
 
-import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
-from stocktui.engine.market import store as quotes
+from stocktui.engine.market import store as market_store
 from stocktui.engine.market.quote import HUNDREDTHS
 from stocktui.engine.portfolio import lots
 from stocktui.engine.portfolio.lots import Lot
@@ -17,8 +17,7 @@ from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError
 
 
-@dataclass(frozen=True)
-class Position:
+class Position(Struct, frozen=True):
     """A lot today. Quantity and cost have followed any split; the sums are in the base currency."""
 
     id: int
@@ -37,13 +36,17 @@ class Position:
 
 
 class Holdings:
+    """The user's lots, and their value now."""
+
     def __init__(self, context: Context, snapshots: Snapshots) -> None:
         self._context = context
         self._db = context.db
         self._snapshots = snapshots
 
     def lots(self) -> dict[int, Lot]:
-        rows = self._db.read("SELECT * FROM lots ORDER BY symbol, day, id")
+        rows = self._db.read(
+            "SELECT id, symbol, quantity, cost, day, currency FROM lots ORDER BY symbol, day, id"
+        )
         return {
             id: Lot(symbol, size, cost, date.fromisoformat(day), unit)
             for id, symbol, size, cost, day, unit in rows
@@ -53,8 +56,8 @@ class Holdings:
         return [symbol for (symbol,) in self._db.read("SELECT DISTINCT symbol FROM lots")]
 
     def rates(self) -> list[str]:
-        """The currency pairs that valuing them takes."""
-        units = {quote.currency for quote in quotes.read(self._db, self.symbols()).values()}
+        """The currency pairs that valuing the lots takes."""
+        units = {quote.currency for quote in market_store.quotes(self._db, self.symbols()).values()}
         units |= {unit for (unit,) in self._db.read("SELECT DISTINCT currency FROM lots")}
         return sorted({pair for unit in units if unit and (pair := self._pair(unit))})
 
@@ -69,7 +72,9 @@ class Holdings:
                 if not lot.quantity or lot.cost < 0:
                     raise StocktuiError(f"{lot.symbol}: the quantity cannot be 0, nor the cost negative")
                 values = (lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency)
-                connection.execute("INSERT INTO lots VALUES (NULL, ?, ?, ?, ?, ?)", values)
+                connection.execute(
+                    "INSERT INTO lots (symbol, quantity, cost, day, currency) VALUES (?, ?, ?, ?, ?)", values
+                )
 
     def remove(self, id: int) -> Lot:
         with self._db.write() as connection:
@@ -88,29 +93,28 @@ class Holdings:
             for lot, dated in rows:
                 key = astuple(lot)[: 4 if dated else 3]
                 held[key] -= 1
-                new += [lot] * (held[key] < 0)
+                if held[key] < 0:
+                    new.append(lot)
             self.add(new)
         if len(new) < len(rows):
             note(f"{len(rows) - len(new)} of its lots were already held, and were not added again")
         return len(new)
 
-    def records(self) -> list[dict[str, Any]]:
-        """As entered, in the form that `import_file` reads."""
-        return [vars(lot) for lot in self.lots().values()]
-
     def positions(self) -> list[Position]:
-        rows = {row.symbol: row for row in self._snapshots.of([*self.symbols(), *self.rates()])}
+        rows = {
+            snapshot.symbol: snapshot for snapshot in self._snapshots.of([*self.symbols(), *self.rates()])
+        }
         return [self._position(id, lot, rows) for id, lot in self.lots().items()]
 
     def _position(self, id: int, lot: Lot, rows: Mapping[str, SymbolSnapshot]) -> Position:
-        split = quotes.split_since(self._db, lot.symbol, lot.date)
+        split = market_store.split_since(self._db, lot.symbol, lot.date)
         quantity, cost = lot.quantity * split, lot.cost / split
-        row = rows[lot.symbol]
-        quote = row.quote
+        snapshot = rows[lot.symbol]
+        quote = snapshot.quote
         if quote is None:
             return Position(id, lot, quantity, cost, problem="no quote")
         known = (id, lot, quantity, cost, quote.price, quote.currency)
-        if not row.split_consistent:
+        if not snapshot.split_consistent:
             return Position(*known, problem="checking for a split")
         if quote.currency is None:
             return Position(*known, problem="its currency is not known")
@@ -124,7 +128,7 @@ class Holdings:
             stale |= bool(rate and rate.stale)
         value, paid = quantity * quote.price * rates[0], quantity * cost * rates[1]
         bad_day = None
-        if forecast := row.current_forecast:
+        if forecast := snapshot.current_forecast:
             bad_day = min(value * (price / forecast.close - 1) for price in forecast.next.range(90))
         return Position(
             *known,
@@ -137,12 +141,6 @@ class Holdings:
         )
 
     def _pair(self, unit: str) -> str:
-        """Empty for the base currency itself."""
+        """The symbol of a unit's rate in the base currency. Empty for the base currency itself."""
         currency, base = HUNDREDTHS.get(unit, unit), self._context.settings.holdings.currency
         return "" if currency == base else f"{currency}{base}=X"
-
-
-def total(positions: Sequence[Position], figure: str) -> float | None:
-    """Of those that have the figure."""
-    values = [value for position in positions if (value := getattr(position, figure)) is not None]
-    return math.fsum(values) if values else None

@@ -1,10 +1,11 @@
 """A lot of shares, as it is typed or as a broker's file has it."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from stocktui.engine.market import symbols
 from stocktui.engine.market.quote import HUNDREDTHS
@@ -22,8 +23,7 @@ _SIDES = dict.fromkeys(("", "buy", "bought", "b", "long"), 1) | dict.fromkeys(
 _SIGNS = {"£": "GBP", "€": "EUR", "US$": "USD", "p": "GBp"}  # A bare $ or ¥ is more than one currency's.
 
 
-@dataclass(frozen=True)
-class Lot:
+class Lot(msgspec.Struct, frozen=True):
     """Shares and their cost each, as they were on `date`. A short position has a negative quantity."""
 
     symbol: str

@@ -25,6 +25,8 @@ def wall_clock() -> datetime:
 
 @dataclass
 class Context:
+    """The folders, settings, store and clock of one open engine."""
+
     home: Home
     settings: Settings  # Replaced when the file is edited, so read it at each use.
     mode: Mode

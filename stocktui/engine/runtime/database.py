@@ -19,14 +19,23 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 
 class StoreError(StocktuiError):
-    pass
+    """The store could not be read or written."""
 
 
 class DamagedStore(StoreError):
     """The store was damaged and has been set aside. An empty one is ready in its place."""
 
 
+class _Connection(sqlite3.Connection):
+    """A connection that closes with the thread that it belongs to."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
 class Database:
+    """The store, with a connection for each thread."""
+
     def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
         self.path = path
         self._steps = sorted((int(folder.name), folder) for folder in migrations.iterdir())
@@ -39,6 +48,9 @@ class Database:
     def read(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         with self._explained():
             return self._connection().execute(sql, parameters).fetchall()
+
+    def count(self, table: str) -> int:
+        return int(self.read(f"SELECT count(*) FROM {table}")[0][0])
 
     def check(self) -> None:
         """Reads every page. A damaged store is set aside, as when ordinary use comes on the damage."""
@@ -57,6 +69,10 @@ class Database:
             with connection:
                 yield connection
 
+    def close(self) -> None:
+        """Closes this thread's connection."""
+        vars(self._local).clear()
+
     def _open(self) -> None:
         self._local = threading.local()
         with self._explained():
@@ -69,7 +85,9 @@ class Database:
 
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
-            self._local.connection = sqlite3.connect(self.path, timeout=_PATIENCE, isolation_level=None)
+            self._local.connection = _Connection(
+                self.path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
+            )
             # In KB. Every worker has a connection, and the system caches the file for them all.
             self._local.connection.execute("PRAGMA cache_size = -256")
         connection: sqlite3.Connection = self._local.connection
@@ -89,7 +107,7 @@ class Database:
             for version, folder in self._steps:
                 if version > self.version:  # Read again: another process may have got here first.
                     for script in sorted(folder.glob("*.sql")):
-                        for statement in script.read_text("utf-8").split(";\n"):
+                        for statement in _statements(script):
                             connection.execute(statement)
                     connection.execute(f"PRAGMA user_version = {version}")
 
@@ -127,3 +145,14 @@ class Database:
                         Path(f"{self.path}{part}").rename(f"{kept}{part}")
         self._open()
         return f"the store was damaged, so a new one was started; the old one is kept at {kept}"
+
+
+def _statements(script: Path) -> Iterator[str]:
+    """The statements of an SQL file. `executescript` would commit the transaction that they belong in."""
+    statement = ""
+    for line in script.read_text("utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement

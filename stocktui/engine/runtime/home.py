@@ -7,6 +7,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Home:
+    """The paths of the settings, the data, the caches and the log."""
+
     config: Path
     data: Path
     cache: Path
@@ -17,9 +19,9 @@ class Home:
         return cls(folder / "config.toml", folder, folder / "cache", folder / "logs" / "stocktui.log")
 
     @classmethod
-    def find(cls) -> "Home":
-        """`STOCKTUI_HOME`, or else the platform's folders."""
-        if folder := os.environ.get("STOCKTUI_HOME"):
+    def find(cls, folder: str | os.PathLike[str] | None = None) -> "Home":
+        """The home in `folder`, else in `STOCKTUI_HOME`, else in the platform's folders."""
+        if folder := folder or os.environ.get("STOCKTUI_HOME"):
             return cls.at(Path(folder).expanduser().absolute())
         import platformdirs
 

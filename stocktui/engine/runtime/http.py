@@ -14,14 +14,13 @@ from stocktui.engine.runtime.upstream import Outage, RateLimited
 from stocktui.errors import SourceError
 
 
-class Session(requests.Session):  # type: ignore[type-arg]
+class HttpSession(requests.Session):  # type: ignore[type-arg]
     def __init__(self, context: Context, most_bytes: int) -> None:
         super().__init__(impersonate="chrome")
         self._context = context
         self._most_bytes = most_bytes
-        self.latest = (
-            threading.local()
-        )  # `status`: of this thread's last answer, which yfinance keeps to itself.
+        # `status` is that of this thread's last answer, which yfinance keeps to itself.
+        self.latest = threading.local()
 
     def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> Any:
         if (mirror := os.environ.get("STOCKTUI_UPSTREAM")) and url.startswith("https://"):

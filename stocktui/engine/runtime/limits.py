@@ -10,4 +10,6 @@ RESPONSE_BYTES = 20 * MB
 FEED_BYTES = 5 * MB
 TEXT_LENGTH = 1_000  # Characters of a headline or a name; the rest is cut.
 HORIZON = 20  # Bars.
+REMOTE_SYMBOLS = 1_000  # In one request over HTTP.
+REMOTE_ROWS = 200_000  # In one answer over HTTP.
 MODEL_BYTES = 100 * MB

@@ -16,10 +16,12 @@ def get(db: Database, key: str, kind: type[T]) -> T | None:
 
 def put(db: Database, key: str, value: Any) -> None:
     with db.write() as connection:
-        connection.execute("REPLACE INTO memos VALUES (?, ?)", (key, msgspec.json.encode(value).decode()))
+        connection.execute(
+            "REPLACE INTO memos (key, value) VALUES (?, ?)", (key, msgspec.json.encode(value).decode())
+        )
 
 
 def under(db: Database, prefix: str, kind: type[T]) -> dict[str, T]:
-    """Those whose keys start with `prefix`, by the rest of the key."""
+    """The memos whose keys start with `prefix`, by the rest of the key."""
     rows = db.read("SELECT key, value FROM memos WHERE key >= ? AND key < ?", (prefix, prefix + "\U0010ffff"))
     return {key.removeprefix(prefix): msgspec.json.decode(value, type=kind) for key, value in rows}

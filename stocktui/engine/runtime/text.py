@@ -1,7 +1,9 @@
-"""Outside text, made safe to keep and to show."""
+"""Outside text made safe to keep and to show, and values as text."""
 
 import html
 import re
+from datetime import date
+from typing import Any
 
 from stocktui.engine.runtime import limits
 
@@ -18,6 +20,15 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return _UNPRINTABLE.sub(" ", _ESCAPE_SEQUENCE.sub("", text))
+
+
+def as_text(value: Any) -> str:
+    """A value as it is written in a table. A missing one is empty."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.isoformat().replace("+00:00", "Z") if isinstance(value, date) else str(value)
 
 
 def plain(text: str) -> str:

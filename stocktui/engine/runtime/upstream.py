@@ -1,4 +1,4 @@
-"""The way out to the network. Each source's requests are paced, time out and back off together."""
+"""The way out to the network. Each service's requests are paced, time out and back off together."""
 
 import logging
 import queue
@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
+
+import msgspec
 
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context
@@ -17,6 +18,9 @@ from stocktui.errors import Cancelled, SourceError, StocktuiError
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+
+Topic = Literal["prices", "earnings", "news"]
+"""What a service is asked for."""
 
 _THREADS = 4
 _BURST = 12
@@ -37,20 +41,23 @@ class RateLimited(Outage):
         super().__init__("rate limited", pause=30)
 
 
-@dataclass(frozen=True)
-class SourceState:
+class ServiceState(msgspec.Struct, frozen=True):
+    """How a service last answered."""
+
     name: str
     time: datetime
     problem: str | None = None
     retry: datetime | None = None  # No request goes out before this.
+    topic: Topic = "news"
 
 
-class Source:
-    """One service. Its requests run on daemon threads, so that one that hangs cannot hold up an exit."""
+class Service:
+    """One outside service. Its requests run on daemon threads, so one that hangs holds up no exit."""
 
-    def __init__(self, context: Context, name: str, pace: float) -> None:
+    def __init__(self, context: Context, name: str, topic: Topic, pace: float) -> None:
         self.name = name
-        self.state: SourceState | None = None
+        self._topic = topic
+        self.state: ServiceState | None = None
         self._context = context
         self._pace = pace
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
@@ -70,7 +77,7 @@ class Source:
     def resume(self) -> None:
         """Ends a pause early, as when the user asks for a refresh."""
         if self.state:
-            self.state = SourceState(self.name, self.state.time, self.state.problem)
+            self.state = msgspec.structs.replace(self.state, retry=None)
 
     def close(self) -> None:
         for _ in range(_THREADS):
@@ -90,7 +97,7 @@ class Source:
             self._failed(error)
             raise (Outage if self.paused else SourceError)(f"{self.name}: {error}") from error
         self._failures = 0
-        self._record(SourceState(self.name, self._context.now()))
+        self._record()
         return result
 
     def _wait_for_turn(self) -> None:
@@ -148,11 +155,13 @@ class Source:
         if isinstance(error, Outage):
             pause = error.pause * 2 ** min(self._failures - 1, 10)
         else:
-            pause = _FIRST_PAUSE * 2 ** min(self._failures - _PATIENCE, 10) * (self._failures >= _PATIENCE)
+            excess = self._failures - _PATIENCE
+            pause = _FIRST_PAUSE * 2 ** min(excess, 10) if excess >= 0 else 0
         retry = now + timedelta(seconds=min(pause, _LONGEST_PAUSE)) if pause else None
-        self._record(SourceState(self.name, now, str(error), retry))
+        self._record(str(error), retry)
 
-    def _record(self, state: SourceState) -> None:
+    def _record(self, problem: str | None = None, retry: datetime | None = None) -> None:
+        state = ServiceState(self.name, self._context.now(), problem, retry, self._topic)
         before, self.state = self.state, state
         if before is None or before.problem != state.problem:
             with suppress(StoreError):  # Only `doctor` reads this.
@@ -160,22 +169,31 @@ class Source:
 
 
 class Upstream:
+    """Every service that this process has asked, by name."""
+
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._sources: dict[str, Source] = {}
+        self._services: dict[str, Service] = {}
 
-    def source(self, name: str, pace: float = 1) -> Source:
-        """`pace` multiplies the setting: the time between this source's requests."""
-        return self._sources.get(name) or self._sources.setdefault(name, Source(self._context, name, pace))
+    def service(self, name: str, topic: Topic, pace: float = 1) -> Service:
+        """`pace` multiplies the setting: the time between this service's requests."""
+        return self._services.get(name) or self._services.setdefault(
+            name, Service(self._context, name, topic, pace)
+        )
 
-    def states(self) -> list[SourceState]:
-        """How each source that this process has asked last answered."""
-        return [source.state for source in list(self._sources.values()) if source.state]
+    def states(self) -> list[ServiceState]:
+        """How each service last answered."""
+        return [service.state for service in list(self._services.values()) if service.state]
+
+    def all_states(self) -> list[ServiceState]:
+        """The same, and of services that only earlier processes have asked."""
+        remembered = memos.under(self._context.db, "source:", ServiceState)
+        return list((remembered | {state.name: state for state in self.states()}).values())
 
     def resume(self) -> None:
-        for source in list(self._sources.values()):
-            source.resume()
+        for service in list(self._services.values()):
+            service.resume()
 
     def close(self) -> None:
-        for source in list(self._sources.values()):
-            source.close()
+        for service in list(self._services.values()):
+            service.close()

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 import msgspec
 import numpy as np
 
-from stocktui import __version__
 from stocktui.engine.features import windows
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.result import LEVELS
@@ -20,8 +19,9 @@ from stocktui.engine.training.leaderboard import Comparison, Entry
 from stocktui.engine.training.pipeline import Pipeline, at_once, score
 from stocktui.engine.training.plan import Curves, Plan
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Failure, Progress, Stage, Watcher
-from stocktui.errors import Cancelled, StocktuiError, UsageError
+from stocktui.engine.training.results import Progress, Stage, Watcher
+from stocktui.errors import Cancelled, Failure, StocktuiError, UsageError
+from stocktui.version import __version__
 
 
 @dataclass(frozen=True, eq=False)

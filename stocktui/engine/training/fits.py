@@ -20,5 +20,7 @@ def get(db: Database, key: str) -> Fit | None:
 
 def put(db: Database, key: str, fit: Fit) -> None:
     with db.write() as connection:
-        connection.execute("REPLACE INTO fits VALUES (?, ?)", [key, msgspec.msgpack.encode(fit)])
+        connection.execute(
+            "REPLACE INTO fits (key, outcome) VALUES (?, ?)", [key, msgspec.msgpack.encode(fit)]
+        )
         connection.execute("DELETE FROM fits WHERE rowid <= last_insert_rowid() - ?", [_KEPT])

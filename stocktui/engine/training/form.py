@@ -13,7 +13,7 @@ _BARE_POINT = re.compile(r"(?<!\w)\.(?=\d)")  # As in .2, which msgspec does not
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     name: str
     value: str
     help: str
@@ -21,21 +21,22 @@ class Field:
     many: bool  # The value is a list, separated by commas.
 
 
-def fields(recipe: Recipe) -> list[Field]:
+def fields(recipe: Recipe) -> list[FormField]:
     described = inspect.type_info(Recipe)
     assert isinstance(described, inspect.StructType)
     types = {field.name: field.type for field in described.fields}
     return [_field(name, value, types[name]) for name, value in recipe.settings.items()]
 
 
-def edited(recipe: Recipe, texts: Mapping[str, str]) -> Recipe:
-    """With each named setting read from its text. A UsageError names the first that is wrong."""
+def edited(recipe: Recipe, values: Mapping[str, object]) -> Recipe:
+    """The recipe with other settings, which may be text. A UsageError names the first that is wrong."""
     changes = {}
-    for name, text in texts.items():
+    for name, value in values.items():
         key = name.strip().replace("-", "_")
-        many = isinstance(getattr(recipe, key, None), tuple)
-        spelt = _BARE_POINT.sub("0.", text)
-        changes[key] = spelt.replace(",", " ").split() if many else spelt.strip()
+        if isinstance(value, str):
+            text, many = _BARE_POINT.sub("0.", value), isinstance(getattr(recipe, key, None), tuple)
+            value = text.replace(",", " ").split() if many else text.strip()
+        changes[key] = value
     return recipe.changed(changes)
 
 
@@ -45,11 +46,11 @@ def as_text(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
 
 
-def _field(name: str, value: Any, described: inspect.Type) -> Field:
+def _field(name: str, value: Any, described: inspect.Type) -> FormField:
     assert isinstance(described, inspect.Metadata) and described.extra_json_schema
     kind = described.type.item_type if isinstance(described.type, inspect.VarTupleType) else described.type
     choices = kind.values if isinstance(kind, inspect.LiteralType) else ()
-    return Field(
+    return FormField(
         name,
         as_text(value),
         described.extra_json_schema["description"],

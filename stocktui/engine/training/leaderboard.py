@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
-from stocktui.engine.forecast.scores import Score
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Failure
+from stocktui.errors import Failure
 
 MEASURES = ("mape", "mae", "rmse", "rmse_return", "accuracy", "f1", "pinball", "coverage80", "fit_seconds")
 SORTS = (*MEASURES, "model", "loss", "window")

@@ -4,16 +4,18 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
+from msgspec import structs
 
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.forecast.saved_models import SavedModel
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
@@ -92,7 +94,7 @@ class Pipeline:
 
 def score(
     history: History, origins: Ints, horizons: Sequence[int], forecasts: Mapping[str, Floats], curves: Curves
-) -> tuple[scores.Score, ...]:
+) -> tuple[Score, ...]:
     """`forecasts` begins with the trained model. No rows if none of its forecasts has an outcome."""
     try:
         rows = scores.score(history, origins, horizons, forecasts)
@@ -100,7 +102,7 @@ def score(
         return ()
     epochs, seconds = len(curves.train), round(curves.seconds, 3)
     return tuple(
-        replace(row, epochs=epochs, fit_seconds=seconds) if row.model == rows[0].model else row
+        structs.replace(row, epochs=epochs, fit_seconds=seconds) if row.model == rows[0].model else row
         for row in rows
     )
 

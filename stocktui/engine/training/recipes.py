@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from stocktui import config
-from stocktui.engine.forecast.saved_models import BUILT_IN, check_name
+from stocktui.engine.forecast.result import BUILT_IN
+from stocktui.engine.forecast.saved_models import check_name
 from stocktui.engine.market import intervals
 from stocktui.engine.runtime import limits
 from stocktui.errors import UsageError

@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import Literal
 
 from stocktui.engine.forecast.saved_models import ModelCard
-from stocktui.engine.forecast.scores import Score
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Times
 from stocktui.engine.training.plan import Curves
+from stocktui.errors import Failure
 
 Stage = Literal["loading", "starting", "fitting", "scoring", "done"]
 
@@ -27,6 +28,13 @@ class Progress:
     def epoch(self) -> int:
         return len(self.curves.train)
 
+    @property
+    def share(self) -> float:
+        """How much of the whole is done, from 0 to 1."""
+        if self.total > 1:
+            return self.done / self.total
+        return 1.0 if self.stage in ("scoring", "done") else self.epoch / max(self.epochs, 1)
+
 
 Watcher = Callable[[Progress], None]
 """Called from several threads, and often."""
@@ -34,12 +42,6 @@ Watcher = Callable[[Progress], None]
 
 def unwatched(_progress: Progress) -> None:
     pass
-
-
-@dataclass(frozen=True)
-class Failure:
-    subject: str
-    message: str
 
 
 @dataclass(frozen=True, eq=False)

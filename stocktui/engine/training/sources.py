@@ -6,31 +6,27 @@ from datetime import date
 from pathlib import Path
 
 from stocktui.engine.features import windows
-from stocktui.engine.features.histories import Histories
+from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.targets import span
-from stocktui.engine.runtime import limits
+from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Failure, Progress, Watcher
-from stocktui.errors import Cancelled, StocktuiError, UsageError
+from stocktui.engine.training.results import Progress, Watcher
+from stocktui.errors import Cancelled, Failure, StocktuiError, UsageError
 
 
 @dataclass(frozen=True)
 class Sources:
-    names: tuple[str, ...]  # Symbols, or paths of price files.
+    """The symbols and price files to train on, and the days of them to use."""
+
+    names: tuple[SymbolOrFile, ...]
     start: date | None = None
     end: date | None = None
     headlines: Path | None = None
     earnings: Path | None = None
     day_first: bool | None = None
-
-    def __post_init__(self) -> None:
-        if not 0 < len(self.names) <= limits.SYMBOLS:
-            raise UsageError(f"name from 1 to {limits.SYMBOLS:,} symbols or files")
-        if self.start and self.end and self.start > self.end:
-            raise UsageError("the start is after the end")
 
 
 @dataclass(frozen=True)
@@ -44,25 +40,24 @@ class Loader:
         self, sources: Sources, interval: str, exogenous: Collection[str]
     ) -> tuple[list[History], list[Failure]]:
         loaded, failures = [], []
-        self.histories.expect(sources.names)
+        files = InputFiles(sources.earnings, sources.headlines, sources.day_first, self.note)
+        self.histories.refresh_quotes(sources.names, self.note)
         for source in dict.fromkeys(sources.names):
             if self.cancelled():
                 raise Cancelled
-            self.progress(Progress("loading", source))
+            self.progress(Progress("loading", str(source)))
             try:
                 found = self.histories.load(
                     source,
                     interval=None if interval == "auto" else interval,
                     exogenous=exogenous,
-                    earnings_file=sources.earnings,
-                    headlines_file=sources.headlines,
-                    day_first=sources.day_first,
+                    files=files,
                     note=self.note,
                 )
             except UsageError:
                 raise
             except StocktuiError as error:
-                failures.append(Failure(source, str(error)))
+                failures.append(Failure(str(source), str(error)))
                 continue
             for history in found:
                 if wanted := history[span(history, sources.start, sources.end)]:

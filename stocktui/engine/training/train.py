@@ -13,7 +13,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.forecast.model import first_unseen
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
 from stocktui.engine.forecast.saved_models import SavedModel, SavedModels
-from stocktui.engine.forecast.scores import Score
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.training import verdicts
@@ -21,7 +21,6 @@ from stocktui.engine.training.pipeline import Pipeline, StartBaselines, Trained,
 from stocktui.engine.training.plan import Curves, Plan
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import (
-    Failure,
     Progress,
     Refit,
     Result,
@@ -30,7 +29,7 @@ from stocktui.engine.training.results import (
     TrainingRun,
     Watcher,
 )
-from stocktui.errors import Cancelled, StocktuiError, UsageError
+from stocktui.errors import Cancelled, Failure, StocktuiError, UsageError
 
 _UNNAMED = ""  # A model gets its name as it is saved, and is saved with its scores.
 
@@ -176,7 +175,7 @@ def _wait(future: Future[dict[str, Floats]], cancelled: Stop) -> dict[str, Float
 
 
 def _named(scores: tuple[Score, ...], name: str) -> tuple[Score, ...]:
-    return tuple(replace(row, model=name) if row.model == _UNNAMED else row for row in scores)
+    return tuple(msgspec.structs.replace(row, model=name) if row.model == _UNNAMED else row for row in scores)
 
 
 def _track(history: History, origins: Ints, horizon: int, quantiles: Floats) -> Track:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from stocktui.engine.forecast.scores import NOISE, Score
+from stocktui.engine.forecast.score_rows import NOISE, Score
 from stocktui.engine.training.results import Refit
 
 

@@ -1,28 +1,29 @@
 """The user's named lists of symbols."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
-from stocktui.config import ColumnName
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.text import plain
-from stocktui.errors import StocktuiError
+from stocktui.errors import StocktuiError, UsageError
 
 
 class Watchlist(msgspec.Struct, frozen=True):
+    """A named list of symbols, with its own columns and order."""
+
     name: str
     symbols: tuple[str, ...] = ()
-    columns: tuple[ColumnName, ...] | None = None  # None follows the settings.
+    columns: tuple[str, ...] | None = None  # None follows the settings.
     sort: str | None = None  # A column or "symbol". None is the user's own order.
     descending: bool = False
 
 
 class Watchlists:
-    """Each change is made to the list as stored, so that two apps do not undo each other."""
+    """The stored lists. Each change is made to a list as stored, so two apps do not undo each other."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -40,7 +41,9 @@ class Watchlists:
         for watchlist in lists:
             if watchlist.name.casefold() == name.casefold():
                 return watchlist
-        raise StocktuiError(f"no list is named '{name}'; there are: {', '.join(each.name for each in lists)}")
+        raise UsageError(
+            f"no list is named '{name[:60]}'; there are: {', '.join(each.name for each in lists)}"
+        )
 
     def current(self, preferred: str | None = None) -> Watchlist:
         """The `preferred` list if there is one of that name, else the last that was chosen."""
@@ -53,23 +56,26 @@ class Watchlists:
 
     def create(self, name: str, symbols: Sequence[str] = ()) -> Watchlist:
         with self._db.write():
-            watchlist = Watchlist(self._free(name), tuple(symbols))
+            watchlist = Watchlist(self._free(name))
             self._save([*self.all(), watchlist])
-            self.choose(watchlist.name)
-        return watchlist
+            return self.add(watchlist.name, symbols)
 
     def rename(self, name: str, new_name: str) -> Watchlist:
         with self._db.write():
-            renamed = self.change(name, lambda old: replace(old, name=self._free(new_name)))
-            self.choose(renamed.name)
+            was_current = self.current() == self.named(name)
+            renamed = self.change(name, lambda old: replace(old, name=self._free(new_name, old)))
+            if was_current:
+                self.choose(renamed.name)
         return renamed
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str) -> Watchlist:
         with self._db.write():
-            others = [watchlist for watchlist in self.all() if watchlist.name != name]
+            deleted = self.named(name)
+            others = [watchlist for watchlist in self.all() if watchlist != deleted]
             if not others:
                 raise StocktuiError("the only list cannot be deleted")
             self._save(others)
+        return deleted
 
     def add(self, name: str, symbols: Sequence[str], position: int | None = None) -> Watchlist:
         def added(old: Watchlist) -> Watchlist:
@@ -81,9 +87,9 @@ class Watchlists:
 
         return self.change(name, added)
 
-    def remove(self, name: str, symbol: str) -> Watchlist:
+    def remove(self, name: str, symbols: Collection[str]) -> Watchlist:
         return self.change(
-            name, lambda old: replace(old, symbols=tuple(s for s in old.symbols if s != symbol))
+            name, lambda old: replace(old, symbols=tuple(s for s in old.symbols if s not in symbols))
         )
 
     def move(self, name: str, symbol: str, by: int) -> Watchlist:
@@ -91,7 +97,7 @@ class Watchlists:
             old = self.named(name)
             if symbol not in old.symbols:
                 return old
-            self.remove(name, symbol)
+            self.remove(name, [symbol])
             return self.add(name, [symbol], max(old.symbols.index(symbol) + by, 0))
 
     def change(self, name: str, edit: Callable[[Watchlist], Watchlist]) -> Watchlist:
@@ -101,11 +107,13 @@ class Watchlists:
             self._save([new if watchlist == old else watchlist for watchlist in self.all()])
         return new
 
-    def _free(self, name: str) -> str:
+    def _free(self, name: str, renamed: Watchlist | None = None) -> str:
         name = plain(name)[:24]
         if not name:
             raise StocktuiError("a list needs a name")
-        if any(watchlist.name.casefold() == name.casefold() for watchlist in self.all()):
+        if any(
+            watchlist.name.casefold() == name.casefold() for watchlist in self.all() if watchlist != renamed
+        ):
             raise StocktuiError(f"there is already a list named '{name}'")
         return name
 
@@ -113,4 +121,4 @@ class Watchlists:
         with self._db.write() as connection:
             connection.execute("DELETE FROM watchlists")
             rows = ((watchlist.name, msgspec.json.encode(watchlist).decode()) for watchlist in lists)
-            connection.executemany("INSERT INTO watchlists VALUES (?, ?)", rows)
+            connection.executemany("INSERT INTO watchlists (name, list) VALUES (?, ?)", rows)

@@ -7,10 +7,12 @@ from stocktui.tui.widgets.pane import Text
 
 
 class Dialog(ModalScreen[None]):
+    """A box at the foot of the screen, which Esc closes."""
+
     BINDINGS = [("escape", "leave")]
 
     def action_leave(self) -> bool:
-        """False if it has gone already, as when two Enters arrive at once."""
+        """Closes the dialog. False if it has gone already, as when two Enters arrive at once."""
         if self.app.screen is not self:
             return False
         self.dismiss()

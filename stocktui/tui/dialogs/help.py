@@ -7,7 +7,6 @@ from textual.binding import Binding
 from textual.containers import Vertical
 
 from stocktui.display.tables import Cell, Column
-from stocktui.tui import keys
 from stocktui.tui.dialogs.dialog import Dialog, title
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
@@ -30,8 +29,7 @@ class Help(Dialog):
     def compose(self) -> ComposeResult:
         columns = [Column.left("Key"), Column.left("Does", elastic=True), Column.left("Id, for [keys]")]
         rows = CursorTable[str](columns, self._cells)
-        listed = [str(binding.id) for binding in keys.every() if binding.id in self._keys]
-        rows.show(sorted(listed, key=lambda id: id.startswith(("app.", "list."))))
+        rows.show(list(self._keys))
         rows.styles.height = len(self._keys) + 1
         head = title("Keys", "Tab moves between panels. ↓ for more, Esc leaves")
         yield Vertical(head, rows, Text(lambda _: [(_MARKS, "muted")], wraps=True), classes="dialog")

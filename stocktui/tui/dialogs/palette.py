@@ -13,7 +13,8 @@ from textual.containers import Vertical
 from textual.widgets import Input
 
 from stocktui.display.tables import Column
-from stocktui.tui.dialogs.dialog import Dialog, field, title
+from stocktui.tui.dialogs.dialog import field, title
+from stocktui.tui.dialogs.picker import Picker
 from stocktui.tui.screens.page import Page
 from stocktui.tui.widgets.rows import CursorTable
 
@@ -25,48 +26,41 @@ class _Choice:
     act: Callable[[], Any]
 
 
-class Palette(Dialog):
-    BINDINGS = [("down", "move(1)"), ("up", "move(-1)")]
-
+class Palette(Picker[_Choice]):
     def __init__(self, page: Page) -> None:
-        super().__init__()
+        columns = [Column.left("", elastic=True), Column.left("")]
+        super().__init__(CursorTable(columns, lambda choice: [choice.words, (choice.key, "forecast")]))
         app = page.app
         first_keys = {active.binding.id: active for active in reversed(page.active_bindings.values())}
-        self._choices = [
+        self._every = [
             _Choice(
                 binding.tooltip, app.get_key_display(binding), partial(app.run_action, binding.action, node)
             )
             for node, binding, *_ in reversed(first_keys.values())
             if binding.id and not binding.id.startswith("list.")
         ]
-        self._choices += [
+        self._every += [
             _Choice(f"{row.symbol}  {row.name}", "", partial(page.state.select, row.symbol))
             for row in page.state.rows
         ]
-        columns = [Column.left("", elastic=True), Column.left("")]
-        self._rows = CursorTable[_Choice](columns, lambda choice: [choice.words, (choice.key, "forecast")])
-        self._rows.can_focus = False
-        self._rows.empty = ("Nothing matches.", "muted")
-        self._rows.show(self._choices)
+        self.choices.empty = ("Nothing matches.", "muted")
+        self.choices.show(self._every)
 
     def compose(self) -> ComposeResult:
         yield Vertical(
-            title("Commands and symbols", "Enter chooses, Esc leaves"), field(), self._rows, classes="dialog"
+            title("Commands and symbols", "Enter chooses, Esc leaves"),
+            field(),
+            self.choices,
+            classes="dialog",
         )
 
     def on_input_changed(self, event: Input.Changed) -> None:
         text = event.value.casefold()
-        found = [
-            each for each in self._choices if all(word in each.words.casefold() for word in text.split())
-        ]
-        found.sort(
-            key=lambda each: not each.words.casefold().startswith(f"{text} ")
-        )  # A symbol typed in full.
-        self._rows.show(found, found[0] if found else None)
+        found = [each for each in self._every if all(word in each.words.casefold() for word in text.split())]
+        # A symbol that is typed in full comes first.
+        found.sort(key=lambda each: not each.words.casefold().startswith(f"{text} "))
+        self.choices.show(found, found[0] if found else None)
 
     def on_input_submitted(self) -> None:
-        if (choice := self._rows.current) and self.action_leave():
+        if (choice := self.choices.current) and self.action_leave():
             self.app.call_later(choice.act)
-
-    def action_move(self, by: int) -> None:
-        self._rows.move(self._rows.cursor + by)

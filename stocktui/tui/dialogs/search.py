@@ -11,21 +11,27 @@ from textual.widgets import Input
 
 from stocktui.display.tables import Cell, Column
 from stocktui.engine.market import symbols
-from stocktui.engine.market.sources.yahoo import Match
+from stocktui.engine.market.quote import SymbolMatch
 from stocktui.errors import StocktuiError
-from stocktui.tui.dialogs.dialog import Dialog, field, title
+from stocktui.tui.dialogs.dialog import field, title
+from stocktui.tui.dialogs.picker import Picker
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
-_PAUSE = 0.25  # Seconds without typing before Yahoo is asked.
+_PAUSE = 0.25  # Seconds without typing before the search is sent.
 
 
-class Search(Dialog):
-    BINDINGS = [("down", "move(1)"), ("up", "move(-1)")]
+class Search(Picker[SymbolMatch]):
+    """Looks a name up as it is typed, and gives the chosen symbols to `add`."""
 
-    def __init__(self, search: Callable[[str], list[Match]], add: Callable[[Sequence[str]], Any]) -> None:
-        super().__init__()
+    def __init__(
+        self, search: Callable[[str], list[SymbolMatch]], add: Callable[[Sequence[str]], Any]
+    ) -> None:
+        left = Column.left
+        super().__init__(
+            CursorTable([left("", elastic=True), left("", elastic=True), left(""), left("")], _cells)
+        )
         self._search, self._add = search, add
         self._worker = SerialWorker(self, "search")
         self._timer: Timer | None = None
@@ -33,21 +39,16 @@ class Search(Dialog):
         self._pending = self._submitted = False
         self._remark = ("A name, a symbol, or several: TSLA, AMD, VOD.L", "muted")
         self._below = Text(lambda _: [self._remark], wraps=True)
-        left = Column.left
-        self._rows = CursorTable[Match](
-            [left("", elastic=True), left("", elastic=True), left(""), left("")], _cells
-        )
-        self._rows.can_focus = False
 
     def compose(self) -> ComposeResult:
         head = title("Add to the list", "Enter adds, Esc leaves")
-        yield Vertical(head, field(), self._rows, self._below, classes="dialog")
+        yield Vertical(head, field(), self.choices, self._below, classes="dialog")
 
     def on_input_changed(self, event: Input.Changed) -> None:
         text = self._text = event.value.strip()
         if self._timer:
             self._timer.stop()
-        self._rows.show(_as_typed(text))
+        self.choices.show(_as_typed(text))
         words = text.split()
         is_list = "," in text or (len(words) > 1 and (text.isupper() or len(words) > 4))
         self._pending = bool(text) and not is_list
@@ -59,9 +60,6 @@ class Search(Dialog):
         if not self._pending:
             self._finish()
 
-    def action_move(self, by: int) -> None:
-        self._rows.move(self._rows.cursor + by)
-
     def _ask(self) -> None:
         text = self._text
         self._worker.run(
@@ -70,7 +68,7 @@ class Search(Dialog):
             lambda why: self._found(text, [], why),
         )
 
-    def _found(self, text: str, found: list[Match], problem: str = "") -> None:
+    def _found(self, text: str, found: list[SymbolMatch], problem: str = "") -> None:
         if text != self._text:
             return
         self._pending = False
@@ -83,9 +81,9 @@ class Search(Dialog):
         exact = symbols.share_class(text.upper()) or text.upper()
         found.sort(key=lambda match: match.symbol != exact)
         if not found and exact != text.upper():
-            found = [Match(exact, "as Yahoo spells it", "", "")]
+            found = [SymbolMatch(exact, "as Yahoo spells it", "", "")]
         choices = found + [typed for typed in _as_typed(text) if all(m.symbol != typed.symbol for m in found)]
-        self._rows.show(choices, choices[0] if choices else None)
+        self.choices.show(choices, choices[0] if choices else None)
         if self._submitted:
             self._finish()
 
@@ -93,8 +91,8 @@ class Search(Dialog):
         self._submitted = False
         try:
             chosen = (
-                [symbols.parse(word) for word in self._rows.current.symbol.split()]
-                if self._rows.current
+                [symbols.parse(word) for word in self.choices.current.symbol.split()]
+                if self.choices.current
                 else []
             )
         except StocktuiError as error:
@@ -108,10 +106,10 @@ class Search(Dialog):
         self._below.redraw()
 
 
-def _as_typed(text: str) -> list[Match]:
+def _as_typed(text: str) -> list[SymbolMatch]:
     words = re.findall(r"[^\s,;]+", text.upper())
-    return [Match(" ".join(words), "as typed", "", "")] if words else []
+    return [SymbolMatch(" ".join(words), "as typed", "", "")] if words else []
 
 
-def _cells(match: Match) -> list[Cell]:
+def _cells(match: SymbolMatch) -> list[Cell]:
     return [match.symbol, match.name, (match.exchange, "muted"), (match.kind, "muted")]

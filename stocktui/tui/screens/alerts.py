@@ -4,32 +4,38 @@ from functools import partial
 
 from textual.app import ComposeResult
 
+from stocktui.api.alerts import AlertRow, AlertsApi
+from stocktui.api.rows import Rows
 from stocktui.display.tables import Cell, Column
-from stocktui.engine.watch.alerts.alert import Alert, FiredAlert
+from stocktui.engine.watch.alerts.alert import FiredAlert
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
-from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
 
 class AlertsScreen(Page):
-    BINDINGS = keys.ALERTS
+    BINDINGS = [*keys.ALERTS]
     AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
         super().__init__()
-        self._unchecked: list[Alert] = []
-        self._removed: list[Alert] = []
+        self._removed: list[AlertRow] = []
         left = Column.left
-        self.alerts = CursorTable[Alert](
-            [left("Symbol"), left("Alert on", True), left("")], self._alert_cells, lambda each: each.id
+        self.alerts = CursorTable[AlertRow](
+            [left("Symbol"), left("Alert on", True), left("")], _cells, lambda row: row.id
         )
         self.alerts.empty = ("No alerts. Press + to set one.", "muted")
         self.fired = CursorTable[FiredAlert]([left(""), left("", True)], _fired_cells)
         self.fired.empty = ("None has fired yet.", "muted")
         self._reading, self._editing = SerialWorker(self, "alerts"), SerialWorker(self, "edit", every=True)
+
+    @property
+    def api(self) -> AlertsApi:
+        return AlertsApi(self.session)
 
     def body(self) -> ComposeResult:
         yield self.alerts
@@ -37,39 +43,38 @@ class AlertsScreen(Page):
         yield self.fired
 
     def reload(self, change: Change) -> None:
-        alerts = self.engine.alerts
-        self._reading.run(lambda: (alerts.all(), alerts.history(), alerts.unchecked()), self._show)
+        api = self.api
+        self._reading.run(lambda: (api.alerts(), api.alerts_history()), self._show)
 
     def action_add(self) -> None:
         prompts.alert(self)
 
     def action_remove(self) -> None:
-        def removed(alert: Alert) -> None:
-            self.app.tell(f"Removed the alert for {alert.symbol}: {alert.condition}. Press u to undo.")
-            self._removed.append(alert)
+        def removed(rows: Rows[AlertRow]) -> None:
+            self._removed += rows
+            self.report(
+                rows,
+                *(f"Removed the alert for {row.symbol}: {row.condition}. Press u to undo." for row in rows),
+            )
             self.reload("all")
 
         if self.alerts.current and self.alerts.has_focus:
-            self._editing.run(partial(self.engine.alerts.remove, self.alerts.current.id), removed)
+            self._editing.run(partial(self.api.alerts_remove, self.alerts.current.id), removed)
 
     def action_undo(self) -> None:
         if self._removed:
-            alert = self._removed.pop()
-            add = partial(self.engine.alerts.add, alert.symbol, f"{alert.kind} {alert.level:.12f}")
+            row = self._removed.pop()
+            add = partial(self.api.alerts_add, row.symbol, row.kind, f"{row.level:.12f}")
             self._editing.run(add, lambda _: self.reload("all"))
 
-    def _show(self, read: tuple[list[Alert], list[FiredAlert], list[Alert]]) -> None:
-        alerts, fired, self._unchecked = read
-        self.alerts.show(alerts)
-        self.fired.show(fired)
+    def _show(self, read: tuple[Rows[AlertRow], Rows[FiredAlert]]) -> None:
+        self.alerts.show(read[0])
+        self.fired.show(read[1])
 
-    def _alert_cells(self, alert: Alert) -> list[Cell]:
-        state = ("armed", "muted") if alert.armed else ("fired, and still holds", "text")
-        return [
-            alert.symbol,
-            alert.condition,
-            ("waiting for fresh data", "warn") if alert in self._unchecked else state,
-        ]
+
+def _cells(row: AlertRow) -> list[Cell]:
+    state = ("armed", "muted") if row.armed else ("fired, and still holds", "text")
+    return [row.symbol, row.condition, ("waiting for fresh data", "warn") if row.waiting else state]
 
 
 def _fired_cells(fired: FiredAlert) -> list[Cell]:

@@ -1,39 +1,42 @@
 """The Explore screen: the list's returns, risk and correlations over a period."""
 
-from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 from textual.app import ComposeResult
 
+from stocktui.api import explore
+from stocktui.api.rows import Rows
 from stocktui.display import explore as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments
-from stocktui.engine.analysis import explore
-from stocktui.engine.analysis.explore import PERIODS, Series, Summary
-from stocktui.engine.engine import Engine
+from stocktui.engine.analysis.explore import Period, ReturnSummary
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
 _VIEWS = ("risk", "returns", "histogram", "pairs", "heatmap")
+_PERIODS: tuple[Period, ...] = get_args(Period)
 _MOST_PICKED = 4
 
 
 class ExploreScreen(Page):
-    BINDINGS = keys.EXPLORE
+    BINDINGS = [*keys.EXPLORE]
     AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows = CursorTable[Summary](
+        self.rows = CursorTable[ReturnSummary](
             [Column(""), *display.COLUMNS], self._cells, lambda each: each.symbol, "summaries"
         )
         self.picture = Picture()
-        self._view, self._period, self._prices = "risk", "1Y", False
+        self._view, self._prices = "risk", False
+        self._period: Period = "1Y"
         self._picked: list[str] = []
         self._head = Text(self._heading)
         self._worker = SerialWorker(self, "explore")
@@ -47,13 +50,13 @@ class ExploreScreen(Page):
             self._draw()
         elif change in ("all", "bars"):
             symbols = [row.symbol for row in self.state.rows]
-            read = partial(_series, self.engine, symbols, self._period)
-            self._worker.run(lambda: [explore.summary(each) for each in read()], self._show)
+            read = partial(explore.stored_series, self.session, symbols, self._period)
+            self._worker.run(lambda: explore.summaries(read()), self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"pick": self._view == "pairs", "prices": self._view in ("pairs", "heatmap")}.get(action, True)
 
-    def on_rows_moved(self) -> None:
+    def on_cursor_table_moved(self) -> None:
         if self.rows.current:
             self.state.select(self.rows.current.symbol)
 
@@ -66,8 +69,7 @@ class ExploreScreen(Page):
         self.action_view(-1)
 
     def action_longer(self, by: int = 1) -> None:
-        names = list(PERIODS)
-        self._period = names[min(max(names.index(self._period) + by, 0), len(names) - 1)]
+        self._period = _PERIODS[min(max(_PERIODS.index(self._period) + by, 0), len(_PERIODS) - 1)]
         self._head.redraw()
         self.reload("all")
 
@@ -86,32 +88,31 @@ class ExploreScreen(Page):
             self._draw()
 
     def action_export(self) -> None:
-        self.export("returns", [vars(each) for each in self.rows.items])
+        self.export("returns", Rows(ReturnSummary, self.rows.items))
 
-    def _show(self, summaries: list[Summary]) -> None:
+    def _show(self, summaries: list[ReturnSummary]) -> None:
         self.rows.empty = ("No daily bars yet. Press 1, then + to add symbols.", "muted")
         self.rows.styles.height = len(summaries) + 1
         self.rows.show(summaries, self.state.symbol)
         self._draw()
 
-    def _cells(self, summary: Summary) -> list[Cell]:
+    def _cells(self, summary: ReturnSummary) -> list[Cell]:
         return [("•" if summary.symbol in self._picked else "", "forecast"), *display.cells(summary)]
 
     def _heading(self, width: int) -> list[Cell]:
-        return [apart(choices(_VIEWS, self._view), choices(PERIODS, self._period), width)]
+        return [apart(choices(_VIEWS, self._view), choices(_PERIODS, self._period), width)]
+
+    def _paired(self) -> list[str]:
+        """The symbols picked for pairs. One alone meets the cursor's; with none, the first are used."""
+        symbols = [each.symbol for each in self.rows.items]
+        if len(self._picked) == 1:
+            return list(dict.fromkeys([*self._picked, *symbols[self.rows.cursor : self.rows.cursor + 1]]))
+        return self._picked or symbols[:_MOST_PICKED]
 
     def _draw(self) -> None:
         summaries, at, view, prices = self.rows.items, self.rows.cursor, self._view, self._prices
         symbols = [each.symbol for each in summaries]
-        load = partial(_series, self.engine, period=self._period)
-        # One picked symbol is paired with the one under the cursor; with none, the first four are.
-        paired = (
-            self._picked
-            if len(self._picked) > 1
-            else [*self._picked, *symbols[at : at + 1]]
-            if self._picked
-            else symbols
-        )
+        load, paired = partial(explore.stored_series, self.session, period=self._period), self._paired()
 
         def draw(width: int, height: int, look: Look) -> Lines:
             if view == "risk":
@@ -119,17 +120,22 @@ class ExploreScreen(Page):
             if view == "returns":
                 return display.returns(load(symbols[at : at + 1])[0], look).lines(width, height)
             if view == "histogram":
-                return display.histogram(load(symbols[at : at + 1])[0], width // 2, look).lines(width, height)
+                return display.histogram(
+                    explore.histogram(load(symbols[at : at + 1])[0], width // 2), look
+                ).lines(width, height)
             of = "prices" if prices else "daily returns"
             if view == "pairs":
-                if len(some := load(list(dict.fromkeys(paired))[:_MOST_PICKED])) < 2:
+                if len(some := load(paired)) < 2:
                     raise StocktuiError("Pairs need two symbols: move to another, or pick it with Space.")
                 title = segments(fit((f" Pairs of {of}. Space picks up to four.", "muted"), width), look)
-                return [title, *display.grid(some, prices, width, height - 1, look)]
+                return [
+                    title,
+                    *display.grid(explore.regressions(some, prices), prices, width, height - 1, look),
+                ]
             count = max(min(height - 2, (width - max(map(len, symbols)) - 2) // 6), 2)
             first = max(min(at - count // 2, len(symbols) - count), 0)
             some = load(symbols[first : first + count])
-            part = f": {count} of {len(symbols)} symbols, around the cursor" * (count < len(symbols))
+            part = f": {count} of {len(symbols)} symbols, around the cursor" if count < len(symbols) else ""
             title = segments(fit((f" Correlation of {of}{part}", "muted"), width), look)
             return [
                 title,
@@ -137,12 +143,3 @@ class ExploreScreen(Page):
             ]
 
         self.picture.show(draw if summaries else "")
-
-
-def _series(engine: Engine, symbols: list[str], period: str) -> list[Series]:
-    found = []
-    for symbol in symbols:
-        with suppress(StocktuiError):  # Too short a history.
-            if bars := engine.prices.stored(symbol):
-                found.append(explore.series(bars, period))
-    return found

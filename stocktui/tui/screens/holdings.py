@@ -1,93 +1,89 @@
 """The Holdings screen."""
 
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from textual.app import ComposeResult
 
+from stocktui.api import holdings
+from stocktui.api.holdings import AddedLots, HoldingRow, HoldingRows, HoldingsApi
+from stocktui.api.rows import Rows
 from stocktui.display import holdings as display
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
-from stocktui.engine.portfolio.holdings import Position
 from stocktui.engine.portfolio.lots import EXAMPLE, Lot
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.dialogs import prompts
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
 
 class HoldingsScreen(Page):
-    BINDINGS = keys.HOLDINGS
+    BINDINGS = [*keys.HOLDINGS]
     AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows = CursorTable[Position](display.COLUMNS, display.cells, lambda position: position.id)
+        self.rows = CursorTable[HoldingRow](display.COLUMNS, display.cells, lambda row: row.id)
         self.rows.set_columns(display.COLUMNS, [9, 2, 7, 3, 1, 8, 5])
         self.rows.empty = ("No holdings. Press + to add a lot, or I to import a CSV file.", "muted")
-        self._totals = Text(self._summary, "totals")
+        self._totals: list[Cell] = []
+        self._head = Text(lambda _: self._totals, "totals")
         self._removed: list[Lot] = []
         self._reading, self._editing = SerialWorker(self, "holdings"), SerialWorker(self, "lots", every=True)
 
+    @property
+    def api(self) -> HoldingsApi:
+        return HoldingsApi(self.session)
+
     def body(self) -> ComposeResult:
-        yield from (self._totals, self.rows)
+        yield from (self._head, self.rows)
 
     def reload(self, change: Change) -> None:
-        self._reading.run(self.engine.holdings.positions, self._show)
+        self._reading.run(partial(holdings.stored_holdings, self.session), self._show)
 
     def action_add(self) -> None:
-        self.app.leave_sample()
-        holdings = self.engine.holdings
+        self.state.leave_sample()
         self.ask(
-            "Add a lot",
-            lambda text: holdings.add([holdings.parse(text)]),
-            example=EXAMPLE,
-            done=self._changed,
+            "Add a lot", partial(holdings.add_typed_lot, self.session), example=EXAMPLE, done=self._changed
         )
 
     def action_remove(self) -> None:
-        def removed(lot: Lot) -> None:
-            self._removed.append(lot)
-            self.app.tell(f"Removed {lot.quantity:g} {lot.symbol}. Press u to undo.")
+        def removed(lots: Rows[Lot]) -> None:
+            self._removed += lots
+            self.report(lots, *(f"Removed {lot.quantity:g} {lot.symbol}. Press u to undo." for lot in lots))
             self.reload("all")
 
-        if position := self.rows.current:
-            self._editing.run(partial(self.engine.holdings.remove, position.id), removed)
+        if row := self.rows.current:
+            self._editing.run(partial(self.api.holdings_remove, row.id), removed)
 
     def action_undo(self) -> None:
         if self._removed:
-            self._editing.run(partial(self.engine.holdings.add, [self._removed.pop()]), self._changed)
+            self._editing.run(partial(holdings.add_lot, self.session, self._removed.pop()), self._changed)
 
     def action_import_file(self) -> None:
-        self.app.leave_sample()
-        notes: list[str] = []
+        def added(rows: Rows[AddedLots]) -> None:
+            self.report(rows, f"Added {numbers.count(rows[0].added, 'lot')}.")
+            self._changed(rows)
 
-        def add(text: str) -> int:
-            path, _, order = text.partition(" --")
-            day_first = {"day-first": True, "month-first": False}.get(order)
-            return self.engine.holdings.import_file(
-                Path(path.strip("'\" ")).expanduser(), day_first, notes.append
-            )
-
-        def added(count: int) -> None:
-            self.app.tell("\n".join([f"Added {numbers.count(count, 'lot')}.", *notes]))
-            self._changed()
-
+        self.state.leave_sample()
         example = "A CSV file with symbol, quantity and cost, and if known date and currency"
-        self.ask("Import lots from", add, example=example, done=added)
+        self.ask(
+            "Import lots from",
+            partial(prompts.with_file, self.api.holdings_import),
+            example=example,
+            done=added,
+        )
 
     def action_export(self) -> None:
-        self.export("holdings", [vars(position.lot) for position in self.rows.items])
+        self.export("holdings", self.api.holdings_export())
 
-    def _changed(self, _result: Any = None) -> None:
-        self.app.changed("all")
+    def _changed(self, _rows: object) -> None:
+        self.state.changed("all")
 
-    def _show(self, positions: list[Position]) -> None:
-        self.rows.show(positions)
-        self._totals.redraw()
-
-    def _summary(self, width: int) -> list[Cell]:
-        currency = self.engine.context.settings.holdings.currency
-        return [[(" ", "text"), *display.totals(self.rows.items, currency)]] if self.rows.items else []
+    def _show(self, rows: HoldingRows) -> None:
+        self.rows.show(rows)
+        self._totals = [[(" ", "text"), *display.totals(rows)]] if rows else []
+        self._head.redraw()

@@ -2,37 +2,42 @@
 
 from datetime import datetime
 from functools import partial
+from typing import get_args
 
 from textual.app import ComposeResult
 
+from stocktui.api import news
+from stocktui.api.charts import sentiment_chart
+from stocktui.api.news import NewsFilter, NewsRow
+from stocktui.api.rows import Rows
+from stocktui.api.session import Session
 from stocktui.display import headlines as cells
 from stocktui.display import sentiment
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Span, apart, choices, wrap
-from stocktui.engine.engine import Engine
-from stocktui.engine.news.headline import Headline
-from stocktui.errors import StocktuiError
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.worker import SerialWorker
 
-_FILTERS = ("all", "good", "bad", "off-topic too", "social")
-_LABELS = {"good": "positive", "bad": "negative"}
+_FILTERS: tuple[NewsFilter, ...] = get_args(NewsFilter)
 _MOST = 1000
 
 
 class NewsScreen(Page):
-    BINDINGS = [*keys.SYMBOL, *keys.NEWS]
+    BINDINGS = [*keys.NEWS]
     AUTO_FOCUS = "HeadlineRows"
 
     def __init__(self) -> None:
         super().__init__()
         self.rows, self.picture = HeadlineRows(full=True), Picture("sentiment")
         self._whole_list = False
-        self._filter, self._search = "all", ""
+        self._filter: NewsFilter = "all"
+        self._search = ""
+        self._found: Rows[NewsRow] | None = None
         self._scope: object = None
         self._drivers: list[tuple[str, float]] = []
         self._head, self._detail, self._foot = (
@@ -52,22 +57,26 @@ class NewsScreen(Page):
             return
         symbol = self.state.symbol
         symbols = [row.symbol for row in self.state.rows] if self._whole_list else [symbol] if symbol else []
-        self._reading.run(partial(_read, self.engine, symbols, self._filter, self._search), self._show)
-        self.picture.show(partial(_draw, self.engine, symbol) if symbol else "")
+        session, read = (
+            self.session,
+            partial(news.archived, self.session, symbols, self._filter, self._search, _MOST),
+        )
+        self._reading.run(lambda: (read(), news.last_read(session)), self._show)
+        self.picture.show(partial(_draw, session, symbol) if symbol else "")
         self._head.redraw()
         self._foot.redraw()
         if change == "symbol":
-            self.app.refresher.wake("news", after=0.3)
+            self.state.refresher.wake("news", after=0.3)
 
     def on_screen_suspend(self) -> None:
         if self.app.current_mode != "news":
-            self._marking.run(self.engine.snapshots.mark_news_seen)
+            self._marking.run(partial(news.mark_read, self.session))
 
-    def on_rows_moved(self) -> None:
+    def on_cursor_table_moved(self) -> None:
         self._drivers = []
         self._detail.redraw()
         if headline := self.rows.current:
-            self._explaining.run(partial(self.engine.archive.words, headline), self._explained)
+            self._explaining.run(partial(news.driving_words, self.session, headline), self._explained)
 
     def action_whole_list(self) -> None:
         self._whole_list = not self._whole_list
@@ -89,10 +98,10 @@ class NewsScreen(Page):
         self.reload("news")
 
     def action_export(self) -> None:
-        self.export("headlines", [vars(headline) for headline in self.rows.items])
+        self.export("headlines", self._found)
 
-    def _show(self, read: tuple[list[Headline], datetime]) -> None:
-        headlines, self.rows.seen = read
+    def _show(self, read: tuple[Rows[NewsRow], datetime]) -> None:
+        self._found, self.rows.seen = read
         scope = (self._whole_list or self.state.symbol, self._filter, self._search)
         if scope != self._scope:
             self._scope, self.rows.items, self.rows.cursor = scope, (), 0
@@ -103,8 +112,8 @@ class NewsScreen(Page):
             else "No news. Press w for the whole list, or r to ask again.",
             "muted",
         )
-        self.rows.show(headlines)
-        self.on_rows_moved()
+        self.rows.show(self._found)
+        self.on_cursor_table_moved()
 
     def _explained(self, drivers: list[tuple[str, float]]) -> None:
         self._drivers = drivers
@@ -136,32 +145,17 @@ class NewsScreen(Page):
 
     def _sources(self, width: int) -> list[Cell]:
         line: list[Span] = []
-        for state in self.engine.upstream.states():
-            if state.name not in ("Yahoo", "Yahoo earnings"):
-                line += [
-                    (f" × {state.name}: {state.problem} ", "warn")
-                    if state.problem
-                    else (f" ✓ {state.name} ", "muted")
-                ]
+        for each in self.session.services():
+            if each.topic == "news":
+                line.append(
+                    (f" × {each.name}: {each.problem} ", "warn")
+                    if each.problem
+                    else (f" ✓ {each.name} ", "muted")
+                )
         return [line]
 
 
-def _read(engine: Engine, symbols: list[str], filter: str, search: str) -> tuple[list[Headline], datetime]:
-    seen = engine.snapshots.news_seen()
-    if filter == "social":
-        posts = [
-            post
-            for symbol in symbols
-            for post in engine.snapshots.posts(symbol)
-            if search.casefold() in post.title.casefold()
-        ]
-        return sorted(posts, key=lambda post: post.published, reverse=True), seen
-    found = engine.archive.latest(symbols, _MOST, filter != "off-topic too", search) if symbols else []
-    return [headline for headline in found if headline.label == _LABELS.get(filter, headline.label)], seen
-
-
-def _draw(engine: Engine, symbol: str, width: int, height: int, look: Look) -> Lines:
-    history = engine.histories.stored(symbol, exogenous=("sentiment",), last=max(width // 2 - 5, 20))
-    if history is None:
-        raise StocktuiError(f"No bars of {symbol} are stored yet.")
-    return sentiment.against_price(history, width, height, look)
+def _draw(session: Session, symbol: str, width: int, height: int, look: Look) -> Lines:
+    return sentiment.against_price(
+        sentiment_chart(session, symbol, max(width // 2 - 5, 20)), width, height, look
+    )

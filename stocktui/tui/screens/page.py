@@ -1,36 +1,30 @@
 """What the numbered screens share."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import Screen
 
+from stocktui.api import arguments
+from stocktui.api.rows import Rows
+from stocktui.api.session import Session
 from stocktui.display.tables import Cell
-from stocktui.engine.engine import Engine
+from stocktui.tui.state import Change, StateGetter
 from stocktui.tui.widgets.frame import Hints, Status, Tabs
 from stocktui.tui.widgets.pane import Pane
 
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
-    from stocktui.tui.state import AppState
-
-Change = Literal["all", "symbol", "quotes", "bars", "news"]
-
 
 class Page(Screen[None]):
+    """A screen between the tabs and the status line."""
+
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
-    app: "Stocktui"
+    state = StateGetter()
 
     @property
-    def state(self) -> "AppState":
-        return self.app.state
-
-    @property
-    def engine(self) -> Engine:
-        return self.app.state.engine
+    def session(self) -> Session:
+        return self.state.session
 
     def compose(self) -> ComposeResult:
         yield Tabs()
@@ -43,7 +37,7 @@ class Page(Screen[None]):
         raise NotImplementedError
 
     def reload(self, change: Change) -> None:
-        """Called while the screen is in view, whenever the state has something new."""
+        """Shows what is new. It is called only while the screen is in view."""
         raise NotImplementedError
 
     def redraw(self) -> None:
@@ -64,7 +58,7 @@ class Page(Screen[None]):
         self.state.step(-1)
 
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
-        """See `Ask`."""
+        """Opens an `Ask` dialog."""
         from stocktui.tui.dialogs.ask import Ask
 
         self.app.push_screen(Ask(question, act, answer, **options))
@@ -72,7 +66,7 @@ class Page(Screen[None]):
     def choose(
         self, question: str, options: Mapping[str, Cell], chosen: Callable[[str], Any], **more: Any
     ) -> None:
-        """See `Choose`."""
+        """Opens a `Choose` dialog."""
         from stocktui.tui.dialogs.choose import Choose
 
         self.app.push_screen(Choose(question, options, chosen, **more))
@@ -81,15 +75,17 @@ class Page(Screen[None]):
         options = {"keep": "Keep it", "delete": "Delete it"}
         self.choose(question, options, lambda choice: delete() if choice == "delete" else None)
 
-    def export(self, name: str, rows: Sequence[dict[str, Any]]) -> None:
-        from stocktui.engine.files.export import save_table
+    def report(self, rows: Rows[Any], *summary: str) -> None:
+        """Tells the user what a use case did, with its failures and its notes."""
+        self.state.tell("\n".join([*summary[:6], *map(str, rows.failures[:5]), *rows.notes[:5]]))
 
+    def export(self, name: str, rows: Rows[Any] | None) -> None:
         if not rows:
-            self.app.tell("There is nothing to export yet.")
+            self.state.tell("There is nothing to export yet.")
             return
         self.ask(
             "Export as CSV to",
-            lambda path: save_table(Path(path).expanduser(), rows),
-            f"{name}-{self.engine.context.now():%Y-%m-%d}.csv",
-            done=lambda path: self.app.tell(f"Saved {path}"),
+            lambda path: rows.save_csv(arguments.file(self.session, path)),
+            f"{name}-{self.session.now():%Y-%m-%d}.csv",
+            done=lambda path: self.state.tell(f"Saved {path}"),
         )

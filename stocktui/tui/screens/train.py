@@ -4,10 +4,14 @@ from functools import partial
 
 from textual.app import ComposeResult
 
+from stocktui.api.models import ModelChoice, ModelsApi
+from stocktui.api.rows import Rows
+from stocktui.api.training import free_tensorflow
 from stocktui.display.tables import Cell, choices
 from stocktui.engine.training.leaderboard import SORTS
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
 from stocktui.tui.training.compare import ComparePanel
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.training.saved import SavedModelsPanel
@@ -18,7 +22,7 @@ from stocktui.tui.worker import SerialWorker
 
 
 class TrainScreen(Page):
-    BINDINGS = keys.TRAIN
+    BINDINGS = [*keys.TRAIN]
     AUTO_FOCUS = "Form"
 
     def __init__(self) -> None:
@@ -45,23 +49,16 @@ class TrainScreen(Page):
     def reload(self, change: Change) -> None:
         if change not in ("all", "symbol"):
             return
+        recipe, self.state.recipe_to_train = self.state.recipe_to_train, None
+        if recipe is not None:
+            self._prepare(recipe)
         if isinstance(self.view, TrainingPanel):
             self.view.form.reload()
         else:
             self.view.reload()
 
-    def prepare(self, recipe: str | None = None) -> None:
-        """Sets the form up for the selected symbol."""
-        if not self.single.running:
-            self.single.follow_selection()
-            if recipe:
-                self.single.choose_recipe(recipe)
-            self._show("Train")
-            self.single.cancel()
-
-    def restate(self) -> None:
-        self.query_one(Hints).redraw()
-        self.app.page.query_one(Status).redraw()
+    def on_training_panel_progressed(self) -> None:
+        self._restate()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         view = self.view
@@ -69,8 +66,8 @@ class TrainScreen(Page):
         return {
             "start": isinstance(view, TrainingPanel) and not busy,
             "cancel": busy or view.has_class("-results"),
-            "use": view is self.saved or (view is self.single and self.single.training is not None),
-            "on_returns": view is self.single and self.single.blind,
+            "use": view is self.saved or (view is self.single and self.single.trained is not None),
+            "on_returns": view is self.single and self.single.outgrown,
             "defaults": view is self.single,
             "order": view is self.compare,
             "delete": view is self.saved,
@@ -78,7 +75,7 @@ class TrainScreen(Page):
 
     def on_screen_suspend(self) -> None:
         if self.app.current_mode != "train":
-            self._worker.run(self.engine.training.rest)
+            self._worker.run(partial(free_tensorflow, self.session))
 
     def action_view(self) -> None:
         names = list(self._views)
@@ -109,24 +106,33 @@ class TrainScreen(Page):
         self.choose("Sort by", {name: name for name in SORTS}, self.compare.sort_by, at=self.compare.order)
 
     def action_delete(self) -> None:
-        def delete(name: str) -> list[str]:
-            users = [
-                symbol for symbol, model in self.engine.training.models.chosen().items() if model == name
-            ]
-            self.engine.training.models.delete(name)
-            self.engine.forecasts.refresh(users)
-            return [f"Deleted {name}."]
+        def deleted(users: Rows[ModelChoice]) -> None:
+            self._changed(users, *([] if users.failures else [f"Deleted {name}."]))
 
-        if card := self.saved.rows.current:
-            work = partial(delete, card.name)
-            self.confirm(f"Delete {card.name}?", lambda: self._worker.run(work, self._changed))
+        if self.saved.rows.current:
+            name = self.saved.rows.current.name
+            delete = partial(ModelsApi(self.session).models_delete, name)
+            self.confirm(f"Delete {name}?", lambda: self._worker.run(delete, deleted))
 
     def action_export(self) -> None:
-        self.export("scores", self.view.records())
+        self.export("scores", self.view.scores())
 
-    def _changed(self, told: list[str]) -> None:
-        self.app.tell("\n".join(told[:6]))
+    def _changed(self, choices: Rows[ModelChoice], *summary: str) -> None:
+        self.report(choices, *summary, *(f"{row.symbol} now uses {row.model}." for row in choices))
         self.state.reload("all")
+
+    def _prepare(self, recipe: str) -> None:
+        """Sets the form up for the selected symbol, unless a training is running."""
+        if not self.single.running:
+            self.single.follow_selection()
+            if recipe:
+                self.single.choose_recipe(recipe)
+            self._show("Train")
+            self.single.cancel()
+
+    def _restate(self) -> None:
+        self.query_one(Hints).redraw()
+        self.query_one(Status).redraw()
 
     def _show(self, name: str) -> None:
         self._name_in_view = name
@@ -142,7 +148,7 @@ class TrainScreen(Page):
         ).focus()
         self._tabs.redraw()
         self.reload("all")
-        self.restate()
+        self._restate()
 
     def _title(self, width: int) -> list[Cell]:
         return [choices(self._views, self._name_in_view)]

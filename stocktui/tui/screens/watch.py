@@ -1,39 +1,36 @@
 """The Watch screen: the list, the selected symbol's chart, and its headlines."""
 
 import time
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.timer import Timer
 
-from stocktui.display import watchlist as fields
+from stocktui.api.quotes import find_symbols
+from stocktui.api.watch import watch_rows
 from stocktui.display.view import STUDIES
+from stocktui.engine.analysis.metrics import COLUMNS
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Change, Page
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
 from stocktui.tui.widgets.briefing import Briefing
 from stocktui.tui.widgets.prices import PricePanel
 from stocktui.tui.widgets.watchlist import WatchTable
 
-_HELD = (
-    0.07  # Seconds. Keys that come closer than this are one key held down, and the chart waits for its end.
-)
+# Seconds. Keys that come closer than this are one key held down, and the chart waits for its end.
+_HELD = 0.07
 
 
 class WatchScreen(Page):
-    BINDINGS = [
-        *keys.WATCH[:5],
-        *keys.CHART[:3],
-        *keys.WATCH[5:],
-        *keys.CHART[3:],
-        *keys.HEADLINES,
-    ]  # As hinted.
+    BINDINGS = [*keys.WATCH]
     AUTO_FOCUS = "#watchlist"
 
     def __init__(self) -> None:
         super().__init__()
         self.table, self.prices, self.briefing = WatchTable(), PricePanel(), Briefing()
-        self.table.opened = lambda: self.app.action_page("forecast")
+        self.table.opened = lambda: self.app.switch_mode("forecast")
         self._moved = 0.0
         self._settling: Timer | None = None
 
@@ -47,8 +44,12 @@ class WatchScreen(Page):
         self.table.reload()
         if change != "news":
             self.prices.reload()
-        if change != "bars":
+        if change not in ("bars", "intraday"):
             self.briefing.reload()
+
+    def on_screen_suspend(self) -> None:
+        if self.app.current_mode != "watch":
+            self.state.show_chart()
 
     def _follow_cursor(self) -> None:
         if self.table.current is not self.state.row:
@@ -65,12 +66,12 @@ class WatchScreen(Page):
     def _settle(self) -> None:
         self.prices.change(cursor=None)
         self.briefing.reload()
-        self.app.refresher.wake("bars", "news", after=0.3)
+        self.state.refresher.wake("bars", "news", after=0.3)
 
     def action_add(self) -> None:
         from stocktui.tui.dialogs.search import Search
 
-        self.app.push_screen(Search(self.engine.quotes.search, self.table.add))
+        self.app.push_screen(Search(partial(find_symbols, self.session), self.table.add))
 
     def action_remove(self) -> None:
         self.table.remove_symbol()
@@ -88,13 +89,13 @@ class WatchScreen(Page):
         self.table.sort_by(None if self.state.watchlist.sort == "unusual" else "unusual")
 
     def action_sort(self) -> None:
-        options = {"": "Your own order"} | {name: field.about for name, field in fields.FIELDS.items()}
+        options = {"": "Your own order"} | {name: metric.about for name, metric in COLUMNS.items()}
         self.choose(
             "Sort by", options, lambda name: self.table.sort_by(name or None), at=self.state.watchlist.sort
         )
 
     def action_columns(self) -> None:
-        options = {name: field.about for name, field in fields.FIELDS.items() if name != "symbol"}
+        options = {name: metric.about for name, metric in COLUMNS.items() if name != "symbol"}
         self.choose("Columns", options, self.table.toggle_column, ticked=self.table.chosen)
 
     def action_filter(self) -> None:
@@ -116,10 +117,10 @@ class WatchScreen(Page):
         prompts.import_file(self, self.table.add)
 
     def action_export(self) -> None:
-        self.export("watchlist", [fields.record(row) for row in self.state.rows])
+        self.export("watchlist", watch_rows(self.state.rows))
 
     def action_train(self) -> None:
-        self.app.train()
+        self.state.open_training()
 
     def action_open_link(self) -> None:
         self.briefing.rows.action_open_link()
@@ -156,7 +157,7 @@ class WatchScreen(Page):
                 else (*marked[-4:], symbol)
             )
             self.prices.change(compared=marked, cursor=None)
-            self.app.tell(
+            self.state.tell(
                 f"Comparing with {', '.join(marked)}. Esc ends it." if marked else "No longer comparing."
             )
 

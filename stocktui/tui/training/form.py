@@ -5,15 +5,17 @@ from functools import partial
 from typing import Any
 
 from stocktui.display.tables import Cell, Column
-from stocktui.engine.training.form import Field
+from stocktui.engine.training.form import FormField
+from stocktui.tui.dialogs.ask import Ask
+from stocktui.tui.dialogs.choose import Choose
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
 
-class Form(CursorTable[Field]):
-    """`change(name, text)` takes a new value, or raises with what is wrong with it."""
+class Form(CursorTable[FormField]):
+    """A list of fields. `change(name, text)` takes a new value, or raises with what is wrong with it."""
 
-    def __init__(self, fields: Callable[[], Sequence[Field]], change: Callable[[str, str], Any]) -> None:
+    def __init__(self, fields: Callable[[], Sequence[FormField]], change: Callable[[str, str], Any]) -> None:
         super().__init__([Column.left(""), Column.left("", elastic=True)], _cells, lambda field: field.name)
         self._fields, self._change = fields, change
         self._worker = SerialWorker(self, "setting", every=True)
@@ -23,21 +25,23 @@ class Form(CursorTable[Field]):
         self.post_message(self.Moved(self))
 
     def action_open(self) -> None:
-        field, page = self.items[self.cursor], self.app.page
+        field = self.items[self.cursor]
         change = partial(self._change, field.name)
         question = f"{field.name}: {field.help}"
         if field.choices and not field.many:
             options = {choice: choice for choice in field.choices}
-            page.choose(
-                question,
-                options,
-                lambda text: self._worker.run(partial(change, text), self.reload),
-                at=field.value,
+            self.app.push_screen(
+                Choose(
+                    question,
+                    options,
+                    lambda text: self._worker.run(partial(change, text), self.reload),
+                    field.value,
+                )
             )
         else:
             example = f"Any of {', '.join(field.choices)}" if field.choices else ""
-            page.ask(question, change, field.value, example=example, done=self.reload)
+            self.app.push_screen(Ask(question, change, field.value, example=example, done=self.reload))
 
 
-def _cells(field: Field) -> list[Cell]:
+def _cells(field: FormField) -> list[Cell]:
     return [(field.name, "muted"), field.value or ("–", "muted")]

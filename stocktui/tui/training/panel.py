@@ -2,27 +2,25 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from datetime import date
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.message import Message
 
+from stocktui.api import arguments
 from stocktui.display import training as display
 from stocktui.display.tables import Cell
-from stocktui.engine.training.form import Field
+from stocktui.engine.training.form import FormField
 from stocktui.engine.training.results import Progress
-from stocktui.engine.training.sources import Sources
 from stocktui.errors import Cancelled, UsageError
+from stocktui.tui.state import StateGetter
 from stocktui.tui.training.form import Form
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.sheet import Sheet
 from stocktui.tui.worker import SerialWorker
 
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
-
+T = TypeVar("T")
 _SOURCES = {
     "symbols": "symbols or price files, separated by commas",
     "from": "the first day, as 2015-01-01; empty for all",
@@ -33,14 +31,18 @@ _YEARS = 8  # Of history by default: enough to learn from, and quick.
 
 
 class TrainingPanel(Vertical):
-    app: "Stocktui"
+    """A form beside the progress, and then the results, of the run that it sets up."""
+
+    class Progressed(Message):
+        """A run has started, moved on or ended."""
+
+    state = StateGetter()
     intro = ""
 
     def __init__(self) -> None:
         super().__init__()
         self.form, self.sheet = Form(self.fields, self.change), Sheet()
         self.progress: Progress | None = None
-        self.notes: list[str] = []
         self._texts: dict[str, str] = {}
         self._foot = Text(self._footing)
         self._worker = SerialWorker(self, "training")
@@ -59,8 +61,8 @@ class TrainingPanel(Vertical):
         self._ticker = self.set_interval(0.25, self._show_progress, pause=True)
         self.sheet.show(self.intro)
 
-    def fields(self) -> Sequence[Field]:
-        return [Field(name, self._text(name), help, (), False) for name, help in _SOURCES.items()]
+    def fields(self) -> Sequence[FormField]:
+        return [FormField(name, self._text(name), help, (), False) for name, help in _SOURCES.items()]
 
     def change(self, name: str, text: str) -> None:
         before, self._texts = self._texts, self._texts | {name: text}
@@ -70,33 +72,36 @@ class TrainingPanel(Vertical):
             self._texts = before
             raise
 
-    def sources(self) -> Sources:
-        names = tuple(filter(None, map(str.strip, self._text("symbols").split(","))))
-        names = tuple(word for name in names for word in ([name] if "/" in name else name.split()))
-        headlines = Path(self._text("headlines")).expanduser() if self._text("headlines") else None
+    def sources(self) -> tuple[list[str], dict[str, Any]]:
+        """The symbols and files in the form, and its keywords for `train` or `compare`."""
+        names = filter(None, map(str.strip, self._text("symbols").split(",")))
+        words = [word for name in names for word in ([name] if "/" in name else name.split())]
+        start, end = arguments.days(self._text("from") or None, self._text("until") or None, "from until")
+        headlines = arguments.optional_file(self.state.session, self._text("headlines") or None)
+        if not words:
+            raise UsageError("name at least one symbol or file")
         if headlines and not headlines.is_file():
             raise UsageError(f"{headlines}: no such file")
-        return Sources(
-            tuple(str(Path(n).expanduser()) for n in names), self._day("from"), self._day("until"), headlines
-        )
+        return words, {"start": start, "end": end, "headlines": headlines}
 
     def follow_selection(self) -> None:
         self._texts.pop("symbols", None)
 
-    def launch(self, work: Callable[..., Any], done: Callable[[Any], None]) -> None:
-        """`work` takes the engine's `progress`, `cancelled` and `note`."""
+    def launch(self, use_case: Callable[..., T], done: Callable[[T], None]) -> None:
+        """Runs `train` or `compare` on the form's sources."""
         if self.running:
             return
         self._stop.clear()
-        self.notes, self.progress = [], Progress("loading", self._text("symbols"))
+        self.progress = Progress("loading", self._text("symbols"))
 
-        def run() -> Any:
+        def run() -> T | None:
+            sources, options = self.sources()
             try:
-                return work(progress=self._report, cancelled=self._stop.is_set, note=self.notes.append)
+                return use_case(*sources, **options, progress=self._report, cancelled=self._stop.is_set)
             except Cancelled:
                 return None
 
-        def ended(result: Any, words: str = "Cancelled. Nothing was saved.") -> None:
+        def ended(result: T | None, words: str = "Cancelled. Nothing was saved.") -> None:
             self._ticker.pause()
             self.progress = None
             if result is None:
@@ -106,7 +111,7 @@ class TrainingPanel(Vertical):
                 done(result)
             self._show_progress()
             if not self.screen.is_active:
-                self.app.tell("Training has ended. Press 5 to see it.")
+                self.state.tell("Training has ended. Press 5 to see it.")
 
         self._worker.run(run, ended, lambda cause: ended(None, cause))
         self._ticker.resume()
@@ -132,7 +137,7 @@ class TrainingPanel(Vertical):
         elif progress.done == 0:
             self.sheet.show(f"{display.progress_line(progress)}…")
 
-    def on_rows_moved(self) -> None:
+    def on_cursor_table_moved(self) -> None:
         self._foot.redraw()
 
     def on_descendant_focus(self) -> None:
@@ -146,13 +151,13 @@ class TrainingPanel(Vertical):
         if progress and progress is not self._shown:
             self.draw_progress(progress)
         self._shown = progress
-        self.app.state.activity = f"training {_share(progress):.0%}" if progress else ""
+        self.state.activity = f"training {progress.share:.0%}" if progress else ""
         self._foot.redraw()
-        self.screen.restate()  # type: ignore[attr-defined]
+        self.post_message(self.Progressed())
 
     def _footing(self, width: int) -> list[Cell]:
         if progress := self.progress:
-            filled = round(16 * _share(progress))
+            filled = round(16 * progress.share)
             bar = [(" " + "━" * filled, "forecast"), ("─" * (16 - filled) + " ", "faint")]
             return [[*bar, (display.progress_line(progress), "text")]]
         field = self.form.current
@@ -163,21 +168,9 @@ class TrainingPanel(Vertical):
         ]
 
     def _text(self, name: str) -> str:
-        state = self.app.state
+        state = self.state
         defaults = {
             "symbols": state.symbol or "",
-            "from": f"{state.engine.context.now().year - _YEARS}-01-01",
+            "from": f"{state.session.now().year - _YEARS}-01-01",
         }
         return self._texts.get(name, defaults.get(name, ""))
-
-    def _day(self, name: str) -> date | None:
-        try:
-            return date.fromisoformat(self._text(name)) if self._text(name) else None
-        except ValueError:
-            raise UsageError(f"'{self._text(name)}' is not a day: write it like 2015-01-01") from None
-
-
-def _share(progress: Progress) -> float:
-    if progress.total > 1:
-        return progress.done / progress.total
-    return 1.0 if progress.stage in ("scoring", "done") else progress.epoch / max(progress.epochs, 1)

@@ -1,37 +1,38 @@
 """The user's saved models."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
 
+import msgspec
 from rich.console import Group
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from stocktui.api import models
+from stocktui.api.models import ModelChoice, ModelRow, ModelsApi
+from stocktui.api.rows import Rows
+from stocktui.api.session import Session
 from stocktui.display import training as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, Prose
-from stocktui.engine.forecast.saved_models import ModelCard
-from stocktui.engine.forecast.scores import Score
-from stocktui.engine.training import form
+from stocktui.engine.forecast.score_rows import Score
 from stocktui.errors import UsageError
+from stocktui.tui.state import StateGetter
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.widgets.sheet import Sheet, rendered
 from stocktui.tui.worker import SerialWorker
 
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
-
 
 class SavedModelsPanel(Vertical):
-    app: "Stocktui"
+    """A list of the saved models, above the settings and scores of the one under the cursor."""
+
+    state = StateGetter()
 
     def __init__(self) -> None:
         super().__init__()
         left = Column.left
         columns = [left("Model", True), left("Used by", True), left("Cut-off"), left("Trained"), left("Bars")]
-        self.rows, self.sheet = CursorTable[ModelCard](columns, self._cells, lambda card: card.name), Sheet()
+        self.rows, self.sheet = CursorTable[ModelRow](columns, _cells, lambda row: row.name), Sheet()
         self.rows.empty = ("No saved models. Press v to go to Train, then s.", "muted")
-        self._chosen: dict[str, str] = {}
         self._worker = SerialWorker(self, "models")
 
     def compose(self) -> ComposeResult:
@@ -39,57 +40,40 @@ class SavedModelsPanel(Vertical):
         yield self.sheet
 
     def reload(self) -> None:
-        engine = self.app.state.engine
-        self._worker.run(
-            lambda: (engine.training.models.cards(), engine.training.models.chosen()), self._show
-        )
+        self._worker.run(ModelsApi(self.state.session).models, self._show)
 
-    def use(self) -> list[str]:
-        """Or stops using it, if it is in use."""
-        card, engine = self.rows.current, self.app.state.engine
-        if card is None:
+    def use(self) -> Rows[ModelChoice]:
+        """Uses the model under the cursor for its symbols, or stops using it if it is in use."""
+        row, api = self.rows.current, ModelsApi(self.state.session)
+        if row is None:
             raise UsageError("there are no saved models")
-        users = [symbol for symbol, name in self._chosen.items() if name == card.name]
-        symbols = users or [symbol.upper() for symbol in card.symbols]
-        for symbol in symbols:
-            if users:
-                engine.training.models.stop_using(symbol)
-            else:
-                engine.training.models.use(symbol, card.name)
-        engine.forecasts.refresh(symbols)
-        return [f"{', '.join(symbols[:8])}: now {'the default model' if users else card.name}."]
+        return api.models_unuse(*row.used_by.split()) if row.used_by else api.models_use(row.name)
 
-    def records(self) -> list[dict[str, Any]]:
-        return list(self.rows.current.scores) if self.rows.current else []
+    def scores(self) -> Rows[Score] | None:
+        return models.model_scores(self.state.session, self.rows.current.name) if self.rows.current else None
 
-    def on_rows_moved(self) -> None:
-        self.sheet.show(partial(_draw, self.rows.current) if self.rows.current else "")
+    def on_cursor_table_moved(self) -> None:
+        row = self.rows.current
+        self.sheet.show(partial(_draw, self.state.session, row.name) if row else "")
 
-    def _show(self, read: tuple[list[ModelCard], dict[str, str]]) -> None:
-        cards, self._chosen = read
-        self.rows.styles.height = min(len(cards), 8) + 2
-        self.rows.show(cards)
-        self.on_rows_moved()
-
-    def _cells(self, card: ModelCard) -> list[Cell]:
-        old = card.is_old(self.app.state.engine.context.now())
-        return [
-            card.name,
-            (" ".join(symbol for symbol, name in self._chosen.items() if name == card.name), "forecast"),
-            card.last_bar[:10],
-            (f"{card.trained:%Y-%m-%d}{' old' * old}" if card.trained else "", "warn" if old else "muted"),
-            (card.interval, "muted"),
-        ]
+    def _show(self, rows: Rows[ModelRow]) -> None:
+        self.rows.styles.height = min(len(rows), 8) + 2
+        self.rows.show(rows)
+        self.on_cursor_table_moved()
 
 
-def _draw(card: ModelCard, width: int, height: int, look: Look) -> Lines:
-    settings = card.recipe | {"inputs": card.inputs}
+def _cells(row: ModelRow) -> list[Cell]:
+    trained = (f"{row.trained} old", "warn") if row.old else (str(row.trained or ""), "muted")
+    return [row.name, (row.used_by, "forecast"), row.cutoff[:10], trained, (row.interval, "muted")]
+
+
+def _draw(session: Session, name: str, width: int, height: int, look: Look) -> Lines:
+    model = models.model_details(session, name)
+    symbols = ", ".join(model.symbols.split()[:20])
+    fields = msgspec.structs.asdict(model)
     about: list[Cell] = [
-        f"Trained on {', '.join(card.symbols[:20])}, from {card.first_bar[:10]} to {card.last_bar[:10]}",
-        (
-            " ".join(f"{name}={text}" for name, value in settings.items() if (text := form.as_text(value))),
-            "muted",
-        ),
+        f"Trained on {symbols}, from {model.first_bar[:10]} to {model.cutoff[:10]}",
+        (" ".join(f"{setting}={fields[setting]}" for setting in models.SETTINGS if fields[setting]), "muted"),
     ]
-    scores = [Score(**row) for row in card.scores[:60]]
+    scores = models.model_scores(session, name)[:60]
     return rendered(Group(Prose(about, look), "", display.error_table(scores, look)), width)

@@ -1,19 +1,21 @@
 """Training one recipe, and its results."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from rich.console import Group, RenderableType
 
+from stocktui.api import models, training
+from stocktui.api.models import ModelChoice
+from stocktui.api.rows import Rows
+from stocktui.api.training import TrainingApi, TrainRows
 from stocktui.display import training as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose
-from stocktui.engine.training import form
-from stocktui.engine.training.form import Field
+from stocktui.engine.training.form import FormField
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Result, TrainingRun
+from stocktui.engine.training.results import Result
 from stocktui.errors import UsageError
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.widgets.sheet import beside, rendered
@@ -22,6 +24,8 @@ _FIRST = ("epochs", "window", "inputs", "target", "loss", "units")  # The settin
 
 
 class TrainPanel(TrainingPanel):
+    """The form and the results of `train`."""
+
     intro = (
         "Press s to train.\nThe model is scored on the latest bars, which it never sees, "
         "beside the forecast that the price will not change."
@@ -29,81 +33,65 @@ class TrainPanel(TrainingPanel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.training: TrainingRun | None = None
+        self.trained: TrainRows[Any] | None = None
         self._recipe: Recipe | None = None
 
     @property
     def recipe(self) -> Recipe:
-        return self._recipe or self.app.state.engine.training.recipe()
+        return self._recipe or models.recipe(self.state.session)
 
     @property
-    def blind(self) -> bool:
+    def outgrown(self) -> bool:
         """Whether a model of prices has just been trained that the price has outgrown."""
-        results = self.training.results if self.training else ()
+        results = () if self.trained is None else self.trained.results
         return self.recipe.target == "price" and any(result.refusal for result in results)
 
     def choose_recipe(self, name: str) -> None:
-        self._recipe = self.app.state.engine.training.recipe(name)
+        self._recipe = models.recipe(self.state.session, name)
 
-    def fields(self) -> Sequence[Field]:
+    def fields(self) -> Sequence[FormField]:
         symbols, *others = super().fields()
-        names = tuple(self.app.state.engine.training.recipes())
-        settings = sorted(form.fields(self.recipe), key=lambda field: (*_FIRST, field.name).index(field.name))
-        return [symbols, Field("recipe", self.recipe.name, "the model", names, False), *others, *settings]
+        names = tuple(models.known_recipes(self.state.session))
+        settings = sorted(
+            models.recipe_form(self.recipe), key=lambda field: (*_FIRST, field.name).index(field.name)
+        )
+        return [symbols, FormField("recipe", self.recipe.name, "the model", names, False), *others, *settings]
 
     def change(self, name: str, text: str) -> None:
         if name == "recipe":
             self.choose_recipe(text)
         elif name in self.recipe.settings:
-            self._recipe = form.edited(self.recipe, {name: text})
+            self._recipe = models.recipe(
+                self.state.session, self.recipe.name, self.recipe.settings | {name: text}
+            )
         else:
             super().change(name, text)
 
     def start(self) -> None:
-        lab, recipe = self.app.state.engine.training, self.recipe
-        self.training = None
+        recipe, self.trained = self.recipe, None
         self.remove_class("-results")
-        self.launch(lambda **callbacks: lab.train(self.sources(), recipe, **callbacks), self._trained)
+        self.launch(
+            partial(TrainingApi(self.state.session).train, recipe=recipe.name, **recipe.settings), self._show
+        )
 
-    def use(self) -> list[str]:
-        """What to tell the user."""
-        if not self.training or not self.training.results:
+    def use(self) -> Rows[ModelChoice]:
+        """Uses each new model for its symbol."""
+        if self.trained is None or not self.trained.results:
             raise UsageError("train a model first: press s")
-        told = []
-        for result in self.training.results:
-            self.app.state.engine.training.models.use(result.symbol.upper(), result.model)
-            standing_in = " It cannot forecast from this price, so the default stands in." * bool(
-                result.refusal
-            )
-            told.append(f"{result.symbol} now uses {result.model}.{standing_in}")
-        self.app.state.engine.forecasts.refresh([result.symbol.upper() for result in self.training.results])
-        return told
+        return training.use_results(self.state.session, self.trained.results)
 
-    def records(self) -> list[dict[str, Any]]:
-        return [
-            asdict(score)
-            for result in (self.training.results if self.training else ())
-            for score in result.scores
-        ]
+    def scores(self) -> Rows[Any] | None:
+        return self.trained
 
-    def _trained(self, training: TrainingRun) -> None:
-        self.training = training
-        problems = [
-            failure.message
-            if failure.message.startswith(failure.subject)
-            else f"{failure.subject}: {failure.message}"
-            for failure in training.failures
-        ]
-        if not training.results:
+    def _show(self, trained: TrainRows[Any]) -> None:
+        self.trained = trained
+        problems = [str(failure) for failure in trained.failures]
+        if not trained.results:
             self.sheet.show("\n".join(problems))
             return
-        self.sheet.show(
-            partial(
-                _draw,
-                training.results,
-                list(dict.fromkeys(filter(None, [training.tally, *problems, *self.notes]))),
-            )
-        )
+        refusals = {result.refusal for result in trained.results}  # These are drawn beside the verdicts.
+        notes = [note for note in trained.notes if note not in refusals]
+        self.sheet.show(partial(_draw, trained.results, problems + notes))
         self.show_results()
 
 
@@ -111,10 +99,10 @@ def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: i
     lines: Lines = []
     for result in results:
         # The verdict, the errors beside the baselines' and the charts fill the first screen.
-        verdict = [*display.verdict_lines(result), *[(result.refusal or "", "warn")] * bool(result.refusal)]
+        verdict = [*display.verdict_lines(result), *([(result.refusal, "warn")] if result.refusal else [])]
         first = [score for score in result.scores if score.horizon == result.scores[0].horizon]
         head = rendered(Group(Prose(verdict, look), display.error_table(first, look)), width)
-        rows = min(max(height - len(head) - 1 - 14 * (height > 36), 8), 24)
+        rows = min(max(height - len(head) - 1 - (14 if height > 36 else 0), 8), 24)
         lines += head + _charts(result, width, rows, look)
         rest: list[RenderableType] = [Prose(display.detail_lines(result), look), ""]
         if result.scores:

@@ -1,15 +1,15 @@
 """The selected symbol's headlines, under its mood."""
 
 from functools import partial
-from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
+from stocktui.api import news
 from stocktui.display import headlines as cells
 from stocktui.display.tables import Cell, Span, width_of
-from stocktui.engine.engine import Engine
-from stocktui.engine.news.headline import Headline, Social
+from stocktui.engine.news.headline import Social
+from stocktui.tui.state import StateGetter
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.worker import SerialWorker
@@ -18,14 +18,16 @@ _MOST = 60
 
 
 class Briefing(Vertical):
-    app: Any
+    """The Watch screen's panel of headlines."""
+
+    state = StateGetter()
 
     def __init__(self) -> None:
         super().__init__(id="news")
         self.rows = HeadlineRows()
         self._head = Text(self._heading)
         self._social: Social | None = None
-        self._symbol: str | None = None
+        self._symbol = ""
         self._worker = SerialWorker(self, "headlines")
 
     def compose(self) -> ComposeResult:
@@ -33,10 +35,11 @@ class Briefing(Vertical):
         yield self.rows
 
     def reload(self) -> None:
-        state = self.app.state
-        self._worker.run(partial(_read, state.engine, state.symbol), self._show)
+        self._worker.run(
+            partial(news.latest_news, self.state.session, self.state.symbol or "", _MOST), self._show
+        )
 
-    def _show(self, read: tuple[str | None, list[Headline], Social | None]) -> None:
+    def _show(self, read: news.LatestNews) -> None:
         symbol, headlines, self._social = read
         if symbol != self._symbol or not self.rows.has_focus:
             self.rows.items, self.rows.cursor = (), 0
@@ -46,20 +49,10 @@ class Briefing(Vertical):
         self._head.redraw()
 
     def _heading(self, width: int) -> list[Cell]:
-        state = self.app.state
+        state = self.state
         row = state.by_symbol.get(self._symbol)
         line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} headlines  ", "text")]
         line += [cells.mood_in_words(row.mood), (" ", "text")] if row else []
-        social = (
-            [(" ", "text"), *cells.social(self._social, state.engine.context.now())] if self._social else []
-        )
+        social = [(" ", "text"), *cells.social(self._social, state.session.now())] if self._social else []
         social = social if width_of(line + social) < width else []
         return [[*line, ("─" * (width - width_of(line + social)), "faint"), *social]]
-
-
-def _read(engine: Engine, symbol: str | None) -> tuple[str | None, list[Headline], Social | None]:
-    return (
-        (symbol, engine.snapshots.headlines(symbol, _MOST), engine.snapshots.social(symbol))
-        if symbol
-        else (None, [], None)
-    )

@@ -1,7 +1,6 @@
 """The lines round every screen: the tabs, the status and the hints."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from rich.style import Style
@@ -9,20 +8,19 @@ from textual import events
 
 from stocktui.display import numbers
 from stocktui.display.tables import Span, apart, segments, width_of
-from stocktui.tui.keys import PAGES
+from stocktui.engine.market.quote import FILE, Quote
 from stocktui.tui.widgets.pane import Pane
-
-if TYPE_CHECKING:
-    from stocktui.engine.market.quote import Quote
 
 _STATES = {"open": "open", "pre": "pre-market", "post": "after hours", "closed": "closed"}
 
 
 class Tabs(Pane):
+    """The numbered screens, with the one in view marked."""
+
     def paint(self, width: int, height: int) -> list[list[Segment]]:
         line = segments([(" stocktui ", "forecast")], self.look, Style(bold=True)) if width >= 90 else []
         self._starts = []
-        for number, page in enumerate(PAGES, 1):
+        for page, number in self.state.tabs.items():
             self._starts.append(Segment.get_line_length(line))
             if page == self.app.current_mode:
                 line.append(
@@ -33,19 +31,21 @@ class Tabs(Pane):
         return [line]
 
     def on_click(self, event: events.Click) -> None:
-        self.app.action_page(PAGES[max(sum(start <= event.x for start in self._starts) - 1, 0)])
+        self.app.switch_mode(
+            list(self.state.tabs)[max(sum(start <= event.x for start in self._starts) - 1, 0)]
+        )
 
 
 class Status(Pane):
     """Where the prices come from and how old they are; then what is failing, and why."""
 
     def paint(self, width: int, height: int) -> list[list[Segment]]:
-        state = self.app.state
-        context = state.engine.context
+        state = self.state
+        session = state.session
         quote = state.row.quote if state.row else None
         activity = state.activity
-        if context.mode == "demo":
-            parts = [(f"SAMPLE, as of {context.now():%Y-%m-%d}", "warn")]
+        if session.mode == "demo":
+            parts = [(f"SAMPLE, as of {session.now():%Y-%m-%d}", "warn")]
             parts += [(f"{state.unreachable}; r tries again", "down")] if state.unreachable else []
         else:
             parts, problems = self._source(quote), self._problems()
@@ -53,7 +53,7 @@ class Status(Pane):
                 parts.pop()
             parts += problems
             waiting = sum(not (row.recent or row.unknown) for row in state.by_symbol.values())
-            if waiting and context.live and not activity:
+            if waiting and session.live and not activity:
                 activity = f"{len(state.by_symbol) - waiting} of {len(state.by_symbol)} loaded"
                 parts = parts[:2] + problems if width < 100 else parts
         line: list[Span] = [(" ", "text")]
@@ -61,15 +61,17 @@ class Status(Pane):
             line += [part, (" · ", "faint")]
         return [segments(apart(line[:-1], (f"{activity} ", "forecast"), width), self.look)]
 
-    def _source(self, quote: "Quote | None") -> list[Span]:
-        state = self.app.state
-        context = state.engine.context
-        parts = [] if context.live else [("offline", "warn")]
+    def _source(self, quote: Quote | None) -> list[Span]:
+        state = self.state
+        session = state.session
+        parts = [] if session.live else [("offline", "warn")]
         if quote is None:
-            return parts or [("asking Yahoo…" if state.rows and not state.answered else "no quote", "muted")]
-        if quote.exchange == "Imported":
+            return parts or [
+                ("asking for prices…" if state.rows and not state.refresher.answered else "no quote", "muted")
+            ]
+        if quote.source == FILE:
             return [*parts, (f"imported, as of {quote.day}", "warn")]
-        now = context.now()
+        now = session.now()
         seconds = (now - quote.fetched).total_seconds()
         # Whole minutes, so that an idle app sends the terminal nothing.
         age = "just now" if seconds < 60 else f"{numbers.age(quote.fetched, now)} ago"
@@ -91,19 +93,18 @@ class Status(Pane):
         ]
 
     def _problems(self) -> list[Span]:
-        state = self.app.state
-        now = state.engine.context.now()
+        state = self.state
+        now = state.session.now()
         # Prices first. Sources that fail for the same cause are named together.
-        failing = [state for state in state.engine.upstream.states() if state.problem]
+        failing = [each for each in state.session.services() if each.problem]
         problems = [(state.problem, "down")] if state.problem else []
         for each in failing:
-            if each.name == "Yahoo":
+            if each.topic == "prices":
                 pause = each.retry and each.retry > now and f", retry in {numbers.age(now, each.retry)}"
-                return [*problems, (f"Yahoo: {each.problem}{pause or ''}", "down")]
-        for cause, states in groupby(
-            sorted(failing, key=lambda state: str(state.problem)), lambda s: s.problem
-        ):
-            problems.append((f"{', '.join(state.name for state in states)}: {cause}", "warn"))
+                return [*problems, (f"{each.name}: {each.problem}{pause or ''}", "down")]
+        failing.sort(key=lambda each: str(each.problem))
+        for cause, services in groupby(failing, lambda each: each.problem):
+            problems.append((f"{', '.join(each.name for each in services)}: {cause}", "warn"))
         return problems
 
 

@@ -5,16 +5,16 @@ from datetime import datetime
 
 from rich.segment import Segment
 
+from stocktui.api.news import NewsRow
 from stocktui.display import headlines as cells
 from stocktui.display.tables import Cell, Column, wrap
-from stocktui.engine.news.headline import Headline
 from stocktui.tui import keys
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
 
-class HeadlineRows(CursorTable[Headline]):
-    BINDINGS = keys.HEADLINES
+class HeadlineRows(CursorTable[NewsRow]):
+    BINDINGS = [*keys.HEADLINES]
 
     def __init__(self, full: bool = False) -> None:
         """The `full` form has titles over its columns, each story's symbol and its score."""
@@ -31,7 +31,11 @@ class HeadlineRows(CursorTable[Headline]):
             left("Headline", True),
         ]
         brief = [left(""), Column(""), left("", True)]
-        super().__init__(columns if full else brief, self._headline_cells, lambda headline: headline.id)
+        super().__init__(
+            columns if full else brief,
+            self._headline_cells,
+            lambda row: (row.symbol, row.published, row.title),
+        )
         self.set_columns(columns if full else brief, [4, 3] if full else [1])
         self._opening = SerialWorker(self, "browser")
 
@@ -40,8 +44,8 @@ class HeadlineRows(CursorTable[Headline]):
         self.span = 3 if not self._full and height > 15 else 1
         return super().paint(width, height)
 
-    def _headline_cells(self, headline: Headline) -> list[Cell]:
-        age = cells.age(headline, self.app.state.engine.context.now())
+    def _headline_cells(self, headline: NewsRow) -> list[Cell]:
+        age = cells.age(headline, self.state.session.now())
         title = (headline.title, "text" if headline.relevant else "muted")
         if self.span > 1:
             first, *rest = wrap(headline.title, max(self.size.width - 11, 1))
@@ -63,7 +67,7 @@ class HeadlineRows(CursorTable[Headline]):
         new = self.seen is not None and headline.first_seen > self.seen
         score = cells.score(headline.score, headline.label) if headline.relevant else ("off-topic", "muted")
         return [
-            ("•" * new, "warn"),
+            ("•" if new else "", "warn"),
             age,
             headline.symbol,
             score,
@@ -77,14 +81,14 @@ class HeadlineRows(CursorTable[Headline]):
     def action_open_link(self) -> None:
         url = self.current and self.current.url
         if not url:
-            self.app.tell("This story has no link.")
+            self.state.tell("This story has no link.")
         elif self.app.is_web:
             self.app.open_url(url)
         elif _has_browser():
             self._opening.run(lambda: _browse(url))
         else:
             self.app.copy_to_clipboard(url)
-            self.app.tell(f"Copied through the terminal: {url[:200]}")
+            self.state.tell(f"Copied through the terminal: {url[:200]}")
 
 
 def _has_browser() -> bool:

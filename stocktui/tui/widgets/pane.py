@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from textual.geometry import Region
@@ -11,14 +10,14 @@ from textual.widget import Widget
 
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, fit, segments, wrap
-
-if TYPE_CHECKING:
-    from stocktui.tui.app import Stocktui
+from stocktui.tui.state import StateGetter
 
 
 class Pane(Widget):
+    """A widget that paints whole lines, and repaints only those that changed."""
+
     ALLOW_SELECT = False
-    app: "Stocktui"
+    state = StateGetter()
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -26,7 +25,7 @@ class Pane(Widget):
 
     @property
     def look(self) -> Look:
-        return self.app.look
+        return self.state.look
 
     def paint(self, width: int, height: int) -> list[list[Segment]]:
         raise NotImplementedError

@@ -14,6 +14,8 @@ Drawing = Callable[[int, int, Look], list[list[Segment]]]
 
 
 class Picture(Pane):
+    """A pane whose lines are drawn on a worker."""
+
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)
         self._drawing: Drawing | str = ""

@@ -17,9 +17,9 @@ T = TypeVar("T")
 
 
 class CursorTable(Pane, Generic[T], can_focus=True):
-    """Columns that do not fit are dropped from the end, or in the order given by `expendable`."""
+    """A table of items. Columns that do not fit go from the end, or in the order of `expendable`."""
 
-    BINDINGS = keys.LIST
+    BINDINGS = [*keys.LIST]
     span = 1  # Lines to a row. With more, `cells` gives one line's after another.
     least_elastic = 12  # Other columns are dropped before an elastic one gets narrower.
 
@@ -86,7 +86,7 @@ class CursorTable(Pane, Generic[T], can_focus=True):
             spans = row_spans([cells[index] for index in shown], columns, widths)
             return segments(fit([(pointer, "forecast"), *spans], width), self.look, behind)
 
-        head = [line([(column.title, "muted") for column in self._columns])] * self._headed()
+        head = [line([(column.title, "muted") for column in self._columns])] if self._headed() else []
         first = (self.cursor - self._top) * self.span
         lit = Style(bgcolor=self.look.style("text", "cursor").bgcolor, bold=not self.look.tints)
         body = [

@@ -28,7 +28,9 @@ def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
 
 
 class Sheet(Picture, can_focus=True):
-    BINDINGS = keys.LIST[:-1]
+    """A Picture that scrolls."""
+
+    BINDINGS = [*keys.SCROLL]
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id)

@@ -1,91 +1,76 @@
 """Yahoo Finance through yfinance, which by default hides errors and caches failures."""
 
 import json
+import logging
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from stocktui.engine.market import symbols
-from stocktui.engine.market.quote import Quote, from_yahoo
+from msgspec.structs import replace
+
+from stocktui.engine.market.quote import Quote, SymbolMatch
+from stocktui.engine.market.sources.protocol import FetchedBars, NotListed
+from stocktui.engine.market.sources.yahoo_quote import YAHOO, read_quote
+from stocktui.engine.market.symbols import hint
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.text import plain
-from stocktui.engine.runtime.upstream import RateLimited, Source, Upstream
-from stocktui.errors import SourceError, StocktuiError
+from stocktui.engine.runtime.upstream import Outage, RateLimited, Service, Upstream
+from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
-    from stocktui.engine.market.sources.yahoo_chart import FetchedBars
-    from stocktui.engine.runtime.http import Session
+    from stocktui.engine.runtime.http import HttpSession
 
 T = TypeVar("T")
-BATCH = 100  # Symbols in one request for quotes.
-
-
-class NotListed(StocktuiError):
-    """Yahoo answered, and has nothing."""
-
-
-@dataclass(frozen=True)
-class Match:
-    symbol: str
-    name: str
-    exchange: str
-    kind: str
 
 
 class Yahoo:
+    """A `PriceSource` that also has a symbol search, past earnings dates and news."""
+
+    name = YAHOO
+    batch = 100
+
     def __init__(self, context: Context, upstream: Upstream) -> None:
         self._context = context
-        self.prices = upstream.source("Yahoo")
+        self._prices = upstream.service(YAHOO, "prices")
         # Other hosts, which fail apart from prices.
-        self._news = upstream.source("Yahoo news")
-        self._calendar = upstream.source("Yahoo earnings")
-        self._session: Session | None = None
+        self._news = upstream.service("Yahoo news", "news")
+        self._calendar = upstream.service("Yahoo earnings", "earnings")
+        self._session: HttpSession | None = None
         self._lock = threading.Lock()
 
-    def quotes(self, wanted: Sequence[str]) -> list[Quote]:
-        """One request. Unknown symbols are left out."""
+    @property
+    def paused(self) -> bool:
+        return self._prices.paused
 
+    def quotes(self, symbols: Sequence[str]) -> list[Quote]:
         def request(yf: Any) -> list[Quote]:
             # yfinance has no public call for many quotes; this route lends its cookie and crumb.
-            answer = yf.data.YfData().get_raw_json(
+            answer = yf.data.YfData(session=self._session).get_raw_json(
                 "https://query1.finance.yahoo.com/v7/finance/quote",
-                params={"symbols": ",".join(wanted), "formatted": "false"},
+                params={"symbols": ",".join(symbols), "formatted": "false"},
             )
-            rows = (row for row in answer["quoteResponse"]["result"] if row.get("symbol") in wanted)
-            return [quote for row in rows if (quote := from_yahoo(row, self._context.now()))]
+            rows = (row for row in answer["quoteResponse"]["result"] if row.get("symbol") in symbols)
+            return [quote for row in rows if (quote := read_quote(row, self._context.now()))]
 
-        return self._call(self.prices, request)
+        try:
+            return self._call(self._prices, request)
+        except Outage:
+            raise
+        except SourceError:  # Charts still answer when that route does not.
+            return [quote for symbol in symbols if (quote := self._quote_from_chart(symbol))]
 
-    def chart(
-        self, symbol: str, interval: str, span: date | str, timezone: str | None = None
-    ) -> "FetchedBars":
-        """Bars from a date on, or for a period such as `max`. A known `timezone` saves a request."""
+    def bars(self, symbol: str, interval: str, since: date | None, timezone: str | None) -> FetchedBars:
+        return self._chart(
+            symbol, interval, timezone, **{"start": str(since)} if since else {"period": "max"}
+        )
 
-        def request(yf: Any) -> "FetchedBars":
-            from stocktui.engine.market.sources.yahoo_chart import FetchedBars
-
-            if timezone:
-                yf.cache.get_tz_cache().store(symbol, timezone)
-            ticker = self._ticker(yf, symbol)
-            reach = {"period": span} if isinstance(span, str) else {"start": str(span)}
-            try:
-                frame = ticker.history(interval=interval, auto_adjust=False, **reach)
-            except yf.exceptions.YFTickerMissingError as error:
-                raise NotListed(f"Yahoo has no {interval} prices for it{symbols.hint(symbol)}") from error
-            return FetchedBars.read(
-                symbol, interval, frame, ticker.get_history_metadata(), self._context.now()
-            )
-
-        return self._call(self.prices, request)
-
-    def search(self, query: str) -> list[Match]:
-        def request(yf: Any) -> list[Match]:
+    def search(self, query: str) -> list[SymbolMatch]:
+        def request(yf: Any) -> list[SymbolMatch]:
             found = yf.Search(query, news_count=0, lists_count=0, session=self._session).quotes
             return [
-                Match(
+                SymbolMatch(
                     plain(row["symbol"]),
                     plain(row.get("longname") or row.get("shortname") or ""),
                     plain(row.get("exchDisp") or ""),
@@ -95,9 +80,9 @@ class Yahoo:
                 if row.get("quoteType") != "OPTION"
             ]
 
-        return self._call(self.prices, request)
+        return self._call(self._prices, request)
 
-    def report_times(self, symbol: str) -> list[datetime]:
+    def earnings_times(self, symbol: str) -> list[datetime]:
         """Past earnings reports, as far as Yahoo's calendar page lists them."""
 
         def request(yf: Any) -> list[datetime]:
@@ -111,13 +96,40 @@ class Yahoo:
         # A Ticker keeps its first answer for ever, so each poll has a new one.
         return self._call(self._news, lambda yf: read(self._ticker(yf, symbol).get_news(count=20)))
 
+    def _chart(self, symbol: str, interval: str, timezone: str | None, **span: str) -> FetchedBars:
+        def request(yf: Any) -> FetchedBars:
+            from stocktui.engine.market.sources.yahoo_chart import read_chart
+
+            if timezone:
+                yf.cache.get_tz_cache().store(symbol, timezone)
+            ticker = self._ticker(yf, symbol)
+            try:
+                frame = ticker.history(interval=interval, auto_adjust=False, **span)
+            except yf.exceptions.YFTickerMissingError as error:
+                raise NotListed(f"Yahoo has no {interval} prices for it{hint(symbol)}") from error
+            return read_chart(symbol, interval, frame, ticker.get_history_metadata(), self._context.now())
+
+        return self._call(self._prices, request)
+
+    def _quote_from_chart(self, symbol: str) -> Quote | None:
+        from stocktui.engine.market.cleaning import clean
+
+        try:
+            bars, splits, _, quote = self._chart(symbol, "1d", None, period="5d")
+        except NotListed:
+            return None
+        if quote is None:
+            return None
+        earlier = clean(bars, splits=splits, price=quote.price).between(end=quote.day - timedelta(1))
+        return replace(quote, previous_close=float(earlier.close[-1]) if earlier else None)
+
     def _ticker(self, yf: Any, symbol: str) -> Any:
         # Given an ISIN, the constructor would search for it outside the session.
         if yf.utils.is_isin(symbol):
             raise NotListed("that is an ISIN: search for it to find its symbol")
         return yf.Ticker(symbol, session=self._session)
 
-    def _call(self, source: Source, request: Callable[[Any], T]) -> T:
+    def _call(self, service: Service, request: Callable[[Any], T]) -> T:
         def explained() -> T:
             import yfinance as yf
             from curl_cffi.requests import exceptions
@@ -143,21 +155,23 @@ class Yahoo:
                 raise
             finally:
                 yf.data.YfData.cache_get.cache_clear()
-            if (
-                session.latest.status >= 400 and session.latest.status != 404
-            ):  # yfinance gave it back as empty.
+            # yfinance gives some failures back as an empty answer.
+            if session.latest.status >= 400 and session.latest.status != 404:
                 raise status_failure(session.latest.status)
             return result
 
-        return source.call(explained)
+        return service.call(explained)
 
-    def _connect(self, yf: Any) -> "Session":
-        from stocktui.engine.runtime.http import Session
+    def _connect(self, yf: Any) -> "HttpSession":
+        from stocktui.engine.runtime.http import HttpSession
 
         with self._lock:
             if self._session is None:
                 yf.config.debug.hide_exceptions = False
+                logging.getLogger("yfinance").setLevel(
+                    logging.CRITICAL
+                )  # It calls any empty answer a delisting.
                 yf.set_tz_cache_location(str(self._context.home.cache / "yfinance"))
-                self._session = Session(self._context, limits.RESPONSE_BYTES)
+                self._session = HttpSession(self._context, limits.RESPONSE_BYTES)
                 yf.data.YfData(session=self._session)
             return self._session

@@ -1,9 +1,10 @@
 """An alert, and how one is typed."""
 
 import re
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, cast
+
+import msgspec
 
 from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError
@@ -21,14 +22,15 @@ _KINDS: dict[str, tuple[float | None, tuple[float, float], str]] = {
 }
 
 
-@dataclass(frozen=True)
-class Alert:
+class Alert(msgspec.Struct, frozen=True):
+    """A condition on a symbol that the user wants to be told of."""
+
     id: int
     symbol: str
     kind: AlertKind
     level: float  # A price has followed any split since the alert was set.
     created: datetime
-    crossing: str | None
+    crossing: str | None  # What it last fired for, while that still holds.
 
     @property
     def condition(self) -> str:
@@ -39,8 +41,9 @@ class Alert:
         return self.crossing is None or self.kind == "news"
 
 
-@dataclass(frozen=True)
-class FiredAlert:
+class FiredAlert(msgspec.Struct, frozen=True):
+    """One time that an alert fired."""
+
     time: datetime
     symbol: str
     kind: AlertKind

@@ -10,53 +10,55 @@ from stocktui.engine.watch.alerts.alert import Alert
 
 
 @dataclass(frozen=True)
-class Crossing:
+class AlertState:
     """An alert fires when its `crossing` changes to a new one. With none, it is armed again."""
 
     crossing: str | None = None
     message: str = ""
 
 
-def on_quote(alert: Alert, row: SymbolSnapshot, now: datetime) -> Crossing | None:
-    """None where the data is stale or missing, and so tells nothing either way."""
-    quote = row.quote
+def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertState | None:
+    """The alert's state now. None where the data is stale or missing, and so tells nothing either way."""
+    quote = snapshot.quote
     if quote is None or quote.stale:
         return None
     if alert.kind == "earnings":
         if (report := quote.next_report(now)) is None:
-            return Crossing(alert.crossing)
+            return AlertState(alert.crossing)
         day, estimated = report
         soon = (day - quote.local(now).date()).days <= alert.level
         return (
-            Crossing(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' * estimated}") if soon else Crossing()
+            AlertState(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' if estimated else ''}")
+            if soon
+            else AlertState()
         )
-    if not row.split_consistent:
+    if not snapshot.split_consistent:
         return None
     if alert.kind in ("above", "below"):
         crossed = quote.price >= alert.level if alert.kind == "above" else quote.price <= alert.level
         return (
-            Crossing("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")
+            AlertState("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")
             if crossed
-            else Crossing()
+            else AlertState()
         )
-    change, expected = quote.change_pct if alert.kind == "move" else row.move, row.expected_range
+    change, expected = quote.change_pct if alert.kind == "move" else snapshot.move, snapshot.expected_range
     if change is None:
         return None
     move = f"{quote.day} {'up' if change > 0 else 'down'}"
     if alert.kind == "move":
         return (
-            Crossing(move, f"has moved {change:+.2f}% on the day")
+            AlertState(move, f"has moved {change:+.2f}% on the day")
             if abs(change) >= alert.level
-            else Crossing()
+            else AlertState()
         )
     if expected is None:
         return None
     message = f"has moved {change:+.2f}%, outside its range of {expected[0]:+.1f}% to {expected[1]:+.1f}%"
-    return Crossing(move, message) if row.outside_range else Crossing()
+    return AlertState(move, message) if snapshot.outside_range else AlertState()
 
 
-def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Crossing | None:
-    """Only for a story that broke after the alert was set, and within the last day."""
+def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> AlertState | None:
+    """A new state only for a story that broke after the alert was set, and within the last day."""
     since, told = max(alert.created, now - timedelta(days=1)), int(alert.crossing or 0)
     strong = [
         each
@@ -66,4 +68,4 @@ def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Cross
     if not strong:
         return None
     strongest = max(strong, key=lambda each: abs(each.score))
-    return Crossing(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")
+    return AlertState(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")

@@ -4,30 +4,49 @@ import platform
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import metadata
 
-from stocktui import __version__
+import msgspec
+
+from stocktui.api.rows import Rows
+from stocktui.api.session import Api
 from stocktui.engine.engine import Engine
-from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.home import Home
-from stocktui.engine.runtime.upstream import SourceState
-from stocktui.errors import SourceError
+from stocktui.errors import SourceError, StocktuiError
+from stocktui.version import __version__
 
 _LIBRARIES = ("textual", "plotext", "yfinance", "numpy", "pandas", "ai-edge-litert", "keras")
 _OPTIONAL = ("tensorflow-cpu", "tensorflow", "textual-serve", "distributed")
 _KEPT = ("quotes", "series", "headlines", "issued_forecasts", "alerts", "lots")
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(msgspec.Struct, frozen=True):
+    """One fact about the installation, and whether it is as it should be."""
+
     section: str
     name: str
     value: str
     ok: bool = True
 
 
-def installation(home: Home) -> Iterator[Finding]:
+class DoctorApi(Api):
+    def doctor(self) -> Rows[Finding]:
+        """Paths, versions, the store's health and each source's state."""
+        findings = [*_installation(self._session.home)]
+        try:
+            findings += _store(self._engine)
+            findings += _sources(self._engine)
+        except StocktuiError as error:
+            findings.append(Finding("problem", "store", str(error), ok=False))
+        return Rows(Finding, findings, self._session.messages())
+
+
+def failed_start(error: StocktuiError) -> list[Finding]:
+    """What can be said of an installation in which no session opens."""
+    return [*_installation(Home.find()), Finding("problem", "start-up", str(error), ok=False)]
+
+
+def _installation(home: Home) -> Iterator[Finding]:
     for name in ("config", "store", "models", "cache", "log"):
         yield Finding("paths", name, str(getattr(home, name)))
     yield Finding("versions", "stocktui", __version__)
@@ -43,24 +62,23 @@ def installation(home: Home) -> Iterator[Finding]:
                 yield Finding("versions", name, "not installed", ok=False)
 
 
-def store(engine: Engine) -> Iterator[Finding]:
+def _store(engine: Engine) -> Iterator[Finding]:
     db = engine.context.db
     db.check()
     yield Finding("store", "health", f"sound, format {db.version}, {db.path.stat().st_size / 1e6:.1f} MB")
     for table in _KEPT:
-        yield Finding("store", table, f"{db.read(f'SELECT count(*) FROM {table}')[0][0]:,}")
+        yield Finding("store", table, f"{db.count(table):,}")
     for path in sorted(db.path.parent.glob("*.damaged-*[0-9]")):
         yield Finding("store", "set aside", str(path))
 
 
-def sources(engine: Engine) -> Iterator[Finding]:
-    """Each is asked once, unless offline: then it is as it last answered."""
+def _sources(engine: Engine) -> Iterator[Finding]:
+    """How each source answers when asked once or, offline, how it last answered."""
     symbol = next(iter(engine.lists.current().symbols), "AAPL")
     with suppress(SourceError):
         engine.quotes.refresh([symbol])
     engine.poller.poll(symbol)
-    states = memos.under(engine.context.db, "source:", SourceState)
-    for state in (states | {state.name: state for state in engine.upstream.states()}).values():
+    for state in engine.upstream.all_states():
         told = f"{state.problem or 'answering'} at {state.time:%Y-%m-%d %H:%M} UTC"
         yield Finding("sources", state.name, told, ok=state.problem is None)
     settings = engine.context.settings.news

@@ -1,0 +1,149 @@
+"""The arguments that use cases share. Each may come as a Python value, or as text from a flag or a URL."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from stocktui.api.rows import Messages
+from stocktui.api.session import Session
+from stocktui.engine.market import intervals
+from stocktui.engine.market import symbols as symbol_rules
+from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.text import printable
+from stocktui.engine.watch.lists import Watchlist
+from stocktui.errors import StocktuiError, UsageError
+
+T = TypeVar("T")
+
+# The first member of a union is the type that `--help` and the OpenAPI description give.
+Day = date | str
+File = Path | str
+Horizons = Sequence[int] | int | str
+Words = Sequence[str] | str
+
+
+def day(value: Day | None, name: str) -> date | None:
+    if isinstance(value, datetime):  # As a pandas Timestamp is.
+        return value.date()
+    try:
+        return value if value is None or isinstance(value, date) else date.fromisoformat(value.strip())
+    except (ValueError, AttributeError):
+        raise UsageError(
+            f"`{name}`: '{printable(str(value)[:40])}' is not a day such as 2024-01-31"
+        ) from None
+
+
+def days(first: Day | None, last: Day | None, names: str = "start end") -> tuple[date | None, date | None]:
+    """The two ends of a period, whose parameters have these `names`."""
+    first_name, last_name = names.split()
+    start, end = day(first, first_name), day(last, last_name)
+    if start and end and start > end:
+        raise UsageError(f"`{first_name}` is after `{last_name}`")
+    return start, end
+
+
+def words(value: object) -> list[str]:
+    """The items of a list, or of text with commas or spaces between them."""
+    parts = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return [word for part in parts if part is not None for word in re.findall(r"[^\s,]+", str(part))]
+
+
+def horizons(value: Horizons | None) -> tuple[int, ...]:
+    """The horizons in order. Empty if none were given."""
+    known = {str(horizon): horizon for horizon in range(1, limits.HORIZON + 1)}
+    given = words(value)
+    if value is not None and not (given and known.keys() >= set(given)):
+        raise UsageError(f"`horizon` takes whole numbers from 1 to {limits.HORIZON}, such as 1,5,20")
+    return tuple(sorted({known[word] for word in given}))
+
+
+def interval(value: str | None) -> str | None:
+    try:
+        if value is not None:
+            intervals.seconds(value)
+    except UsageError as error:
+        raise UsageError(f"`interval`: {error}") from None
+    return value
+
+
+def check_choice(value: object, choices: Any, name: str) -> None:
+    """`choices` is a Literal type."""
+    if value not in get_args(choices):
+        raise UsageError(f"`{name}` takes one of {', '.join(get_args(choices))}")
+
+
+def at_least_one(values: Sequence[T], noun: str) -> list[T]:
+    """The values, each once."""
+    if not values:
+        raise UsageError(f"name at least one {noun}")
+    return list(dict.fromkeys(values))
+
+
+def file(session: Session, value: File) -> Path:
+    if session.remote:
+        raise UsageError("no file can be named here")
+    try:
+        return Path(value).expanduser()
+    except RuntimeError:
+        raise UsageError(f"{value}: there is no such user's home") from None
+
+
+def optional_file(session: Session, value: File | None) -> Path | None:
+    return None if value is None else file(session, value)
+
+
+def symbols(session: Session, given: Sequence[str], list_name: str | None, messages: Messages) -> list[str]:
+    """The symbols given and then those of the list, each once. Text that is no symbol is a failure."""
+    return [str(each) for each in _named(session, given, list_name, messages, files=False)]
+
+
+def sources(
+    session: Session, given: Sequence[File], list_name: str | None, messages: Messages
+) -> list[SymbolOrFile]:
+    """The same as `symbols`, but a path is a price file."""
+    return _named(session, given, list_name, messages, files=True)
+
+
+def watchlist(session: Session, name: str) -> Watchlist:
+    try:
+        return session.engine.lists.named(name)
+    except UsageError as error:
+        raise UsageError(f"`list`: {error}") from None
+
+
+def check_size(session: Session, rows: int) -> None:
+    if session.remote and rows > limits.REMOTE_ROWS:
+        raise UsageError(f"that is over {limits.REMOTE_ROWS:,} rows: ask for fewer symbols or days")
+
+
+def _named(
+    session: Session, given: Sequence[File], list_name: str | None, messages: Messages, files: bool
+) -> list[SymbolOrFile]:
+    def resolve(text: File) -> SymbolOrFile:
+        if not isinstance(text, str | Path):
+            raise UsageError(f"give each symbol as an argument of its own, not a {type(text).__name__}")
+        if session.remote:
+            return _remote_symbol(str(text))
+        if files and (isinstance(text, Path) or symbol_rules.is_file(text)):
+            return file(session, text)
+        return symbol_rules.parse(str(text))
+
+    if not given and list_name is None:
+        kinds = "symbol or file" if files and not session.remote else "symbol"
+        raise UsageError(f"give at least one {kinds} in `symbols`, or a `list`")
+    listed = () if list_name is None else watchlist(session, list_name).symbols
+    if len(given) + len(listed) > (most := limits.REMOTE_SYMBOLS if session.remote else limits.SYMBOLS):
+        raise UsageError(f"`symbols` can name at most {most:,} at once")
+    return list(dict.fromkeys([*messages.gather(given, lambda text: [resolve(text)]), *listed]))
+
+
+def _remote_symbol(text: str) -> str:
+    try:
+        if symbol_rules.is_spelled_as_file(text):
+            raise StocktuiError("no file can be named here")
+        return symbol_rules.parse(text)
+    except StocktuiError as error:
+        raise UsageError(f"`symbols`: {error}") from None

@@ -1,0 +1,31 @@
+"""The names that `import stocktui` offers beside `open`."""
+
+from stocktui.api.alerts import AlertRow
+from stocktui.api.comparison import CompareRow
+from stocktui.api.desk import Desk
+from stocktui.api.doctor import Finding
+from stocktui.api.explore import CorrelationRow, DailyReturnRow, RegressionRow
+from stocktui.api.forecasts import ForecastRow, PriceChanceRow
+from stocktui.api.history import BarRow
+from stocktui.api.holdings import AddedLots, HoldingRow
+from stocktui.api.lists import ListRow
+from stocktui.api.models import ModelChoice, ModelDetails, ModelRow, RecipeRow, SettingRow
+from stocktui.api.news import NewsRow, SentimentRow
+from stocktui.api.quotes import QuoteRow
+from stocktui.api.rows import Rows
+from stocktui.api.training import LossRow, PredictionRow, TrainRow
+from stocktui.api.watch import WatchRow
+from stocktui.engine.analysis.explore import ReturnSummary
+from stocktui.engine.forecast.score_rows import LiveScore, Score
+from stocktui.engine.imports import Imported
+from stocktui.engine.portfolio.lots import Lot
+from stocktui.engine.watch.alerts.alert import FiredAlert
+from stocktui.errors import Cancelled, Failure, SourceError, StocktuiError, UsageError
+
+__all__ = [
+    "AddedLots", "AlertRow", "BarRow", "Cancelled", "CompareRow", "CorrelationRow", "DailyReturnRow", "Desk",
+    "Failure", "Finding", "FiredAlert", "ForecastRow", "HoldingRow", "Imported", "ListRow", "LiveScore",
+    "LossRow", "Lot", "ModelChoice", "ModelDetails", "ModelRow", "NewsRow", "PredictionRow", "PriceChanceRow",
+    "QuoteRow", "RecipeRow", "RegressionRow", "ReturnSummary", "Rows", "Score", "SentimentRow", "SettingRow",
+    "SourceError", "StocktuiError", "TrainRow", "UsageError", "WatchRow",
+]  # fmt: skip

@@ -1,0 +1,49 @@
+"""Latest prices, and finding a symbol."""
+
+from datetime import datetime
+
+import msgspec
+
+from stocktui.api import arguments
+from stocktui.api.rows import Rows, row_from
+from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.market.quote import MarketState, SymbolMatch
+from stocktui.engine.market.search import search
+from stocktui.engine.refresh import catch_up
+
+
+class QuoteRow(msgspec.Struct, frozen=True):
+    """A symbol's latest price, in the listing's own unit."""
+
+    symbol: str
+    price: float
+    change_pct: float | None
+    currency: str | None
+    time: datetime
+    stale: bool
+    change: float | None
+    extended: float | None
+    state: MarketState
+    name: str | None
+    source: str
+    fetched: datetime
+    timezone: str
+
+
+class QuotesApi(Api):
+    @read_only
+    def quote(self, *symbols: str, list: str | None = None) -> Rows[QuoteRow]:
+        """Latest prices, in one request."""
+        messages, quotes = self._session.messages(), self._engine.quotes
+        wanted = arguments.symbols(self._session, symbols, list, messages)
+        catch_up(self._engine, wanted, messages.note, bars=False)
+        known = quotes.stored(wanted)
+        for symbol in wanted:
+            if symbol not in known:
+                messages.fail(symbol, quotes.why_missing(symbol))
+        return Rows(QuoteRow, [row_from(QuoteRow, known[each]) for each in wanted if each in known], messages)
+
+
+def find_symbols(session: Session, query: str) -> list[SymbolMatch]:
+    """The listings that a name or a symbol may mean."""
+    return search(session.engine.context, session.engine.yahoo, query)

@@ -1,0 +1,75 @@
+"""When each job that keeps an open app fresh is to run."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stocktui.api.session import Session
+from stocktui.engine.refresh import Focus as Focus
+from stocktui.engine.refresh import RefreshJob
+from stocktui.engine.watch.alerts.alert import FiredAlert
+
+_FIRST = "quotes"  # They bring the names that headlines are matched by, and the time zones of bars.
+_AFTER_FAILURE = 10.0  # Seconds.
+
+
+class Refreshed(NamedTuple):
+    """What one step of a job came to."""
+
+    changed: bool
+    notes: Sequence[str]
+    fired: Sequence[FiredAlert]
+    unreachable: str  # Why there are no prices at all, if the very first request for them failed.
+    rest: float
+
+
+class RefreshScheduler:
+    """Says which jobs are due. A front end runs `step` for each on a worker, and then calls `finish`."""
+
+    def __init__(self, session: Session) -> None:
+        self.answered = False  # Quotes have been asked for, to whatever end.
+        self._engine = session.engine
+        self._jobs = {name: kind(session.engine) for name, kind in RefreshJob.KINDS.items()}
+        self._next = dict.fromkeys(self._jobs, 0.0)
+        self._running: set[str] = set()
+
+    def wake(self, *jobs: str, after: float = 0) -> None:
+        """Makes some jobs, or all, due in so many seconds."""
+        for name in jobs or self._jobs:
+            self._next[name] = time.monotonic() + after
+
+    def force(self, focus: Focus) -> None:
+        """Ends every pause, and makes all that the user is looking at due."""
+        self._engine.upstream.resume()
+        for job in self._jobs.values():
+            job.force(focus)
+
+    def start_due(self, focus: Focus) -> list[str]:
+        """The jobs to run now, which count as running. Without a stored quote, the others wait for one."""
+        now, ready = time.monotonic(), self._jobs if self.answered or focus.quoted else [_FIRST]
+        due = [name for name in ready if name not in self._running and self._next[name] <= now]
+        self._running.update(due)
+        self._next |= dict.fromkeys(due, math.inf)
+        return due
+
+    def step(self, name: str, focus: Focus) -> Refreshed:
+        notes: list[str] = []
+        changed, rest, unreachable = self._jobs[name].step(focus, notes.append)
+        fired = self._engine.alerts.check(notes.append) if changed else []
+        return Refreshed(changed, notes, fired, "" if self.answered else unreachable, rest)
+
+    def finish(self, name: str, result: Refreshed | None) -> None:
+        """`result` is None if the step failed."""
+        self._running.discard(name)
+        rest = time.monotonic() + (result.rest if result else _AFTER_FAILURE)
+        self._next[name] = min(self._next[name], rest) if result else rest  # It may have been woken.
+        if name == _FIRST:
+            if result and (result.changed or not self.answered):
+                self.wake("bars")
+            self.answered = True
+
+
+def reach_prices(session: Session) -> None:
+    """Asks for the quotes of the current list, and raises SourceError if there is no answer."""
+    session.engine.quotes.refresh(session.engine.lists.current().symbols)

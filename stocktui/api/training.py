@@ -1,0 +1,222 @@
+"""Training a model, and scoring it on bars that it never saw."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, TypeVar
+
+import msgspec
+
+from stocktui.api import arguments, models
+from stocktui.api.arguments import Day, File, Words
+from stocktui.api.rows import BarTime, Messages, Rows, row_from
+from stocktui.api.session import Api, Session
+from stocktui.engine.forecast import saved_models
+from stocktui.engine.forecast.score_rows import Score
+from stocktui.engine.market import intervals
+from stocktui.engine.market.bars import as_dates
+from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.runtime.processes import Stop, never
+from stocktui.engine.training.results import Result, TrainingRun, Watcher, unwatched
+from stocktui.engine.training.sources import Sources
+from stocktui.errors import UsageError
+
+R = TypeVar("R", bound=msgspec.Struct)
+Show = Literal["scores", "losses", "predictions"]
+
+
+class TrainRow(Score, frozen=True):
+    """A score on the test bars. The trained model's rows name its recipe, and its first has the verdicts."""
+
+    recipe: str | None = None
+    verdict: str | None = None
+    refit: str | None = None
+    left_out: str | None = None
+    news_share: float | None = None
+
+
+class LossRow(msgspec.Struct, frozen=True):
+    """The mean loss in one epoch."""
+
+    symbol: str
+    model: str
+    epoch: int
+    train: float
+    validation: float | None
+
+
+class PredictionRow(msgspec.Struct, frozen=True):
+    """A test bar's close, and what the model forecast for it."""
+
+    symbol: str
+    model: str
+    horizon: int
+    date: BarTime
+    actual: float
+    predicted: float
+    q10: float
+    q90: float
+
+
+class TrainRows(Rows[R]):
+    """The rows of `train`, with each symbol's result in full."""
+
+    results: Sequence[Result]
+
+
+class TrainingApi(Api):
+    def train(
+        self,
+        *sources: SymbolOrFile,
+        list: str | None = None,
+        recipe: str | None = None,
+        name: str | None = None,
+        use: bool = False,
+        output: File | None = None,
+        show: Show = "scores",
+        start: Day | None = None,
+        end: Day | None = None,
+        headlines: File | None = None,
+        earnings: File | None = None,
+        day_first: bool | None = None,
+        set: Words = (),
+        progress: Watcher = unwatched,
+        cancelled: Stop = never,
+        **settings: object,
+    ) -> TrainRows[TrainRow] | TrainRows[LossRow] | TrainRows[PredictionRow]:
+        """Train a model, save it, and score it beside the baselines on bars that it never saw.
+
+        Any setting of the recipe can be given too, such as epochs or window.
+
+        Parameters
+        ----------
+        sources
+            Symbols, or price files. quantile-lstm fits one model to all; other recipes fit one to each.
+        recipe
+            One of those that `stocktui models recipes` lists.
+        name
+            What to save it as.
+        use
+            Forecast each symbol with its new model from now on.
+        output
+            Also write the model to this file.
+        show
+            The rows: scores, the loss in each epoch, or each test bar's actual and predicted close.
+        """
+        session, messages = self._session, self._session.messages()
+        arguments.check_choice(show, Show, "show")
+        chosen = models.recipe(session, recipe, recipe_changes(set, settings))
+        data = training_data(session, sources, list, start, end, headlines, earnings, day_first, messages)
+        copy = arguments.optional_file(session, output)
+        if copy and len(data.names) > 1 and not chosen.pooled:
+            raise UsageError("`output` takes one model, and this recipe fits one to each source")
+        run = self._engine.training.train(
+            data, chosen, name=name, progress=progress, cancelled=cancelled, note=messages.note
+        )
+        _tell(run, messages)
+        if copy and run.results:
+            first = run.results[0].model
+            saved_models.write(copy, self._engine.saved_models.load(first))
+            if any(result.model != first for result in run.results):
+                messages.note(f"{copy} holds only {first}, the model of the file's first symbol")
+        if use:
+            use_results(session, run.results)
+        return _train_rows(run, show, messages)
+
+
+def training_data(
+    session: Session,
+    sources: Sequence[SymbolOrFile],
+    list_name: str | None,
+    start: Day | None,
+    end: Day | None,
+    headlines: File | None,
+    earnings: File | None,
+    day_first: bool | None,
+    messages: Messages,
+) -> Sources:
+    """The arguments that `train` and `compare` share, checked."""
+    first, last = arguments.days(start, end)
+    stories, reports = (arguments.optional_file(session, each) for each in (headlines, earnings))
+    names = arguments.sources(session, sources, list_name, messages)
+    return Sources(tuple(names), first, last, stories, reports, day_first)
+
+
+def recipe_changes(pairs: Words, settings: Mapping[str, object]) -> dict[str, object]:
+    """The settings that were given by name, and then those given as NAME=VALUE."""
+    changes = {"horizons" if name == "horizon" else name: value for name, value in settings.items()}
+    for pair in [pairs] if isinstance(pairs, str) else pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise UsageError(f"`set` takes NAME=VALUE, not {pair!r}")
+        changes[name] = value
+    return {name: value for name, value in changes.items() if value is not None}
+
+
+def use_results(session: Session, results: Sequence[Result]) -> Rows[models.ModelChoice]:
+    """Forecasts each symbol with the model that was just trained on it."""
+    messages = Messages()
+    for result in results:
+        if result.refusal:
+            messages.note(f"{result.model} cannot forecast from this price, so the default stands in.")
+    return models.choose_models(session, {result.symbol: result.model for result in results}, messages)
+
+
+def free_tensorflow(session: Session) -> None:
+    """Gives back the memory of TensorFlow, unless it is at work."""
+    session.engine.training.rest()
+
+
+def _tell(run: TrainingRun, messages: Messages) -> None:
+    messages.failures += run.failures
+    for result in run.results:
+        subject = "" if result.card.kind == "range" else f"{result.symbol}: "
+        for note in filter(None, (*result.notes, result.refusal)):
+            messages.note(subject + note.removeprefix(subject))
+        if not result.scores:  # No row will name it.
+            messages.note(f"saved as {result.model}")
+    if run.tally:
+        messages.note(run.tally)
+
+
+def _train_rows(
+    run: TrainingRun, show: Show, messages: Messages
+) -> TrainRows[TrainRow] | TrainRows[LossRow] | TrainRows[PredictionRow]:
+    # A model that kept no test bars has one thing to say, however many symbols taught it.
+    results = {(each.model, each.scores): each for each in run.results}.values()
+    rows: TrainRows[TrainRow] | TrainRows[LossRow] | TrainRows[PredictionRow]
+    if show == "scores":
+        rows = TrainRows(TrainRow, [row for each in results for row in _scores(each)], messages)
+    elif show == "losses":
+        rows = TrainRows(LossRow, [row for each in results for row in _losses(each)], messages)
+    else:
+        rows = TrainRows(PredictionRow, [row for each in results for row in _predictions(each)], messages)
+    rows.results = list(results)
+    return rows
+
+
+def _scores(result: Result) -> Iterator[TrainRow]:
+    for score in result.scores:
+        first, own = score is result.scores[0], score.epochs is not None
+        yield row_from(
+            TrainRow,
+            score,
+            recipe=result.card.recipe["name"] if own else None,
+            verdict=result.verdict if first else None,
+            refit=result.refit.verdict if first and result.refit else None,
+            left_out=" ".join(result.left_out) if own else None,
+            news_share=result.news_share if own else None,
+        )
+
+
+def _losses(result: Result) -> Iterator[LossRow]:
+    curves = result.curves
+    for index, loss in enumerate(curves.train):
+        validation = curves.validation[index] if curves.validation else None
+        yield LossRow(result.symbol, result.model, index + 1, loss, validation)
+
+
+def _predictions(result: Result) -> Iterator[PredictionRow]:
+    if track := result.track:
+        days = as_dates(track.times, intervals.is_intraday(result.card.interval))
+        prices = (column.tolist() for column in (track.actual, track.predicted, track.low, track.high))
+        for values in zip(days, *prices, strict=True):
+            yield PredictionRow(result.symbol, result.model, track.horizon, *values)

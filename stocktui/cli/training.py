@@ -1,0 +1,57 @@
+"""What `train` and `compare` share: a flag for each setting of a recipe, and a bar of progress."""
+
+import inspect
+import sys
+from collections.abc import Callable, Collection
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from stocktui.api.models import recipe_form
+from stocktui.api.rows import Rows
+from stocktui.cli.common import Run, say
+from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import Progress
+
+
+def setting_flags(leaving_out: Collection[str] = ()) -> list[inspect.Parameter]:
+    flags = []
+    for field in recipe_form(Recipe(name="")):
+        choices = f": {', '.join(field.choices)}" if field.choices else ""
+        help = f"{field.help[0].upper()}{field.help[1:]}{choices}."
+        flag = Parameter(help=help, group="Settings", alias="--horizon" if field.name == "horizons" else None)
+        if field.name not in leaving_out:
+            kind = inspect.Parameter.KEYWORD_ONLY
+            flags.append(
+                inspect.Parameter(field.name, kind, default=None, annotation=Annotated[str | None, flag])
+            )
+    return flags
+
+
+def with_progress(run: Run, call: Callable[..., Rows[Any]], *args: Any, **kwargs: Any) -> Rows[Any]:
+    """On a terminal, a bar below any messages. Elsewhere, a line for each fit of several as it ends."""
+    if not sys.stderr.isatty():
+        return call(*args, progress=lambda progress: _log(run, progress), **kwargs)
+    from rich import progress as bars
+    from rich.console import Console
+    from rich.table import Column
+
+    from stocktui.display.training import progress_line
+
+    words = bars.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    with bars.Progress(
+        bars.BarColumn(16), words, console=Console(stderr=True), transient=True, expand=True
+    ) as bar:
+        task = bar.add_task("", total=1)
+
+        def show(progress: Progress) -> None:
+            bar.update(task, completed=progress.share, description=run.look.spell(progress_line(progress)))
+
+        return call(*args, progress=show, **kwargs)
+
+
+def _log(run: Run, progress: Progress) -> None:
+    if progress.stage == "done" and progress.total > 1:
+        from stocktui.display.training import progress_line
+
+        say(run.look.spell(progress_line(progress)))

@@ -1,0 +1,124 @@
+"""The figures of a watchlist. One entry of METRICS makes a field of its rows, a column and a sort order."""
+
+from collections.abc import Callable, Iterable
+from datetime import date, datetime
+from typing import Any, Literal, NamedTuple
+
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
+
+Unit = Literal[
+    "text", "price", "percent", "sigma", "chance", "score", "volume", "count", "day", "time", "flag"
+]
+TYPES: dict[Unit, type] = {"text": str, "count": int, "day": date, "time": datetime, "flag": bool}
+"""The type of a value in each unit. The other units are floats."""
+
+
+class Metric(NamedTuple):
+    """One figure of a symbol. Without a `title` it is in the rows only, and is no column."""
+
+    name: str  # Its field in the rows.
+    unit: Unit
+    about: str
+    value: Callable[[SymbolSnapshot], Any]  # None where it is missing.
+    title: str = ""
+    column: str = ""  # Its column's name in the settings, where that is not `name`.
+    by_size: bool = False  # It sorts without its sign.
+
+
+def _quoted(field: str) -> Callable[[SymbolSnapshot], Any]:
+    return lambda of: getattr(of.quote, field) if of.quote else None
+
+
+def _next_day(field: str) -> Callable[[SymbolSnapshot], Any]:
+    return lambda of: getattr(forecast.next, field) if (forecast := of.current_forecast) else None
+
+
+def _range_end(side: int) -> Callable[[SymbolSnapshot], float | None]:
+    return lambda of: forecast.next.range(80)[side] if (forecast := of.current_forecast) else None
+
+
+def _range_width(of: SymbolSnapshot) -> float | None:
+    if (forecast := of.current_forecast) is None:
+        return None
+    low, high = forecast.next.range(80)
+    return 100 * (high - low) / forecast.close
+
+
+def _trend(of: SymbolSnapshot) -> float | None:
+    return 100 * (of.recent[-1] / of.recent[0] - 1) if len(of.recent) > 1 and of.recent[0] > 0 else None
+
+
+def _next_report(of: SymbolSnapshot) -> date | None:
+    report = of.quote and of.quote.next_report(of.taken)
+    return report[0] if report else None
+
+
+# Columns stand on the screen in this order.
+METRICS = (
+    Metric("symbol", "text", "Symbol", lambda of: of.symbol, "Symbol"),
+    Metric("name", "text", "Name", _quoted("name"), "Name"),
+    Metric("price", "price", "Last price", _quoted("price"), "Last", column="last"),
+    Metric("currency", "text", "The price's unit", _quoted("currency")),
+    Metric("change", "price", "The day's change", _quoted("change"), "Change"),
+    Metric(
+        "change_pct", "percent", "The day's change in per cent", _quoted("change_pct"), "Day", column="day"
+    ),
+    Metric("time", "time", "The time of the last trade", _quoted("time")),
+    Metric("stale", "flag", "The source has not just confirmed the price", _quoted("stale")),
+    Metric("source", "text", "Where the price came from", _quoted("source")),
+    Metric(
+        "unusual",
+        "sigma",
+        "How unusual the day's move is",
+        lambda of: of.move_in_sigmas,
+        "Move",
+        by_size=True,
+    ),
+    Metric("outside", "flag", "The day's move has left its 80% range", lambda of: of.outside_range),
+    Metric("extended", "price", "Pre- or post-market price", _quoted("extended")),
+    Metric(
+        "extended_pct",
+        "percent",
+        "Pre- or post-market change",
+        _quoted("extended_pct"),
+        "Pre/post",
+        column="extended",
+    ),
+    Metric("volume", "volume", "Volume", _quoted("volume"), "Volume"),
+    Metric("trend", "percent", "The last 30 closes", _trend, "30 days"),
+    Metric("target_date", "day", "The day that the range is for", _next_day("target")),
+    Metric("q10", "price", "The low end of the 80% range", _range_end(0)),
+    Metric("q90", "price", "The high end of the 80% range", _range_end(1)),
+    Metric("range", "percent", "The next day's 80% range", _range_width, "Next day, 80%"),
+    Metric("p_up", "chance", "The chance of a rise", _next_day("p_up"), "Up", column="up"),
+    Metric("earnings", "day", "The next earnings report", _next_report, "Report"),
+    Metric(
+        "news_score",
+        "score",
+        "News of the last 24 hours",
+        lambda of: of.mood and of.mood.score,
+        "News",
+        column="news",
+    ),
+    Metric("news_count", "count", "Headlines in the last 24 hours", lambda of: of.mood and of.mood.count),
+)
+COLUMNS = {metric.column or metric.name: metric for metric in METRICS if metric.title}
+
+
+def sorts_descending(column: str) -> bool:
+    """Whether a column's first order is from high to low. Names and dates start from the low end."""
+    return COLUMNS[column].unit not in ("text", "day")
+
+
+def arranged(
+    snapshots: Iterable[SymbolSnapshot], containing: str, column: str | None, descending: bool
+) -> list[SymbolSnapshot]:
+    """The snapshots whose symbol or name has the text, sorted by a column. Missing values come last."""
+    text = containing.casefold()
+    kept = [each for each in snapshots if text in f"{each.symbol} {each.name}".casefold()]
+    if (metric := COLUMNS.get(column or "")) is None:
+        return kept
+    values = [(metric.value(each), each) for each in kept]
+    known = [(abs(value) if metric.by_size else value, each) for value, each in values if value is not None]
+    known.sort(key=lambda pair: pair[0], reverse=descending)
+    return [each for _, each in known] + [each for value, each in values if value is None]

@@ -1,0 +1,113 @@
+"""The numbered screens. One declaration here gives a screen its tab, its digit and its place in the help."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from textual.binding import Binding
+from textual.keys import format_key
+
+from stocktui.errors import UsageError
+from stocktui.tui import keys
+from stocktui.tui.screens.page import Page
+
+Opener = Callable[[], Page]
+
+
+class PageEntry(NamedTuple):
+    """A screen, as the app knows it before its module is imported."""
+
+    digit: str
+    bindings: Sequence[Binding]
+    open: Opener
+
+
+PAGES: dict[str, PageEntry] = {}
+
+
+def _page(digit: str, bindings: Sequence[Binding]) -> Callable[[Opener], Opener]:
+    def declare(opener: Opener) -> Opener:
+        PAGES[opener.__name__] = PageEntry(digit, bindings, opener)
+        return opener
+
+    return declare
+
+
+@_page("1", keys.WATCH)
+def watch() -> Page:
+    from stocktui.tui.screens.watch import WatchScreen
+
+    return WatchScreen()
+
+
+@_page("2", keys.FORECAST)
+def forecast() -> Page:
+    from stocktui.tui.screens.forecast import ForecastScreen
+
+    return ForecastScreen()
+
+
+@_page("3", keys.NEWS)
+def news() -> Page:
+    from stocktui.tui.screens.news import NewsScreen
+
+    return NewsScreen()
+
+
+@_page("4", keys.EXPLORE)
+def explore() -> Page:
+    from stocktui.tui.screens.explore import ExploreScreen
+
+    return ExploreScreen()
+
+
+@_page("5", keys.TRAIN)
+def train() -> Page:
+    from stocktui.tui.screens.train import TrainScreen
+
+    return TrainScreen()
+
+
+@_page("6", keys.HOLDINGS)
+def holdings() -> Page:
+    from stocktui.tui.screens.holdings import HoldingsScreen
+
+    return HoldingsScreen()
+
+
+@_page("7", keys.ALERTS)
+def alerts() -> Page:
+    from stocktui.tui.screens.alerts import AlertsScreen
+
+    return AlertsScreen()
+
+
+APP_BINDINGS = [
+    *keys.group(
+        "app", *((page.digit, f"page('{name}')", "", f"Go to {name.title()}") for name, page in PAGES.items())
+    ),
+    *keys.APP,
+]
+
+
+def every_binding() -> dict[str, Binding]:
+    """Each binding by its id: the screens' own, and then those that work everywhere."""
+    own = (binding for page in PAGES.values() for binding in page.bindings)
+    return {str(binding.id): binding for binding in (*own, *APP_BINDINGS, *keys.LIST)}
+
+
+def check_keymap(keymap: Mapping[str, str], file: object) -> None:
+    """Raises UsageError if the user's `[keys]` name no binding, or give a key two jobs on one screen."""
+    known = every_binding()
+    for name, chosen in keymap.items():
+        if name not in known:
+            raise UsageError(f"{file}: unknown key keys.{name}: `?` in the app lists the ids")
+        if not all(key.strip() for key in chosen.split(",")):
+            raise UsageError(f"{file}: bad value for keys.{name}: name a key, and write a comma as 'comma'")
+    for page in PAGES.values() if keymap else ():
+        owners: dict[str, str | None] = {}
+        for binding in (*APP_BINDINGS, *keys.LIST, *page.bindings):
+            for key in map(str.strip, keymap.get(str(binding.id), binding.key).split(",")):
+                if (other := owners.setdefault(format_key(key), binding.id)) != binding.id:
+                    raise UsageError(
+                        f"{file}: bad value under [keys]: {key} would be both {other} and {binding.id}"
+                    )
