@@ -16,6 +16,8 @@ from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.home import Home
 from tests.replay import Listing, Replay, walk
 
+SIZES = {"Small": (5, 1, 100), "Large": (500, 25, 100_000), "Limits": (5000, 2, 10**6)}
+"""The symbols, years of bars and headlines of each case."""
 _EVENTS = (
     "profit rises",
     "cuts its outlook",
@@ -83,4 +85,5 @@ def build(home: Path, count: int, years: int, headlines: int) -> Case:
     engine.quotes.refresh(case.symbols)
     (home / "config.toml").unlink()
     engine.lists.create("Many", case.symbols)
+    engine.lists.choose("Many")
     return case

@@ -44,6 +44,8 @@ SCREENS = {
 COMMANDS = (
     "--help",
     "quote SYM0",
+    "watch",
+    "lists",
     "history SYM0 --format csv",
     "forecast SYM0",
     "evaluate SYM0",
@@ -191,9 +193,7 @@ def main() -> None:
         "--limits", action="store_true", help="add a case of 5,000 symbols and a million headlines"
     )
     options = parser.parse_args()
-    sizes = {"Small": (5, 1, 100), "Large": (500, 25, 100_000)} | (
-        {"Limits": (5000, 2, 10**6)} if options.limits else {}
-    )
+    sizes = {name: size for name, size in cases.SIZES.items() if options.limits or name != "Limits"}
     with tempfile.TemporaryDirectory() as folder:
         if options.soak:
             for name, figure in soak(cases.build(Path(folder), *sizes["Large"]), options.soak):

@@ -1,7 +1,8 @@
 """The arguments that use cases share. Each may come as a Python value, or as text from a flag or a URL."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -13,7 +14,6 @@ from stocktui.engine.market import symbols as symbol_rules
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
-from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import StocktuiError, UsageError
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ T = TypeVar("T")
 # The first member of a union is the type that `--help` and the OpenAPI description give.
 Day = date | str
 File = Path | str
-Horizons = Sequence[int] | int | str
+Numbers = Sequence[int] | int | str
 Words = Sequence[str] | str
 
 
@@ -51,7 +51,7 @@ def words(value: object) -> list[str]:
     return [word for part in parts if part is not None for word in re.findall(r"[^\s,]+", str(part))]
 
 
-def horizons(value: Horizons | None) -> tuple[int, ...]:
+def horizons(value: Numbers | None) -> tuple[int, ...]:
     """The horizons in order. Empty if none were given."""
     known = {str(horizon): horizon for horizon in range(1, limits.HORIZON + 1)}
     given = words(value)
@@ -61,12 +61,19 @@ def horizons(value: Horizons | None) -> tuple[int, ...]:
 
 
 def interval(value: str | None) -> str | None:
-    try:
-        if value is not None:
+    if value is not None:
+        with naming("interval"):
             intervals.seconds(value)
-    except UsageError as error:
-        raise UsageError(f"`interval`: {error}") from None
     return value
+
+
+@contextmanager
+def naming(parameter: str) -> Iterator[None]:
+    """Puts a parameter's name before any UsageError that its value causes."""
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"`{parameter}`: {error}") from None
 
 
 def check_choice(value: object, choices: Any, name: str) -> None:
@@ -107,16 +114,11 @@ def sources(
     return _named(session, given, list_name, messages, files=True)
 
 
-def watchlist(session: Session, name: str) -> Watchlist:
-    try:
-        return session.engine.lists.named(name)
-    except UsageError as error:
-        raise UsageError(f"`list`: {error}") from None
-
-
 def check_size(session: Session, rows: int) -> None:
     if session.remote and rows > limits.REMOTE_ROWS:
-        raise UsageError(f"that is over {limits.REMOTE_ROWS:,} rows: ask for fewer symbols or days")
+        raise UsageError(
+            f"that is over {limits.REMOTE_ROWS:,} rows: ask for fewer days, or fewer in `symbols`"
+        )
 
 
 def _named(
@@ -134,7 +136,8 @@ def _named(
     if not given and list_name is None:
         kinds = "symbol or file" if files and not session.remote else "symbol"
         raise UsageError(f"give at least one {kinds} in `symbols`, or a `list`")
-    listed = () if list_name is None else watchlist(session, list_name).symbols
+    with naming("list"):
+        listed = () if list_name is None else session.engine.lists.named(list_name).symbols
     if len(given) + len(listed) > (most := limits.REMOTE_SYMBOLS if session.remote else limits.SYMBOLS):
         raise UsageError(f"`symbols` can name at most {most:,} at once")
     return list(dict.fromkeys([*messages.gather(given, lambda text: [resolve(text)]), *listed]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from stocktui.api import arguments, models
-from stocktui.api.arguments import Day, File, Words
+from stocktui.api.arguments import Day, File, Numbers, Words
 from stocktui.api.rows import Rows, row_from
 from stocktui.api.session import Api, Session
 from stocktui.api.training import recipe_changes, training_data
@@ -15,7 +15,6 @@ from stocktui.engine.training.leaderboard import SORTS, Comparison
 from stocktui.engine.training.results import Watcher, unwatched
 from stocktui.errors import UsageError
 
-Numbers = Sequence[int] | int | str
 InputSets = Sequence[Words] | str
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stocktui.api import arguments
-from stocktui.api.arguments import Day, File, Horizons
+from stocktui.api.arguments import Day, File, Numbers
 from stocktui.api.forecasts import histories
 from stocktui.api.rows import Rows
 from stocktui.api.session import Api, Session, read_only
@@ -37,7 +37,7 @@ class EvaluationApi(Api):
         list: str | None = None,
         model: str | None = None,
         since: Day | None = None,
-        horizon: Horizons | None = None,
+        horizon: Numbers | None = None,
         earnings: File | None = None,
         live: bool = False,
         interval: str | None = None,

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from stocktui.api import arguments
-from stocktui.api.arguments import Day, File, Horizons
+from stocktui.api.arguments import Day, File, Numbers
 from stocktui.api.rows import BarTime, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.features.histories import InputFiles
@@ -86,7 +86,7 @@ class ForecastsApi(Api):
         self,
         *sources: SymbolOrFile,
         list: str | None = None,
-        horizon: Horizons | None = None,
+        horizon: Numbers | None = None,
         model: str | None = None,
         as_of: Day | None = None,
         since: Day | None = None,

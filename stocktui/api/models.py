@@ -136,10 +136,17 @@ class ModelsApi(Api):
 
     @read_only
     def models_recipes(self, name: str | None = None, /) -> Rows[RecipeRow] | Rows[SettingRow]:
-        """The recipes or, given a name, that recipe's settings."""
+        """The recipes, or one recipe's settings.
+
+        Parameters
+        ----------
+        name
+            The recipe whose settings to give.
+        """
         messages = self._session.messages()
         if name is not None:
-            fields = form.fields(recipe(self._session, name))
+            with arguments.naming("name"):
+                fields = form.fields(recipe(self._session, name))
             settings = [
                 SettingRow(each.name, each.value, each.help, " ".join(each.choices)) for each in fields
             ]
@@ -217,7 +224,10 @@ def _model_row(session: Session, card: ModelCard, chosen: Mapping[str, str]) -> 
 
 
 def _card(session: Session, name: str) -> ModelCard:
-    saved = (
-        saved_models.read(saved_models.SHIPPED) if name == DEFAULT else session.engine.saved_models.load(name)
-    )
+    with arguments.naming("name"):
+        saved = (
+            saved_models.read(saved_models.SHIPPED)
+            if name == DEFAULT
+            else session.engine.saved_models.load(name)
+        )
     return saved.card

@@ -94,7 +94,7 @@ class NewsApi(Api):
         Parameters
         ----------
         texts
-            The command takes each line of stdin as one, if none is given.
+            What to score. Given none, the command takes each line of stdin as one.
         scorer
             By default, the one in the settings.
         """

@@ -5,7 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TextIO, TypeVar, cast, overload
+from types import NoneType, UnionType
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Generic,
+    TextIO,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    overload,
+)
 
 import msgspec
 
@@ -91,8 +104,6 @@ class Rows(Sequence[R_co]):
         """A frame with a column for each field. Dates are datetime64, and missing numbers NaN."""
         import pandas as pd
 
-        from stocktui.api.signatures import members
-
         frame = pd.DataFrame(map(msgspec.structs.astuple, self), columns=list(self.columns))
         for field in msgspec.structs.fields(self.row_type):
             kind = members(field.type)[0]
@@ -139,6 +150,15 @@ class LazyRows(Sequence[R], Generic[T, R]):
         for series, start, end in zip(self._series, self._starts, self._starts[1:], strict=False):
             for first in range(0, end - start, self._CHUNK):
                 yield from self._rows_of(series, slice(first, first + self._CHUNK))
+
+
+def members(annotation: Any) -> tuple[Any, ...]:
+    """The types that an annotation allows, less None."""
+    if get_origin(annotation) is Annotated:
+        return members(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return tuple(kind for part in get_args(annotation) for kind in members(part))
+    return () if annotation is NoneType else (annotation,)
 
 
 def row_from(row_type: type[R], source: object, **given: object) -> R:

@@ -4,9 +4,9 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
+from stocktui.api.rows import members
 from stocktui.api.session import Api
 
 SHARED_HELP = {
@@ -36,15 +36,6 @@ class Parameter(NamedTuple):
     @property
     def required(self) -> bool:
         return self.declared.default is self.declared.empty and not self.many
-
-
-def members(annotation: Any) -> tuple[Any, ...]:
-    """The types that an annotation allows, less None."""
-    if get_origin(annotation) is Annotated:
-        return members(get_args(annotation)[0])
-    if get_origin(annotation) in (Union, UnionType):
-        return tuple(kind for part in get_args(annotation) for kind in members(part))
-    return () if annotation is NoneType else (annotation,)
 
 
 def parameters(use_case: Callable[..., Any]) -> list[Parameter]:
@@ -94,6 +85,6 @@ def with_flags(message: str, use_case: Callable[..., Any]) -> str:
     """The message with the parameters that it names spelled as on a command line."""
     spellings = {"symbols": "the arguments", "day_first": "--day-first or --month-first"}
     for each in parameters(use_case):
-        if each.declared.kind is each.declared.KEYWORD_ONLY:
-            spellings.setdefault(each.name, f"--{each.name.replace('_', '-')}")
+        is_flag = each.declared.kind is each.declared.KEYWORD_ONLY
+        spellings.setdefault(each.name, f"--{each.name.replace('_', '-')}" if is_flag else each.name.upper())
     return re.sub(r"`(\w+)`", lambda found: spellings.get(found[1], found[0]), message)

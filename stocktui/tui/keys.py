@@ -121,7 +121,7 @@ TRAIN = group(
     ("s", "start", "start", "Train, or run the comparison"),
     ("escape", "cancel", "cancel/back", "Cancel the training, or go back to the form"),
     ("u", "use", "use model", "Use the model for its symbol"),
-    ("e", "on_returns", "retrain on returns", "Train a blind model again, on returns"),
+    ("e", "on_returns", "retrain on returns", "Train again on returns, if the price has left its range"),
     ("v", "view", "view", "Train, compare or saved models"),
     ("d", "defaults", "", "Put the recipe's settings back"),
     ("o", "order", "sort", "Sort the leaderboard by another score"),
@@ -141,4 +141,5 @@ ALERTS = group(
     ("plus,equals_sign,a", "add", "add", "Set an alert"),
     ("minus,delete", "remove", "remove", "Remove the alert"),
     ("u", "undo", "undo", "Undo a removal"),
+    ("x", "export", "", "Export the table as CSV"),
 )

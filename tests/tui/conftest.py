@@ -47,11 +47,11 @@ class Trader:
         except TimeoutError:
             pytest.fail(f"{words} not on the screen:\n{self.screen}")
 
-    async def settled(self):
+    async def settled(self, seconds=20):
         """Until no worker is left, twice running, since one can start another."""
         for _ in range(2):
             await self.pilot.pause(0.02)
-            await self.until(lambda: not len(self.app.workers))
+            await self.until(lambda: not len(self.app.workers), seconds)
 
     def symbols(self):
         return [row.symbol for row in self.app.state.rows]

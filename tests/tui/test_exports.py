@@ -1,44 +1,97 @@
 """What `x` saves on a screen is what the screen's command prints."""
 
-import csv
-import io
 import re
 
 import pytest
 
+EVERY_HORIZON = ",".join(map(str, range(1, 21)))
 
-def table(text):
+
+def lines(text):
     """With figures cut to ten digits: a forecast's last digit depends on how many were made at once."""
-    return list(csv.DictReader(io.StringIO(re.sub(r"\d+\.\d{9,}", lambda x: f"{float(x[0]):.10g}", text))))
+    return re.sub(r"\d+\.\d{9,}", lambda figure: f"{float(figure[0]):.10g}", text).splitlines()
+
+
+def without_times(rows):
+    """Without the column of `fit_seconds`."""
+    return [[*cells[:4], *cells[5:]] for cells in (row.split(",") for row in rows)]
 
 
 async def exported(trader, path):
     await trader.settled()
     await trader.press("x")
     await trader.type(str(path))
-    await trader.sees("Saved")
-    return table(path.read_text())
+    await trader.until(path.exists)
+    await trader.until(lambda: len(trader.app.screen_stack) == 1)
+    return lines(path.read_text())
+
+
+@pytest.fixture
+def printed(stocktui):
+    return lambda command: lines(stocktui(*command.split(), "--demo", "--format", "csv").out)
 
 
 @pytest.mark.parametrize(
-    ("key", "words", "command"),
+    ("keys", "words", "command"),
     [
-        ("1", "MA10", "quote AAPL AMZN GOOG META NFLX NVDA"),
-        ("2", "80% range", f"forecast AAPL --horizon {','.join(map(str, range(1, 21)))}"),
+        ("1", "MA10", "watch"),
+        ("!", "↓Move", "watch --sort unusual"),
+        ("2", "80% range", f"forecast AAPL --horizon {EVERY_HORIZON}"),
         ("3", "Headline", "news AAPL"),
         ("4", "Expected return", "explore"),
+        ("4[", "[6M]", "explore --period 6M"),
+        ("4vvvv", "Correlation", "explore --view correlation"),
+        ("4vvvp", "Pairs of prices", "explore AAPL AMZN GOOG META --view pairs --prices"),
+        ("4jv", "AMZN daily return", "explore AMZN --view returns"),
         ("6", "Value", "holdings export"),
+        ("7", "250", "alerts"),
     ],
 )
-async def test_an_export_has_its_commands_rows(opened, stocktui, tmp_path, key, words, command):
-    stocktui("holdings", "add", "AAPL", "10", "100", "--demo")
+async def test_an_export_is_its_commands_output(opened, printed, tmp_path, keys, words, command):
+    printed("holdings add AAPL 10 100")
+    printed("alerts add AAPL above 250")
     async with opened("demo") as trader:
-        await trader.press(key)
+        await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
+        await trader.press(*keys)
         await trader.sees(words)
         saved = await exported(trader, tmp_path / "export.csv")
-    printed = table(stocktui(*command.split(), "--demo", "--format", "csv").out)
-    shared = saved[0].keys() & printed[0].keys()
-    assert len(shared) >= 5
-    assert [[row[name] for name in shared] for row in saved] == [
-        [row[name] for name in shared] for row in printed
-    ]
+    assert saved == printed(command)
+
+
+async def test_a_forecasts_export_has_the_chances_and_the_record_in_view(opened, printed, tmp_path):
+    async with opened("demo") as trader:
+        await trader.press("2", "p")
+        await trader.type("180")
+        await trader.sees("Touch 180.00")
+        chances = await exported(trader, tmp_path / "chances.csv")
+        await trader.press("v")
+        await trader.sees("garch", seconds=60)
+        record = await exported(trader, tmp_path / "record.csv")
+        await trader.press("v")
+        live = await exported(trader, tmp_path / "live.csv")
+    assert chances == printed(f"forecast AAPL --price 180 --horizon {EVERY_HORIZON}")
+    assert (record, live) == (printed("evaluate AAPL"), printed("evaluate AAPL --live"))
+
+
+async def test_the_train_screens_exports_are_those_of_its_commands(opened, printed, home, tmp_path):
+    with (home / "config.toml").open("a") as config:
+        config.write("[training]\njobs = 1\n[recipes.sentiment-lstm]\nunits = [3]\nwindow = 5\nepochs = 1\n")
+    async with opened("demo") as trader:
+        await trader.press("5", "s")
+        await trader.sees("RMSE", seconds=120)
+        trained = await exported(trader, tmp_path / "train.csv")
+        await trader.press("v")
+        for name, text in {"windows": "3", "seeds": "0", "epochs": "1", "inputs": "close,close+rsi"}.items():
+            trader.app.page.compare.change(name, text)
+        await trader.press("s")
+        await trader.sees("2 fits", seconds=120)
+        compared = await exported(trader, tmp_path / "compare.csv")
+        await trader.press("v")
+        await trader.sees("Trained on AAPL")
+        saved = await exported(trader, tmp_path / "saved.csv")
+    assert saved == printed("models show sentiment-lstm-AAPL --scores")
+    assert compared == printed(
+        "compare AAPL --start 2015-01-01 --windows 3 --inputs close --inputs close,rsi"
+    )
+    printed("models delete sentiment-lstm-AAPL")
+    assert without_times(trained) == without_times(printed("train AAPL --start 2015-01-01"))

@@ -1,32 +1,61 @@
+import re
+import time
+
 import pytest
 
 from stocktui.tui.launch import build
+from stocktui.tui.pages import PAGES
 from tests.tui.conftest import Trader
+
+SIZES = {"80x24": (80, 24), "wide": (160, 44)}
+SCREENS = {
+    "watch": ("1", "held"),
+    "forecast": ("2", "held on"),
+    "news": ("3", "sentiment|headlines"),
+    "explore": ("4", "Expected return"),
+    "train": ("5", "Press s"),
+    "holdings": ("6", "Value"),
+    "alerts": ("7", "250"),
+}
+
+
+@pytest.fixture
+def looks_the_same(snap_compare, stocktui, home, monkeypatch):
+    monkeypatch.setenv("TZ", "UTC")
+    time.tzset()
+
+    def compare(size, keys, words, display=""):
+        # With a baseline and VADER, the pictures change only when the screens do.
+        settings = f'[forecast]\nmodel = "ewma"\n[news]\nscorer = "vader"\n[display]\n{display}\n'
+        (home / "config.toml").write_text(settings)
+        for line in ("holdings add AAPL 10 150", "holdings add NVDA -5 40", "alerts add AAPL above 250"):
+            stocktui(*line.split(), "--demo")
+
+        async def arrive(pilot):
+            trader = Trader(pilot)
+            await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
+            await trader.press(*keys)
+            await trader.until(lambda: re.search(words, trader.screen))
+            await trader.settled(seconds=90)
+
+        return snap_compare(build("demo"), terminal_size=size, run_before=arrive)
+
+    return compare
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("screen", PAGES)
+def test_screen(looks_the_same, screen, size):
+    assert looks_the_same(SIZES[size], *SCREENS[screen])
 
 
 @pytest.mark.parametrize(
     ("display", "size", "keys"),
-    [
-        ('theme = "dark"', (80, 24), ()),
-        ('theme = "light"\nglyphs = "block"', (120, 30), ("c",)),
-        ('glyphs = "ascii"', (80, 24), ("2",)),
-    ],
-    ids=["dark", "light-candles", "ascii-forecast"],
+    [('theme = "light"\nglyphs = "block"', (120, 30), "c"), ('glyphs = "ascii"', (80, 24), "2")],
+    ids=["light-candles", "ascii-forecast"],
 )
-def test_looks(snap_compare, home, display, size, keys):
-    # With a baseline and VADER, these change only when the screens do.
-    (home / "config.toml").write_text(
-        f'[forecast]\nmodel = "ewma"\n[news]\nscorer = "vader"\n[display]\n{display}\n'
-    )
-
-    async def arrive(pilot):
-        trader = Trader(pilot)
-        await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
-        await trader.press(*keys)
-        await trader.sees("held")
-        await trader.settled()
-
-    assert snap_compare(build("demo"), terminal_size=size, run_before=arrive)
+def test_theme(looks_the_same, display, size, keys):
+    assert looks_the_same(size, keys, "held", display)
 
 
 async def test_without_colour_the_fan_is_shaded_with_characters(opened, monkeypatch):

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from rich.cells import cell_len
 from textual.events import Key
 
+from benchmarks.terminal import Terminal
 from tests.replay import Listing, walk
 
 DEFAULT = ["AAPL", "GOOG", "MSFT", "AMZN", "NVDA"]
@@ -211,3 +212,9 @@ def test_the_real_process_ends_with_its_terminal_even_without_a_signal():
         assert process.wait(20) == 129
     finally:
         process.kill()
+
+
+def test_a_fired_alert_rings_and_asks_the_terminal_for_a_notification(stocktui, yahoo):
+    stocktui("alerts", "add", "AAPL", "above", "1")
+    with Terminal([sys.executable, "-m", "stocktui"], {}) as app:
+        assert app.until(r"(?s)\x1b]9;stocktui: AAPL is at [\d.]+, above 1\x07.*\x07", 60)

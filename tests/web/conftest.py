@@ -11,7 +11,7 @@ import pytest
 class Served:
     """`stocktui web`, in a process group of its own as a shell would start it."""
 
-    def __init__(self, *flags, home, cwd=None):
+    def __init__(self, *flags, home, cwd=None, upstream="http://127.0.0.1:9"):
         self.home = home
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "stocktui", "web", "--port", "0", *flags],
@@ -19,7 +19,7 @@ class Served:
             stderr=subprocess.PIPE,
             text=True,
             cwd=cwd,
-            env=os.environ | {"STOCKTUI_HOME": str(home), "STOCKTUI_UPSTREAM": "http://127.0.0.1:9"},
+            env=os.environ | {"STOCKTUI_HOME": str(home), "STOCKTUI_UPSTREAM": upstream},
             process_group=0,
         )
         self.address = self.process.stdout.readline().strip()
@@ -41,8 +41,8 @@ def serve(home):
     pytest.importorskip("textual_serve")
     with contextlib.ExitStack() as started:
 
-        def start(*flags, cwd=None):
-            served = Served(*flags, home=home, cwd=cwd)
+        def start(*flags, **options):
+            served = Served(*flags, home=home, **options)
             started.callback(served.stop)
             return served
 

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 Topic = Literal["prices", "earnings", "news"]
 """What a service is asked for."""
 
-_THREADS = 4
+_THREADS = 40  # At most. One is started only while all the others are busy.
 _BURST = 12
 _FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 300.0  # Seconds.
 _PATIENCE = 3  # Bad answers in a row before a source is given a pause.
@@ -80,7 +80,7 @@ class Service:
             self.state = msgspec.structs.replace(self.state, retry=None)
 
     def close(self) -> None:
-        for _ in range(_THREADS):
+        for _ in range(self._threads):
             self._jobs.put(None)
 
     def call(self, request: Callable[[], T]) -> T:

@@ -67,6 +67,12 @@ class AlertsScreen(Page):
             add = partial(self.api.alerts_add, row.symbol, row.kind, f"{row.level:.12f}")
             self._editing.run(add, lambda _: self.reload("all"))
 
+    def action_export(self) -> None:
+        if self.fired.has_focus:
+            self.export("fired", Rows(FiredAlert, self.fired.items))
+        else:
+            self.export("alerts", Rows(AlertRow, self.alerts.items))
+
     def _show(self, read: tuple[Rows[AlertRow], Rows[FiredAlert]]) -> None:
         self.alerts.show(read[0])
         self.fired.show(read[1])

@@ -6,7 +6,6 @@ from typing import get_args
 from textual.app import ComposeResult
 
 from stocktui.api import explore
-from stocktui.api.rows import Rows
 from stocktui.display import explore as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments
@@ -20,7 +19,14 @@ from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
-_VIEWS = ("risk", "returns", "histogram", "pairs", "heatmap")
+# Each view's title, and its name in `explore`.
+_VIEWS: dict[str, explore.ExploreView] = {
+    "risk": "risk",
+    "returns": "returns",
+    "histogram": "histogram",
+    "pairs": "pairs",
+    "heatmap": "correlation",
+}
 _PERIODS: tuple[Period, ...] = get_args(Period)
 _MOST_PICKED = 4
 
@@ -39,7 +45,7 @@ class ExploreScreen(Page):
         self._period: Period = "1Y"
         self._picked: list[str] = []
         self._head = Text(self._heading)
-        self._worker = SerialWorker(self, "explore")
+        self._worker, self._exporting = SerialWorker(self, "explore"), SerialWorker(self, "export")
 
     def body(self) -> ComposeResult:
         yield from (self.rows, self._head, self.picture)
@@ -61,7 +67,8 @@ class ExploreScreen(Page):
             self.state.select(self.rows.current.symbol)
 
     def action_view(self, by: int = 1) -> None:
-        self._view = _VIEWS[(_VIEWS.index(self._view) + by) % len(_VIEWS)]
+        titles = list(_VIEWS)
+        self._view = titles[(titles.index(self._view) + by) % len(titles)]
         self._draw()
         self.redraw()
 
@@ -88,7 +95,10 @@ class ExploreScreen(Page):
             self._draw()
 
     def action_export(self) -> None:
-        self.export("returns", Rows(ReturnSummary, self.rows.items))
+        view, prices, every = _VIEWS[self._view], self._prices, [each.symbol for each in self.rows.items]
+        symbols = {"pairs": self._paired(), "returns": every[self.rows.cursor :][:1]}.get(view, every)
+        read = partial(explore.stored_series, self.session, symbols, self._period)
+        self._exporting.run(lambda: explore.view_rows(read(), view, prices), partial(self.export, view))
 
     def _show(self, summaries: list[ReturnSummary]) -> None:
         self.rows.empty = ("No daily bars yet. Press 1, then + to add symbols.", "muted")

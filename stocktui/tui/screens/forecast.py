@@ -8,6 +8,7 @@ from textual.containers import Horizontal
 
 from stocktui.api import forecasts, models
 from stocktui.api.evaluation import TrackRecord, track_record
+from stocktui.api.rows import Rows
 from stocktui.api.session import Session
 from stocktui.display import forecast as ranges
 from stocktui.display import outlook
@@ -16,7 +17,7 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Prose, apart, choices
 from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
-from stocktui.engine.forecast.score_rows import LiveScore
+from stocktui.engine.forecast.score_rows import LiveScore, Score
 from stocktui.engine.market.quote import Quote
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
@@ -119,8 +120,14 @@ class ForecastScreen(Page):
         self.state.open_training(DEFAULT)
 
     def action_export(self) -> None:
-        if self.forecast:
-            self.export("forecast", forecasts.forecast_rows([self.forecast], self._price))
+        track = self._track
+        if self._view == "fan":
+            self.export("forecast", forecasts.forecast_rows(filter(None, [self.forecast]), self._price))
+        elif self._view == "live record":
+            self.export("live-record", track and Rows(LiveScore, track.live))
+        else:
+            scores = track.record.scores if track and isinstance(track.record, Record) else ()
+            self.export("track-record", Rows(Score, scores))
 
     def _show(self, forecast: Forecast) -> None:
         self.forecast = forecast

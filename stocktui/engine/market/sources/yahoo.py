@@ -168,9 +168,9 @@ class Yahoo:
         with self._lock:
             if self._session is None:
                 yf.config.debug.hide_exceptions = False
-                logging.getLogger("yfinance").setLevel(
-                    logging.CRITICAL
-                )  # It calls any empty answer a delisting.
+                # Their complaints become our errors. yfinance calls any empty answer a delisting.
+                for library in ("yfinance", "bs4"):
+                    logging.getLogger(library).setLevel(logging.CRITICAL)
                 yf.set_tz_cache_location(str(self._context.home.cache / "yfinance"))
                 self._session = HttpSession(self._context, limits.RESPONSE_BYTES)
                 yf.data.YfData(session=self._session)
