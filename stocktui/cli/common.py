@@ -124,6 +124,10 @@ def _flag(
         kind = tuple[str, ...]  # The flag may be repeated, and the use case reads the commas.
     if declared.default is None:
         kind |= None
-    negative = "--month-first" if name == "day_first" else ()
-    usual = Parameter(help=signatures.shared_help(use_case, name), negative=negative)
-    return declared.replace(annotation=Annotated[kind, usual, own or Parameter()])
+    spelling = Parameter(
+        negative="--month-first" if name == "day_first" else (),
+        show_default=declared.default not in (None, False, (), "", declared.empty),
+    )
+    words = signatures.shared_help(use_case, name)
+    meaning = Parameter(help=words) if words else Parameter()  # A help of None would hide the docstring's.
+    return declared.replace(annotation=Annotated[kind, spelling, meaning, own or Parameter()])

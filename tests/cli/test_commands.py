@@ -173,3 +173,9 @@ def test_the_reference_lists_every_key(request):
         r"`(\w+\.\w+)` \|$", (request.config.rootpath / "docs" / "keys.md").read_text(), re.MULTILINE
     )
     assert sorted(listed) == sorted(pages.every_binding())
+
+
+def test_help_has_a_use_cases_own_words_and_the_shared_ones(stocktui):
+    shown = " ".join(stocktui("forecast", "--help").out.replace("│", "").split())
+    assert "--as-of DATE Forecast from this day's close" in shown
+    assert "--list STR A watchlist" in shown
