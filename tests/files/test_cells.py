@@ -1,21 +1,22 @@
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from stocktui.engine.files.cells import BadCell
 from stocktui.engine.files.dates import read_dates
 from stocktui.engine.files.numbers import read_numbers
-from stocktui.engine.files.shapes import BadCell
 
 
 def numbers(*cells, usual=None):
-    return read_numbers(np.array(cells, "T"), lambda _: usual).tolist()
+    return read_numbers(pd.Series(cells, dtype=object), lambda _: usual).tolist()
 
 
 def dates(*cells, day_first=None):
-    return read_dates(np.array(cells, "T"), day_first)
+    return read_dates(pd.Series(cells, dtype=object), day_first)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,8 @@ def dates(*cells, day_first=None):
         ("1,2 Mrd.", 1.2e9),
         ("-$37.63", -37.63),
         ("(37.63)", -37.63),
+        ("15-", -15),
+        ("9" * 30, 1e30),
         ("−0,125", -0.125),
         ("337.05p", 337.05),
         ("USD 12.5", 12.5),
@@ -120,9 +123,16 @@ def test_the_whole_column_decides_whether_the_day_is_first():
         dates("13/01/2024", "14/01/2024", "01/15/2024")
 
 
-def test_a_column_that_cannot_tell_needs_the_flag():
+@pytest.mark.parametrize("start", ["1962-06-01", "1999-06-01", "2011-06-01"])
+@pytest.mark.parametrize("form", ["%y-%m-%d", "%m/%d/%y", "%d-%b-%y"])
+def test_years_of_two_digits(start, form):
+    days = pd.bdate_range(start, periods=600)
+    assert dates(*days.strftime(form)).days.tolist() == days.date.tolist()
+
+
+def test_a_column_that_cannot_tell_needs_to_be_told():
     cells = ("01/02/2024", "02/02/2024")
-    with pytest.raises(BadCell, match="--day-first or --month-first"):
+    with pytest.raises(BadCell, match="say which with `day_first`"):
         dates(*cells)
     assert dates(*cells, day_first=True).days[0].item() == date(2024, 2, 1)
     assert dates(*cells, day_first=False).days[0].item() == date(2024, 1, 2)

@@ -1,5 +1,6 @@
 import gzip
 from datetime import date, datetime
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -7,8 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from stocktui.engine.files.table import read_table
+from stocktui.engine.files.numbers import decimal_mark, plain_number
+from stocktui.engine.files.table import read_cells, read_table
 from stocktui.engine.market.files import read_prices
+from stocktui.engine.portfolio import lots
 from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError
 
@@ -187,3 +190,83 @@ def test_a_damaged_file_is_read_or_refused_but_never_a_crash(write, edits):
         assert all(len(bars) <= 2 + len(edits) for bars in read_prices(write("".join(text), name="A=X.csv")))
     except StocktuiError as error:
         assert "A=X.csv" in str(error) and str(error).isprintable()
+
+
+@pytest.mark.parametrize("above", [0, 200])
+def test_millions_of_columns_are_refused(write, above):
+    with pytest.raises(StocktuiError, match="over the limit of 100,000 columns"):
+        closes(write(HEADER, *[FIRST] * above, SECOND + ",1" * 3_000_000))
+
+
+def test_a_stray_cell_far_out_in_a_workbook_is_refused_before_the_gap_is_filled(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Date", "Close"])
+    book.active["XFD1048576"] = 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(StocktuiError, match=r"over the limit of .* cells"):
+        closes(tmp_path / "a.xlsx")
+
+
+def test_the_home_of_an_unknown_user_is_a_missing_file():
+    with pytest.raises(StocktuiError, match=r"~nobody-here/x\.csv: cannot be read: No such file"):
+        closes("~nobody-here/x.csv")
+
+
+@pytest.mark.parametrize("time", ["", " 10:00:00", "T10:00:00Z"])
+@pytest.mark.parametrize("stray", ["today", "now", "2024", "0224-01-05"])
+def test_what_pandas_would_take_for_a_date_is_refused(write, time, stray):
+    with pytest.raises(StocktuiError, match=r"line 3: .*date"):
+        read_prices(write("Date,Close", f"2024-01-30{time},1.5", f"{stray},2.5", f"2024-01-31{time},3.5"))
+
+
+def test_a_doubt_about_the_day_names_the_parameter(write):
+    with pytest.raises(StocktuiError, match=r"line 2: date '01/02/2024' .*: say which with `day_first`$"):
+        read_prices(write("Date,Close", "01/02/2024,1", "01/03/2024,2"))
+
+
+def test_a_figure_that_is_not_plain_may_come_late(write):
+    assert closes(write(HEADER, *LONG, *LONG, '2024-05-01,"$1,234.5",100'))[-2:] == [80.5, 1234.5]
+
+
+def test_a_stray_quote_does_not_swallow_rows(write):
+    lines = ("Date,Close,Remark", '2024-01-29,1,"open', "2024-01-30,2,", '2024-01-31,3,"shut')
+    with pytest.raises(StocktuiError, match="line 2: a quotation mark"):
+        closes(write(*lines))
+
+
+def test_cells_are_given_as_text_by_heading(write):
+    path = write(
+        "Symbol;Shares",
+        "NA;5",
+        "",
+        "Run Date;Symbol;Amount ;Note",
+        '01/02/25;NA;0,10;"two\nlines"',
+        "",
+        "01/03/25;007;(1.234,50 €);;extra",
+        "Small print",
+    )
+    cells = read_cells(path, {"Run Date", "Amount"})
+    assert cells["Symbol"].to_dict() == {5: "NA", 8: "007", 9: ""}
+    amounts = cells["Amount"].loc[:8]
+    exact = [Decimal(plain_number(cell, decimal_mark(amounts))) for cell in amounts]
+    assert list(map(str, exact)) == ["0.10", "-1234.50"]
+    assert read_cells(path, {"Run Date", "Fee"}) is None
+
+
+def test_a_real_brokers_cells_stay_as_written(real_data):
+    cells = read_cells(real_data / "brokers" / "robinhood.csv", {"Trans Code", "Amount"})
+    assert cells["Amount"].iloc[:2].tolist() == ["$0.41", "($5.00)"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "currency"), [("COST", "USD"), ("AVG COST", "USD"), ("PRU", "USD"), ("COST (EUR)", "EUR")]
+)
+def test_only_a_unit_in_a_heading_names_a_lots_currency(write, heading, currency):
+    path = write(f"SYMBOL,QUANTITY,{heading},CURRENCY", "A,10,5.5,USD")
+    ((lot, _),) = lots.read(path, date(2025, 1, 1), None, print)
+    assert lot.currency == currency
+
+
+def test_a_lots_bad_symbol_is_named_by_its_line(write):
+    with pytest.raises(StocktuiError, match="line 3: symbol 'B C' is not a symbol"):
+        lots.read(write("symbol,quantity,cost", "A,1,2", "B C,1,2"), date(2025, 1, 1), None, print)

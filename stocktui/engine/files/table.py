@@ -9,94 +9,85 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from stocktui.engine.files import columns
-from stocktui.engine.files.body import Body, read_body
+from stocktui.engine.files.cells import BadCell
 from stocktui.engine.files.dates import DAY, Dates, looks_like_date, read_dates
-from stocktui.engine.files.header import TOP, Header, cells_of, find_header
-from stocktui.engine.files.numbers import decimal_mark, read_numbers
-from stocktui.engine.files.shapes import BadCell, Cells, shapes
-from stocktui.engine.files.sheets import sheets, text_of
+from stocktui.engine.files.header import Header, cells_of, find_header
+from stocktui.engine.files.numbers import read_numbers
+from stocktui.engine.files.rows import read_rows
+from stocktui.engine.files.sheets import SEPARATORS, CsvSheet, check_limit, read_sheets
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
 
-_SAMPLE = 20  # Rows and columns.
-
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """A column that is not there reads as empty cells. A needed symbol, number or date may not be empty."""
+class FileTable:
+    """The table in a user's file. A column that is not there reads as empty cells; a needed one has none."""
 
     label: str  # The file, as messages name it.
     header: Header
-    body: Body
+    rows: pd.DataFrame  # By line and position.
     needs: tuple[str, ...]
-    sample: list[tuple[str, ...]]  # The tops of the first columns, whether asked for or not.
 
     def __len__(self) -> int:
-        return len(self.body.lines)
+        return len(self.rows)
 
     def __contains__(self, name: str) -> bool:
         return name in self.header.positions
 
-    def by_symbol(self) -> dict[str, "Table"]:
-        """A table for each symbol that has columns of its own. Empty for most files."""
-        _check_symbols(len(self.header.by_symbol), self.label)
+    def by_symbol(self) -> dict[str, "FileTable"]:
+        """A table for each symbol that has columns of its own. Most files have no such symbol."""
+        check_limit(self.label, len(self.header.by_symbol), limits.SYMBOLS, "symbols")
         return {
             _symbol(symbol): replace(self, header=replace(self.header, positions=self.header.positions | own))
             for symbol, own in self.header.by_symbol.items()
         }
 
     def heading(self, name: str) -> str:
-        return self.header.headings[self.header.positions[name]].strip()
+        return self.header.headings[self.header.positions[name]]
 
     def text(self, name: str) -> list[str]:
-        """As the file has it, less the spaces round it: not yet safe to show."""
+        """A column's cells less the spaces round them. They are not yet safe to show."""
         return [str(cell).strip() for cell in self._cells(name).tolist()]
 
-    def symbols(self, name: str = "symbol") -> list[str]:
-        """In capitals and without a cashtag's `$`."""
-        cells = self._cells(name).tolist()
-        symbols = {cell: _symbol(cell) for cell in dict.fromkeys(cells)}
-        named = set(symbols.values())
-        _check_symbols(len(named), self.label)
-        # A stray full stop. By itself `BP.` stays, since London writes it so.
-        symbols |= {cell: s[:-1] for cell, s in symbols.items() if s.endswith(".") and s[:-1] in named}
-        for cell, symbol in symbols.items():
-            if len(symbol) > limits.SYMBOL_LENGTH:
-                raise self.error(cells.index(cell), name, "is too long for a symbol")
-            if not symbol and name in self.needs:
-                raise self.error(cells.index(cell), name, "is missing")
-        return list(map(symbols.__getitem__, cells))
+    def symbols(self, name: str = "symbol") -> NDArray[np.object_]:
+        """A column's symbols, in capitals and without a cashtag's `$`."""
+        codes, cells = pd.factorize(self._cells(name))
+        symbols = cells.map(_symbol)
+        check_limit(self.label, symbols.nunique(), limits.SYMBOLS, "symbols")
+        # A stray full stop is dropped. By itself `BP.` stays, since London writes it so.
+        bare = symbols.str.removesuffix(".")
+        symbols = symbols.where(~bare.isin(symbols), bare)
+        self.refuse((symbols.str.len() > limits.SYMBOL_LENGTH)[codes], name, "is too long for a symbol")
+        self._require((symbols == "")[codes], name)
+        return symbols.to_numpy(object)[codes]
 
     def numbers(self, name: str) -> NDArray[np.float64]:
-        """NaN where a cell is empty."""
-        if name not in self:
-            return np.full(len(self), np.nan)
-        values = self._cells(name)
-        if values.dtype != np.float64:
-            with self._naming(name):
-                values = read_numbers(values, lambda mark: self._usual_mark(mark, name))
-        missing = ~np.isfinite(values)
-        if name in self.needs:
-            self.refuse(missing, name, "is missing")
+        """A column's numbers, with NaN for an empty cell."""
+        cells = self._cells(name)
+        with self._naming(name):
+            plain = cells.dtype == float
+            values = (
+                cells.to_numpy() if plain else read_numbers(cells, lambda mark: self._usual_mark(mark, name))
+            )
+        self._require(missing := ~np.isfinite(values), name)
         return np.where(missing, np.nan, values)
 
     def ratios(self, name: str) -> NDArray[np.float64]:
-        """Numbers, which may also be written `4:1` or `1/10`."""
-        cells = self._cells(name)
-        if cells.dtype == np.float64:
-            return cells
-        over, _, under = np.strings.partition(np.strings.replace(cells, "/", ":"), np.array(":", "T"))
+        """A column's numbers, which may also be written `4:1` or `1/10`."""
+        if (cells := self._cells(name)).dtype == float:
+            return cells.to_numpy()
+        parts = cells.str.replace("/", ":").str.partition(":")
         with self._naming(name):
-            above, below = (read_numbers(part, lambda mark: mark) for part in (over, under))
+            above, below = (read_numbers(parts[at], lambda mark: mark) for at in (0, 2))
         return above / np.where(below > 0, below, 1)
 
     def dates(self, day_first: bool | None = None) -> Dates:
@@ -105,9 +96,8 @@ class Table:
             dates = read_dates(self._cells("date"), day_first)
         if "time" in self and not dates.seconds[dates.timed].any():
             with self._naming("time"):
-                dates = self._with_times(dates, day_first)
-        if "date" in self.needs:
-            self.refuse(np.isnat(dates.clock), "date", "is missing")
+                dates = _with_times(dates, pd.Series(self.text("time"), dtype=object), day_first)
+        self._require(np.isnat(dates.clock), "date")
         return dates
 
     def refuse(self, wrong: NDArray[np.bool_], name: str, problem: str) -> None:
@@ -116,13 +106,23 @@ class Table:
             raise self.error(int(np.argmax(wrong)), name, problem)
 
     def error(self, row: int, name: str, problem: str) -> StocktuiError:
-        """Such as `a.csv, line 7: close 'x' is not a number`."""
-        cell = printable(str(self._cells(name)[row]).strip()[:40])
-        subject = f"{name} '{cell}'" if cell else f"the {name}"
-        return StocktuiError(f"{self.label}, line {self.body.lines[row]}: {subject} {problem}")
+        """An error that names the line and the cell, such as `a.csv, line 7: close 'x' is not a number`."""
+        cell = self._cells(name).iloc[row]
+        if not isinstance(cell, str):  # pandas has converted it.
+            cell = "" if pd.isna(cell) else str(cell).removesuffix(" 00:00:00").removesuffix(".0")
+        text = printable(cell.strip()[:40])
+        subject = f"{name} '{text}'" if text else f"the {name}"
+        return StocktuiError(f"{self.label}, line {self.rows.index[row]}: {subject} {problem}")
 
-    def _cells(self, name: str) -> Cells:
-        return self.body.columns[self.header.positions[name]] if name in self else np.full(len(self), "", "T")
+    def _cells(self, name: str) -> pd.Series:
+        if name not in self:
+            return pd.Series("", self.rows.index, object)
+        cells = self.rows[self.header.positions[name]]
+        return cells.fillna("") if cells.dtype.kind == "O" else cells
+
+    def _require(self, empty: NDArray[np.bool_], name: str) -> None:
+        if name in self.needs:
+            self.refuse(empty, name, "is missing")
 
     @contextmanager
     def _naming(self, name: str) -> Iterator[None]:
@@ -131,104 +131,87 @@ class Table:
         except BadCell as bad:
             raise self.error(bad.row, name, bad.problem) from None
 
-    def _with_times(self, dates: Dates, day_first: bool | None) -> Dates:
-        times = np.strings.strip(self._cells("time").astype("T"))
-        first = next(filter(None, times), "")
-        if looks_like_date(first) or re.fullmatch(r"\d{9,}(\.0)?", first):
-            # The same moment in full, perhaps in another zone: the date column still says which day it is.
-            moments = read_dates(times, day_first)
-            clock = np.clip(moments.clock, dates.days, dates.days + np.timedelta64(DAY - 1, "s"))
-            return replace(moments, clock=clock, offset=(clock - moments.utc).view(np.int64))
-        if first.isdigit():  # 93000 or 930, from a spreadsheet that took 09:30 for a number.
-            times = np.strings.zfill(times, 6 if np.strings.str_len(times).max() > 4 else 4)
-        written = dates.days.astype("S10").astype("T") + " " + times
-        return read_dates(np.where(np.isnat(dates.clock), "", written))
-
     def _usual_mark(self, doubtful: str, name: str) -> str | None:
         """The decimal mark, for a column whose cells are all like `1,234`, from the rest of the table."""
-        own = self.header.positions
-        figures = [self._cells(other) for other in own if other in columns.NUMERIC]
-        others = [np.array(cells, "T") for at, cells in enumerate(self.sample) if at not in own.values()]
-        for evidence in (figures, others):
-            if mark := decimal_mark(shape for cells in evidence for shape in shapes(cells)):
-                return mark
+        if self.header.mark:
+            return self.header.mark
         if name in ("volume", "size"):
             return "," if doubtful == "." else "."
         # Semicolons separate cells where the comma marks decimals.
         usual = "," if self.header.separator == ";" else "."
         if doubtful == usual or self.header.separator == ",":
             return usual
-        unmarked = any(shape.text.startswith("0000") for cells in figures for shape in shapes(cells))
+        unmarked = any(re.match(r"\d{4}", cell) for cells in self.header.figures.values() for cell in cells)
         return "." if doubtful == "." and unmarked else None
 
 
 def read_table(
     path: Path | str, needs: tuple[str, ...], optional: tuple[str, ...] = (), note: Note = no_note
-) -> Table:
-    """The names are those of `columns.SPELLINGS`. A need written `a|b` is met by either."""
-    label = printable(str(path))
-    wanted = (*(name for need in needs for name in need.split("|")), *optional)
-    try:
-        label, sheet, top, header = _first_table(sheets(Path(path), label), needs, wanted, note)
-        _check_repeats(header, label)
-        body = read_body(sheet, header, needs, label, note)
-    except UnicodeDecodeError as error:
-        raise StocktuiError(f"{label}: not UTF-8 text: save it as CSV UTF-8, or as .xlsx") from error
-    if not len(body.lines):
-        raise StocktuiError(f"{label}: no rows below the header")
-    rows = (cells_of(line, header.separator) for line in top[header.lines :][:_SAMPLE])
-    return Table(label, header, body, needs, list(islice(zip_longest(*rows, fillvalue=""), _SAMPLE)))
+) -> FileTable:
+    """The table with these columns, named as in `columns.SPELLINGS`. A need `a|b` is met by either."""
+    needed = [name for need in needs for name in need.split("|")]
+    sheet, header = _first_table(read_sheets(path), needs, (*needed, *optional), note)
+    meanings = [columns.meanings(heading) for heading in header.headings]
+    for name, position in header.positions.items():
+        if name != "date" and meanings[position] and meanings.count(meanings[position]) > 1:
+            raise sheet.error(header.lines, f"there are two {name} columns; keep one")
+    return FileTable(sheet.label, header, read_rows(sheet, header, set(needed), note), needs)
+
+
+def read_cells(path: Path | str, headings: set[str]) -> pd.DataFrame | None:
+    """The cells below the first line that has these very headings, as text, by line and heading.
+
+    Nothing is converted or refused, and only empty rows are left out. None if no line has the headings.
+    """
+    for sheet in read_sheets(path):
+        with sheet.open() as text:
+            for number, line in enumerate(text, 1):
+                for separator in SEPARATORS if all(heading in line for heading in headings) else ():
+                    if headings.issubset(found := cells_of(line, separator)):
+                        body = replace(sheet, separator=separator, skipped=number)
+                        rows = body.read(max(len(found), body.widths.max())).dropna(how="all")
+                        return rows.fillna("").map(str.strip).rename(columns=dict(enumerate(found)))
+    return None
 
 
 def has_columns(path: Path, needs: tuple[str, ...]) -> bool:
-    """By its header alone, and under those very names."""
+    """Whether the file has a header that names these columns."""
     try:
-        header = _first_table(sheets(path, ""), needs, needs, no_note)[-1]
-    except (StocktuiError, UnicodeDecodeError):
+        _, header = _first_table(read_sheets(path), needs, needs, no_note)
+    except StocktuiError:
         return False
     return any(header.headings) and all(need in header.positions for need in needs)
 
 
 def _first_table(
-    found: dict[str, bytes], needs: tuple[str, ...], wanted: tuple[str, ...], note: Note
-) -> tuple[str, bytes, list[str], Header]:
-    tables, faults = [], []
-    for label, sheet in found.items():
-        top = list(islice(text_of(sheet), TOP))
-        header = find_header(top, needs, wanted)
-        if header and not header.lacks(needs):
-            tables.append((label, sheet, top, header))
-        else:
-            faults.append(_no_header(label, top, header, needs))
-    if not tables:
-        raise faults[0]
-    if len(tables) > 1:
-        note(f"{tables[0][0]}: only this sheet was read, of {len(tables)} with such a table")
-    return tables[0]
+    sheets: list[CsvSheet], needs: tuple[str, ...], wanted: tuple[str, ...], note: Note
+) -> tuple[CsvSheet, Header]:
+    found = [(sheet, find_header(sheet.top(), needs, wanted)) for sheet in sheets]
+    if tables := [(sheet, header) for sheet, header in found if header and not header.lacks(needs)]:
+        if len(tables) > 1:
+            note(f"{tables[0][0].label}: only this sheet was read, of {len(tables)} with such a table")
+        return tables[0]
+    sheet, header = found[0]
+    if header:
+        headings = printable(", ".join(filter(None, header.headings))[:200])
+        raise sheet.error(header.lines, f"no {' or '.join(header.lacks(needs))} column among {headings}")
+    if not any(map(str.strip, sheet.top())):
+        raise StocktuiError(f"{sheet.label}: the file is empty")
+    names = ", ".join(need.split("|")[0] for need in needs)
+    raise StocktuiError(f"{sheet.label}: no header that names the columns: {names} are needed")
 
 
-def _no_header(label: str, top: list[str], header: Header | None, needs: tuple[str, ...]) -> StocktuiError:
-    if not any(map(str.strip, top)):
-        return StocktuiError(f"{label}: the file is empty")
-    if header is None:
-        names = ", ".join(need.split("|")[0] for need in needs)
-        return StocktuiError(f"{label}: no header that names the columns: {names} are needed")
-    headings = printable(", ".join(filter(None, header.headings))[:200])
-    lacking = " or ".join(header.lacks(needs))
-    return StocktuiError(f"{label}, line {header.lines}: no {lacking} column among {headings}")
-
-
-def _check_repeats(header: Header, label: str) -> None:
-    meanings = [columns.meanings(heading) for heading in header.headings]
-    for name, position in header.positions.items():
-        if name != "date" and meanings[position] and meanings.count(meanings[position]) > 1:
-            raise StocktuiError(f"{label}, line {header.lines}: there are two {name} columns; keep one")
+def _with_times(dates: Dates, times: pd.Series, day_first: bool | None) -> Dates:
+    first = next(filter(None, times), "")
+    if looks_like_date(first) or re.fullmatch(r"\d{9,}(\.0)?", first):
+        # The same moment in full, perhaps in another zone: the date column still says which day it is.
+        moments = read_dates(times, day_first)
+        clock = np.clip(moments.clock, dates.days, dates.days + np.timedelta64(DAY - 1, "s"))
+        return replace(moments, clock=clock, offset=(clock - moments.utc).view(np.int64))
+    if first.isdigit():  # 93000 or 930, from a spreadsheet that took 09:30 for a number.
+        times = times.str.zfill(6 if times.str.len().max() > 4 else 4)
+    return read_dates((dates.days.astype(str).astype(object) + " " + times).mask(np.isnat(dates.clock), ""))
 
 
 def _symbol(cell: str) -> str:
     return unicodedata.normalize("NFKC", printable(cell)).strip().removeprefix("$").upper()
-
-
-def _check_symbols(count: int, label: str) -> None:
-    if count > limits.SYMBOLS:
-        raise StocktuiError(f"{label}: over the limit of {limits.SYMBOLS:,} symbols")

@@ -1,6 +1,7 @@
 """Time zones, for whole columns."""
 
-from datetime import timedelta, tzinfo
+import re
+from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -12,12 +13,15 @@ _FIXED |= {"bst": 1, "cet": 1, "cest": 2, "mez": 1, "mesz": 2, "hkt": 8, "jst": 
 _SEASONAL = {"et": "America/New_York", "ct": "America/Chicago", "pt": "America/Los_Angeles"}
 
 
-def named_offsets(name: str, clocks: NDArray[np.datetime64]) -> NDArray[np.int64] | None:
-    """For a zone written as `EST`, `ET` or `America/New_York`. None if it is not known."""
+def zone_named(name: str) -> tzinfo | None:
+    """The zone written as `+05:30`, `GMT+0200`, `EST`, `ET` or `America/New_York`, if it is known."""
+    if offset := re.search(r"([-+])(0?\d|1[0-4])(?::?([0-5]\d))?$", name):
+        sign, hours, minutes = offset.groups("0")
+        return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
     if name.lower() in _FIXED:
-        return np.full(len(clocks), _FIXED[name.lower()] * 3600)
+        return timezone(timedelta(hours=_FIXED[name.lower()]))
     try:
-        return offsets(ZoneInfo(_SEASONAL[name.lower()] if "/" not in name else name), clocks)
+        return ZoneInfo(name if "/" in name else _SEASONAL[name.lower()])
     except (KeyError, OSError, ValueError):
         return None
 

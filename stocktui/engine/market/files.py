@@ -7,13 +7,14 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from stocktui.engine.files.cells import is_missing
 from stocktui.engine.files.columns import key
 from stocktui.engine.files.dates import Dates
-from stocktui.engine.files.shapes import Rows, groups, is_missing
-from stocktui.engine.files.table import Table, read_table
+from stocktui.engine.files.table import FileTable, read_table
 from stocktui.engine.market import stamps
-from stocktui.engine.market.bars import PRICES, Bars, Floats
+from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
 from stocktui.engine.market.earnings import Report, When
 from stocktui.engine.market.splits import Split, apply_splits, implied_splits
 from stocktui.engine.runtime.context import Note, no_note
@@ -54,7 +55,7 @@ def read_prices(path: Path | str, day_first: bool | None = None, note: Note = no
     return found
 
 
-def _series(table: Table, default: str) -> Iterator[tuple[str, Rows, Figures]]:
+def _series(table: FileTable, default: str) -> Iterator[tuple[str, Ints, Figures]]:
     """Each symbol with its rows and their figures, whether symbols are side by side or one below another."""
     every_row = np.arange(len(table))
     if side_by_side := table.by_symbol():
@@ -69,15 +70,16 @@ def _series(table: Table, default: str) -> Iterator[tuple[str, Rows, Figures]]:
     if column is None:
         yield default, every_row, figures
         return
-    symbols = np.array(table.symbols(column), object)
+    symbols = table.symbols(column)
     table.refuse((symbols == "") & ~np.isnan(figures["close"]), column, "is missing")
-    for rows in groups(symbols):
-        if symbols[rows[0]]:
-            yield symbols[rows[0]], rows, {name: values[rows] for name, values in figures.items()}
+    for owner, group in pd.Series(every_row).groupby(symbols, sort=False):
+        if owner:
+            rows = group.to_numpy()
+            yield str(owner), rows, {name: values[rows] for name, values in figures.items()}
 
 
-def _symbol_column(table: Table) -> str | None:
-    if "symbol" in table and any(table.text("symbol")):
+def _symbol_column(table: FileTable) -> str | None:
+    if "symbol" in table and table.symbols().any():
         return "symbol"
     # A column called Name or Index may hold symbols, one company's full name, or the rows' numbers.
     names = set(table.text("name")) if "name" in table else {""}
@@ -86,7 +88,7 @@ def _symbol_column(table: Table) -> str | None:
     return "name" if len(names) > 1 or re.fullmatch(r"[^a-z ]+", names.pop()) else None
 
 
-def _figures(table: Table) -> Figures:
+def _figures(table: FileTable) -> Figures:
     names = ("close", "adj_close", "seconds", *_FIGURES)
     figures = {name: table.numbers(name) for name in names if name in table}
     if "split" in table:
@@ -110,7 +112,7 @@ def _share_outside_range(figures: Figures) -> float:
     return float(outside.any(axis=0).mean())
 
 
-def _bars(table: Table, symbol: str, rows: Rows, figures: Figures, dates: Dates, note: Note) -> Bars:
+def _bars(table: FileTable, symbol: str, rows: Ints, figures: Figures, dates: Dates, note: Note) -> Bars:
     undated = np.isnat(dates.clock)
     if (priced := undated & ~np.isnan(figures["close"])).any():
         raise table.error(rows[np.argmax(priced)], "date", "is missing")
@@ -138,8 +140,8 @@ def _bars(table: Table, symbol: str, rows: Rows, figures: Figures, dates: Dates,
     return apply_splits(bars, splits, note)
 
 
-def _trades(table: Table, symbol: str, rows: Rows, figures: Figures) -> Bars:
-    """Each segment starts on an hour of its own, so that no longer bar made from these spans two."""
+def _trades(table: FileTable, symbol: str, rows: Ints, figures: Figures) -> Bars:
+    """The bars of a trades file. Each segment starts on an hour of its own, so no longer bar spans two."""
     segments, seconds = figures.get("segment", np.zeros(len(rows))), figures["seconds"]
     for name, values, most in (("segment", segments, 2**53), ("seconds", seconds, 86_400)):
         if (wrong := ~((values >= 0) & (values < most))).any():
@@ -153,7 +155,7 @@ def _trades(table: Table, symbol: str, rows: Rows, figures: Figures) -> Bars:
 
 
 def _by_second(trades: Bars) -> Bars:
-    """One bar for the trades of each second. They are oldest first."""
+    """One bar for each second of trades that are oldest first."""
     trades = replace(trades[~np.isnan(trades.close)], interval="1s")
     trades.open[:] = trades.high[:] = trades.low[:] = trades.close
     return trades.merged(np.flatnonzero(np.append(True, trades.time[1:] != trades.time[:-1])))

@@ -1,4 +1,4 @@
-"""From the dates in a price file to an interval and the times of its bars."""
+"""The interval and the times of a price file's bars, from its dates."""
 
 from dataclasses import replace
 from typing import Any
@@ -34,7 +34,7 @@ def interval_of(dates: Dates) -> str:
 
 
 def times_of(dates: Dates, interval: str, symbol: str, note: Note) -> Times:
-    """The exchange's own dates, or UTC for intraday bars."""
+    """The bars' times: the exchange's own dates, or UTC if they are intraday."""
     calendar = symbols.calendar_name(symbol.upper())
     if not intervals.is_intraday(interval):
         return _trading_days(dates, calendar)
@@ -46,15 +46,16 @@ def times_of(dates: Dates, interval: str, symbol: str, note: Note) -> Times:
 
 
 def _trading_days(dates: Dates, calendar: str) -> Times:
-    """Sydney's Monday starts on Sunday in UTC. Where the weekends show that, the symbol need not."""
+    """Each bar's own day. Sydney's Monday starts on Sunday in UTC, as the weekends or the exchange show."""
     days = dates.days
     late = (dates.offset == 0) & (dates.seconds >= 10 * _HOUR)
     if not late.any():
         return days
+    next_days = days + late.astype("m8[D]")
     if calendar not in _OPEN_ON_SUNDAY:
-        as_written, moved = (np.count_nonzero(~np.is_busday(choice)) for choice in (days, days + late))
+        as_written, moved = (np.count_nonzero(~np.is_busday(choice)) for choice in (days, next_days))
         if min(as_written, moved) < max(as_written, moved) / 10:
-            return days + late if moved < as_written else days
+            return next_days if moved < as_written else days
     if calendar in ("XNYS", "24/5", "24/7") or not dates.zoned.any():
         return days
     ahead = zones.offsets(_exchange(calendar).tz, dates.clock)
@@ -62,7 +63,7 @@ def _trading_days(dates: Dates, calendar: str) -> Times:
 
 
 def _from_exchange_time(dates: Dates, calendar: str) -> tuple[Times, str]:
-    """Times with no zone are the exchange's, unless more of them fall in its hours when read as UTC."""
+    """The times in UTC, and their zone: the exchange's, unless more fall in its hours when read as UTC."""
     if calendar.startswith("24/"):
         return dates.clock, "UTC"
     exchange = _exchange(calendar)

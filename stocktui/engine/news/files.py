@@ -31,7 +31,8 @@ def read_headlines(
     found: defaultdict[str | None, list[FeedItem]] = defaultdict(list)
     for symbol, time, has_time, title, publisher, url in rows:
         if title:
-            found[symbol or None].append(FeedItem(time, has_time, title, names[publisher], link(url)))
+            address = link(url) if url else None
+            found[symbol or None].append(FeedItem(time, has_time, title, names[publisher], address))
     if not found:
         raise StocktuiError(f"{table.label}: no titles")
     if untitled := len(table) - sum(map(len, found.values())):

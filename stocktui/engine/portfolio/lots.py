@@ -14,7 +14,7 @@ from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError
 
 if TYPE_CHECKING:
-    from stocktui.engine.files.table import Table
+    from stocktui.engine.files.table import FileTable
 
 EXAMPLE = "AAPL 10 187.50, and if not today the day: AAPL 10 187.50 2024-03-01"
 _SIDES = dict.fromkeys(("", "buy", "bought", "b", "long"), 1) | dict.fromkeys(
@@ -76,17 +76,26 @@ def read(path: Path, today: date, day_first: bool | None, note: Note) -> list[tu
             )
     days = table.dates(day_first).days.astype("M8[D]").tolist()
     rows = zip(
-        table.symbols(), quantities.tolist(), costs.tolist(), days, _currencies(table, column), strict=True
+        _symbols(table), quantities.tolist(), costs.tolist(), days, _currencies(table, column), strict=True
     )
     return [
-        (Lot(symbols.parse(symbol), size, cost, day or today, unit), bool(day))
-        for symbol, size, cost, day, unit in rows
+        (Lot(symbol, size, cost, day or today, unit), bool(day)) for symbol, size, cost, day, unit in rows
     ]
 
 
-def _currencies(table: "Table", column: str) -> list[str | None]:
-    """Of each cost: by its own sign, its column's heading, or the currency column."""
-    headed = re.search(r"\b(?:[A-Z]{3}|GBp|ZAc)\b(?<!AVG)(?<!PER)|[£€]", table.heading(column)[1:])
+def _symbols(table: "FileTable") -> list[str]:
+    found = []
+    for row, symbol in enumerate(table.symbols()):
+        try:
+            found.append(symbols.parse(symbol))
+        except StocktuiError:
+            raise table.error(row, "symbol", f"is not a symbol{symbols.hint(symbol)}") from None
+    return found
+
+
+def _currencies(table: "FileTable", column: str) -> list[str | None]:
+    """The currency of each cost, from its own sign, its column's heading, or the currency column."""
+    headed = re.search(r"(?<=\W)(?:[A-Z]{3}|GBp|ZAc)\b(?<!AVG)(?<!PER)|[£€]", table.heading(column))
     units: list[str | None] = []
     for row, (cost, named) in enumerate(zip(table.text(column), table.text("currency"), strict=True)):
         unit = _sign(cost) or (headed[0] if headed else named)
