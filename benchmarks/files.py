@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from stocktui.engine.market.cleaning import clean
 from stocktui.engine.market.files import read_prices
@@ -37,7 +38,7 @@ PANDAS_OPTIONS = {
 
 
 def write(path: Path, kind: str, rows: int) -> None:
-    """Daily bars while they fit in a lifetime, and minute bars beyond; `symbols` has 400 days of each."""
+    """Writes daily bars while they fit in a lifetime, else minute bars; `symbols` has 400 days of each."""
     closes = (2000 * np.exp(np.random.default_rng(0).normal(0, 2e-4, rows).cumsum())).tolist()
     daily = kind == "symbols" or (kind == "plain" and rows < 20_000)
     steps = np.arange(rows) % 400 if kind == "symbols" else np.arange(rows)
@@ -64,8 +65,6 @@ def write(path: Path, kind: str, rows: int) -> None:
 
 def measure(path: Path, kind: str, reader: str, repeats: int) -> tuple[float, float]:
     """The least CPU seconds of a reading, and the MB by which the process grew."""
-    if reader == "pandas":
-        import pandas as pd
 
     def peak() -> float:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
@@ -87,14 +86,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=2_000_000)
     most = parser.parse_args().rows
-    cases = [
-        ("plain", 6_000),
-        ("plain", most // 10),
-        ("plain", most),
-        ("european", most // 10),
-        ("european", most),
-    ]
-    cases += [("symbols", most), ("headlines", most // 20), ("headlines", most // 2)]
+    cases = [("plain", 252), ("plain", 6_000), ("plain", most), ("european", 252), ("european", most)]
+    cases += [("symbols", most), ("headlines", most // 2)]
     print("file            rows  file MB        ms  peak MB  pandas ms  ratio")
     context = multiprocessing.get_context("spawn")
     with (
@@ -105,7 +98,7 @@ def main() -> None:
         for kind, rows in cases:
             pool.submit(write, path, kind, rows).result()
             (ours, memory), (theirs, _) = (
-                pool.submit(measure, path, kind, reader, 30 if rows < 20_000 else 1).result()
+                pool.submit(measure, path, kind, reader, 30 if rows < 20_000 else 2).result()
                 for reader in ("stocktui", "pandas")
             )
             print(
