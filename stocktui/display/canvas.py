@@ -1,6 +1,5 @@
 """Layers drawn into a grid of characters. The only importer of plotext."""
 
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +14,12 @@ from stocktui.engine.market.bars import Floats, Ints
 
 _PLOTEXT = threading.Lock()  # It has one figure for the whole process.
 _MARKERS = {"braille": ("braille", 2, 4), "block": ("hd", 2, 2), "ascii": ("*", 1, 1)}
-_RUN = re.compile(r"(?:\x1b\[38;5;(\d+)m)|\x1b\[[\d;]*m|([^\x1b]+)")
-_FIRST_COLOUR = 16  # Each tone goes through plotext as a colour number from here up.
 
 
 @dataclass(frozen=True)
 class Scale:
+    """The range of an axis."""
+
     low: float
     high: float
     log: bool = False
@@ -38,7 +37,7 @@ def xs(x: ArrayLike | None, like: ArrayLike) -> Floats:
 
 
 class Canvas:
-    """Row 0 is the bottom one."""
+    """A grid of characters with their tones and backgrounds. Row 0 is the bottom one."""
 
     def __init__(self, width: int, height: int, x: Scale, y: Scale, look: Look) -> None:
         self.width, self.height, self.x, self.y, self.look = width, height, x, y, look
@@ -63,10 +62,10 @@ class Canvas:
                 self._columns(layer)
         edged = [layer for layer in layers if isinstance(layer, Band) and layer.edged and self.look.tints]
         edges = [Line(edge, "edge", band.x) for band in edged for edge in (band.low, band.high)]
-        dotted = (
-            each for each in layers if isinstance(each, Line) or (isinstance(each, Points) and not each.mark)
-        )
-        self._plot([*edges, *dotted])
+        series = (each for each in layers if isinstance(each, Line | Points))
+        dotted = [each for each in series if isinstance(each, Line) or not each.mark]
+        if edges or dotted:
+            self._plot([*edges, *dotted])
         for layer in layers:
             if isinstance(layer, Candles):
                 self._candles(layer)
@@ -88,42 +87,23 @@ class Canvas:
         return (rows >= low) & (rows <= high)
 
     def _plot(self, layers: Sequence[Line | Points]) -> None:
-        if not layers:
-            return
         marker, across, up = _MARKERS[self.look.glyphs]
+        grid = across * self.width, up * self.height
         with _PLOTEXT:
-            plotext.clear_figure()
-            plotext.limit_size(False, False)
-            plotext.plot_size(self.width, self.height)
-            plotext.theme("clear")
-            plotext.frame(False)
-            plotext.xticks([])
-            plotext.yticks([])
-            plotext.xlim(0, 1)
-            plotext.ylim(0, 1)
+            _clear_figure(self.width, self.height)
             for index, layer in enumerate(layers):
-                x, y = self.x(xs(layer.x, layer.y)), self.y(layer.y)
-                dots = _dots(x, y, self.width * across, self.height * up, joined=isinstance(layer, Line))
+                x, y = _dots(self.x(xs(layer.x, layer.y)), self.y(layer.y), *grid, isinstance(layer, Line))
                 # In ASCII the last line, which is the main one, must stand out without colour.
                 mark = "." if marker == "*" and index < len(layers) - 1 else marker
-                if len(dots[0]):
-                    plotext.scatter(
-                        *(axis.tolist() for axis in dots), marker=mark, color=_FIRST_COLOUR + index
-                    )
-            drawn = plotext.build()
-        for row, line in zip(reversed(range(self.height)), drawn.splitlines(), strict=False):
-            column, tone = 0, "text"
-            for colour, text in _RUN.findall(line):
-                if colour:
-                    tone = layers[int(colour) - _FIRST_COLOUR].tone
-                elif text.strip():
-                    where = (row, slice(column, column + len(text)))
-                    if self.look.tints:  # A column stays whole behind a line that crosses it.
-                        self.behind[where] = np.where(
-                            self.text[where] == "█", self.tones[where], self.behind[where]
-                        )
-                    self.put(where, list(text), tone)
-                column += len(text)
+                if len(x):  # A layer's colour is its index, by which its cells are found below.
+                    plotext.scatter(x.tolist(), y.tolist(), marker=mark, color=index)
+            plot = plotext.active().monitor
+            plot.build_plot()
+            text, owners = np.array(plot.matrix.marker), np.array(plot.matrix.fullground, object)
+        if self.look.tints:  # A column stays whole behind a line that crosses it.
+            self.behind = np.where((text != " ") & (self.text == "█"), self.tones, self.behind)
+        for index, layer in enumerate(layers):
+            self.put(owners == index, text[owners == index], layer.tone)
 
     def _band(self, band: Band) -> None:
         x, low, high = self.x(xs(band.x, band.low)), np.asarray(band.low, float), np.asarray(band.high, float)
@@ -183,12 +163,24 @@ class Canvas:
         return None
 
 
+def _clear_figure(width: int, height: int) -> None:
+    """Leaves plotext's figure empty, with no frame or ticks, and both axes from 0 to 1."""
+    plotext.clear_figure()
+    plotext.limit_size(False, False)
+    plotext.plot_size(width, height)
+    plotext.frame(False)
+    plotext.xticks([])
+    plotext.yticks([])
+    plotext.xlim(0, 1)
+    plotext.ylim(0, 1)
+
+
 def _cells(fractions: Floats, count: int) -> Ints:
     return np.asarray(np.clip(np.nan_to_num(fractions) * count, 0, count - 1), np.int64)
 
 
 def _dots(x: Floats, y: Floats, across: int, up: int, joined: bool) -> tuple[Floats, Floats]:
-    """Each dot that a series lights, once: plotext is slow per point, and points can far outnumber dots."""
+    """Each dot that a series lights, once. plotext can join points too, but is slow for each of them."""
     x, y = x * across, y * up
     if joined and len(x) > 1:
         sound = np.flatnonzero(np.isfinite(x[1:] + x[:-1] + y[1:] + y[:-1]))
