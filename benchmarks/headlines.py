@@ -34,7 +34,7 @@ from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.runtime.processes import ProcessPool
-from stocktui.engine.training import points
+from stocktui.engine.training import points, recipes
 from stocktui.engine.training.plan import STARTUP
 
 RANGES_FROM, POINTS_FROM = date(2018, 1, 1), date(2020, 1, 1)
@@ -206,15 +206,14 @@ def main():
         engine = Engine.open("offline", Home.at(Path(folder)))
         for path in sorted((options.data / "headlines" / "timed").iterdir()):
             if path.name != "GOOG.csv.gz":  # A near copy of GOOGL.
-                source = str(prices / "universe" / path.name)
-                (history,) = engine.histories.load(Path(source), files=InputFiles(prices / "earnings.csv"))
+                source = prices / "universe" / path.name
+                (history,) = engine.histories.load(source, files=InputFiles(prices / "earnings.csv"))
                 symbols.append(readings(history[: bars_to(history, LAST)], path))
-        published = engine.training.recipe("sentiment-lstm")
     coverage(symbols)
     if options.only != "sentiment-lstm":
         quantile_lstm(symbols)
     if options.only != "quantile-lstm":
-        sentiment_lstm(symbols, published)
+        sentiment_lstm(symbols, recipes.load({}, Path())["sentiment-lstm"])
 
 
 if __name__ == "__main__":

@@ -20,12 +20,14 @@ import numpy as np
 from stocktui.engine.engine import Engine
 from stocktui.engine.features.indicators import exponential_average
 from stocktui.engine.runtime.home import Home
+from stocktui.engine.training import recipes
 from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.leaderboard import Comparison, Standing
 from stocktui.engine.training.results import Progress
 from stocktui.engine.training.sources import Sources
 
 ROOT = Path(__file__).parents[1]
+RECIPES = recipes.load({}, Path())
 STOCKS = ("AAPL", "GOOG", "MSFT", "AMZN")
 SEEDS = (0, 1, 2)
 WINDOWS = (10, 20, 30, 60, 90)
@@ -49,8 +51,8 @@ class Bench:
     def prices(self, symbol: str) -> Path:
         return self.data / "prices" / "core" / f"{symbol}.csv"
 
-    def compare(self, sources: Sources, *recipes: str, **axes: Iterable) -> Comparison:
-        grid = Grid([self.engine.training.recipe(name) for name in recipes], **axes)
+    def compare(self, sources: Sources, *names: str, **axes: Iterable) -> Comparison:
+        grid = Grid([RECIPES[name] for name in names], **axes)
         comparison = self.engine.training.compare(sources, grid, progress=log)
         if comparison.failures:
             sys.exit(comparison.failures[0].message)
@@ -131,11 +133,13 @@ def late_accuracy(close: np.ndarray, days: int) -> float:
 
 
 def roku(bench: Bench) -> str:
-    lab, history = bench.engine.training, bench.engine.histories.load(bench.prices("ROKU"))[0]
-    (result,) = lab.train(Sources((bench.prices("ROKU"),), *ROKU_YEAR), lab.recipe("multistep-lstm")).results
+    training, history = bench.engine.training, bench.engine.histories.load(bench.prices("ROKU"))[0]
+    (result,) = training.train(
+        Sources((bench.prices("ROKU"),), *ROKU_YEAR), RECIPES["multistep-lstm"]
+    ).results
     bars, origin = history.bars, len(history.bars.between(end=ROKU_YEAR[1])) - 1
     quantiles = bench.engine.catalogue.model(result.model).quantiles(history, np.array([origin]), (1, 2, 3))
-    lab.models.delete(result.model)
+    bench.engine.saved_models.delete(result.model)
     rows = []
     for ahead, (_, _, low, _, point, _, high, _, _) in enumerate(
         bars.close[origin] * np.exp(quantiles[0]), 1

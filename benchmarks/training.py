@@ -20,7 +20,7 @@ import numpy as np
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.runtime.home import Home
-from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.recipes import Recipe, load
 from stocktui.engine.training.sources import Sources
 
 YARDSTICK = Path(__file__).with_name("plain_keras.py")
@@ -88,7 +88,7 @@ def recipes(folder: Path) -> None:
 
     print("| Recipe | Epochs | All of them, 1 year | One, 25 years | One in plain Keras | Ratio |")
     print("|---|---|---|---|---|---|")
-    for name, recipe in engine.training.recipes().items():
+    for name, recipe in load({}, Path()).items():
         short, (*_, first, second) = elapsed(year, recipe)[-1], elapsed(long, recipe, epochs=2)
         beside = f"{theirs[name]:.2f} s | {theirs[name] / (second - first):.1f}x" if name in theirs else "| "
         print(f"| `{name}` | {recipe.epochs} | {short:.1f} s | {second - first:.2f} s | {beside} |")

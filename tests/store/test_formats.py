@@ -8,6 +8,7 @@ import pytest
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.market import series
+from stocktui.engine.training import recipes
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def test_settings_of_format_1(first):
         {"ACME": ("Roadrunner",)},
         {"watch.add": "n"},
     )
-    assert first.training.recipe("tiny").units == (4,)
+    assert recipes.load(first.context.settings.recipes, first.context.home.config)["tiny"].units == (4,)
 
 
 def test_a_store_of_format_1(first):

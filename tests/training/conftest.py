@@ -8,6 +8,7 @@ from stocktui.engine.market.bars import Bars
 from stocktui.engine.runtime.processes import ProcessPool
 from stocktui.engine.training.plan import STARTUP
 from tests.replay import walk
+from tests.training.small import SETTINGS
 
 
 @pytest.fixture(scope="session")
@@ -25,14 +26,17 @@ def share_children(warm_children, monkeypatch, home):
     monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.ProcessPool", lambda *_: baselines)
     monkeypatch.setattr(baselines, "rest", lambda: None)
     with (home / "config.toml").open("a") as config:
-        config.write("[training]\njobs = 1\n")
-        config.write('[recipes.tiny]\nbase = "returns-mlp"\nunits = [4]\nwindow = 5\nepochs = 3\n')
-        config.write('[recipes.tiny-lstm]\nbase = "sentiment-lstm"\nunits = [4, 3]\nwindow = 5\nepochs = 3\n')
+        config.write(SETTINGS)
 
 
 @pytest.fixture
-def lab(offline):
+def training(offline):
     return offline.training
+
+
+@pytest.fixture
+def saved_models(offline):
+    return offline.saved_models
 
 
 @pytest.fixture

@@ -3,15 +3,16 @@ import pytest
 from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.sources import Sources
 from stocktui.errors import StocktuiError, UsageError
+from tests.training.small import RECIPES
 
 
 def errors(comparison):
     return [entry.scores[0].mae for entry in comparison.entries]
 
 
-def test_every_fit_is_scored_on_the_same_bars_and_ranked_with_its_spread(lab, price_file):
-    comparison = lab.compare(
-        Sources((price_file(),)), Grid([lab.recipe("tiny")], windows=[5, 60], seeds=[1, 2])
+def test_every_fit_is_scored_on_the_same_bars_and_ranked_with_its_spread(training, saved_models, price_file):
+    comparison = training.compare(
+        Sources((price_file(),)), Grid([RECIPES["tiny"]], windows=[5, 60], seeds=[1, 2])
     )
     assert len(comparison.entries) == 4
     assert {score.n_test for entry in comparison.entries for score in entry.scores} == {28}
@@ -25,66 +26,68 @@ def test_every_fit_is_scored_on_the_same_bars_and_ranked_with_its_spread(lab, pr
     assert short.measures["mae"].deviation == pytest.approx(abs(one - other) / 2**0.5)
     accuracies = [row.measures["accuracy"].mean for row in comparison.leaderboard("accuracy")]
     assert accuracies == sorted(accuracies, reverse=True)
-    assert lab.models.names() == []
+    assert saved_models.names() == []
 
 
-def test_the_default_model_meets_the_others_on_the_same_bars(lab, price_file):
-    ranges = lab.recipe("quantile-lstm").changed({"epochs": 1, "horizons": [1]})
-    board = lab.compare(
-        Sources((price_file(days=400),)), Grid([lab.recipe("tiny"), ranges], windows=[60])
+def test_the_default_model_meets_the_others_on_the_same_bars(training, price_file):
+    ranges = RECIPES["quantile-lstm"].changed({"epochs": 1, "horizons": [1]})
+    board = training.compare(
+        Sources((price_file(days=400),)), Grid([RECIPES["tiny"], ranges], windows=[60])
     ).leaderboard()
     assert {row.model: row.window for row in board if row.loss} == {"tiny": 60, "quantile-lstm": None}
     assert len({row.n_test for row in board}) == 1
 
 
-def test_a_rerun_does_only_what_a_cancel_left(lab, price_file):
-    sources, grid, seen = Sources((price_file(),)), Grid([lab.recipe("tiny")], seeds=[1, 2, 3]), []
+def test_a_rerun_does_only_what_a_cancel_left(training, price_file):
+    sources, grid, seen = Sources((price_file(),)), Grid([RECIPES["tiny"]], seeds=[1, 2, 3]), []
 
     def in_third_fit():
         return sum(each.stage == "starting" for each in seen) == 3
 
-    stopped = lab.compare(sources, grid, progress=seen.append, cancelled=in_third_fit)
+    stopped = training.compare(sources, grid, progress=seen.append, cancelled=in_third_fit)
     assert stopped.cancelled and len(stopped.entries) == 2
     seen.clear()
-    resumed = lab.compare(sources, grid, progress=seen.append)
+    resumed = training.compare(sources, grid, progress=seen.append)
     assert resumed.reused == 2 and sum(each.stage == "starting" for each in seen) == 1
     assert errors(resumed)[:2] == errors(stopped)
-    assert errors(resumed)[2] == lab.train(sources, grid.cells()[2]).results[0].scores[0].mae
+    assert errors(resumed)[2] == training.train(sources, grid.cells()[2]).results[0].scores[0].mae
 
 
-def test_other_bars_or_settings_are_fitted_anew(lab, price_file):
-    tiny = lab.recipe("tiny")
-    lab.compare(Sources((price_file(),)), Grid([tiny]))
-    assert lab.compare(Sources((price_file(),)), Grid([tiny.changed({"epochs": 2})])).reused == 0
-    assert lab.compare(Sources((price_file(seed=1),)), Grid([tiny])).reused == 0
+def test_other_bars_or_settings_are_fitted_anew(training, price_file):
+    tiny = RECIPES["tiny"]
+    training.compare(Sources((price_file(),)), Grid([tiny]))
+    assert training.compare(Sources((price_file(),)), Grid([tiny.changed({"epochs": 2})])).reused == 0
+    assert training.compare(Sources((price_file(seed=1),)), Grid([tiny])).reused == 0
 
 
-def test_a_cell_that_cannot_be_fitted_leaves_the_rest(lab, price_file):
+def test_a_cell_that_cannot_be_fitted_leaves_the_rest(training, price_file):
     notes = []
-    grid = Grid([lab.recipe("tiny")], windows=[5, 500], inputs=[["close"], ["close", "sentiment"]])
-    comparison = lab.compare(Sources((price_file(),)), grid, note=notes.append)
+    grid = Grid([RECIPES["tiny"]], windows=[5, 500], inputs=[["close"], ["close", "sentiment"]])
+    comparison = training.compare(Sources((price_file(),)), grid, note=notes.append)
     assert [entry.inputs for entry in comparison.entries] == [("close",)]
     assert len(comparison.failures) == 2 and "needs" in comparison.failures[0].message
     assert any("sentiment was left out" in note for note in notes)
 
 
-def test_a_grid_past_the_limit_is_refused(lab):
+def test_a_grid_past_the_limit_is_refused():
     with pytest.raises(UsageError, match="1,000,000 fits"):
-        Grid([lab.recipe("tiny")], windows=range(1, 1001), seeds=range(1000)).cells()
+        Grid([RECIPES["tiny"]], windows=range(1, 1001), seeds=range(1000)).cells()
 
 
-def test_a_cluster_gives_the_same_results_and_the_same_failures(lab, price_file, warm_children, monkeypatch):
+def test_a_cluster_gives_the_same_results_and_the_same_failures(
+    training, price_file, warm_children, monkeypatch
+):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr("stocktui.engine.training.cluster._children", lambda: warm_children[0])
-    sources, tiny = Sources((price_file(),)), lab.recipe("tiny")
+    sources, tiny = Sources((price_file(),)), RECIPES["tiny"]
     grid = Grid([tiny, tiny.changed({"learning_rate": 1e30})])
     options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
-        comparison = lab.compare(sources, grid, scheduler=cluster.scheduler_address)
+        comparison = training.compare(sources, grid, scheduler=cluster.scheduler_address)
         assert cluster.workers[0].state.executed_count == 2
         cluster.scale(0)
         cluster.sync(cluster._correct_state)
         with pytest.raises(StocktuiError, match="no workers"):
-            lab.compare(sources, grid, scheduler=cluster.scheduler_address)
-    assert errors(comparison) == [lab.train(sources, tiny).results[0].scores[0].mae]
+            training.compare(sources, grid, scheduler=cluster.scheduler_address)
+    assert errors(comparison) == [training.train(sources, tiny).results[0].scores[0].mae]
     assert "lower learning_rate" in comparison.failures[0].message

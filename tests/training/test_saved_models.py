@@ -24,15 +24,15 @@ def saved(**changes):
     return SavedModel.of(msgspec.structs.replace(card, **changes), b"network", [np.eye(2), np.arange(3.0)])
 
 
-def test_a_model_comes_back_as_it_was_saved(lab):
-    added = lab.models.add("mine", saved())
-    loaded = lab.models.load("mine")
+def test_a_model_comes_back_as_it_was_saved(saved_models):
+    added = saved_models.add("mine", saved())
+    loaded = saved_models.load("mine")
     assert loaded == added and loaded.card.cutoff == date(2024, 6, 28)
     assert [array.tolist() for array in loaded.weights()] == [[[1, 0], [0, 1]], [0, 1, 2]]
 
 
-def test_no_model_is_overwritten_or_hides_a_built_in_one(lab):
-    names = [lab.models.add(name, saved()).card.name for name in ("mine", "mine", "garch")]
+def test_no_model_is_overwritten_or_hides_a_built_in_one(saved_models):
+    names = [saved_models.add(name, saved()).card.name for name in ("mine", "mine", "garch")]
     assert names == ["mine", "mine-2", "garch-2"]
 
 
@@ -49,17 +49,17 @@ def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_a_file_that_cannot_be_read_is_named_and_the_rest_are_listed(lab):
-    lab.models.add("sound", saved())
-    lab.models.add("newer", saved(format=models.FORMAT + 1))
-    lab.models.path("cut").write_bytes(lab.models.path("sound").read_bytes()[:300])
-    with zipfile.ZipFile(lab.models.path("bare"), "w") as archive:
+def test_a_file_that_cannot_be_read_is_named_and_the_rest_are_listed(saved_models):
+    saved_models.add("sound", saved())
+    saved_models.add("newer", saved(format=models.FORMAT + 1))
+    saved_models.path("cut").write_bytes(saved_models.path("sound").read_bytes()[:300])
+    with zipfile.ZipFile(saved_models.path("bare"), "w") as archive:
         archive.writestr("card.json", '{"format": 1}')
     notes = []
-    assert [card.name for card in lab.models.cards(notes.append)] == ["sound"]
+    assert [card.name for card in saved_models.cards(notes.append)] == ["sound"]
     assert len(notes) == 3 and "newer stocktui" in notes[2]
-    lab.models.delete("cut")
-    assert "cut" not in lab.models.names()
+    saved_models.delete("cut")
+    assert "cut" not in saved_models.names()
 
 
 def test_weights_that_hold_objects_are_refused():
@@ -75,23 +75,23 @@ def test_a_network_that_is_not_one_is_refused():
 
 
 @pytest.mark.parametrize("name", ["../store", "a/b", ".hidden", ""])
-def test_a_name_is_never_a_path(lab, name):
+def test_a_name_is_never_a_path(saved_models, name):
     with pytest.raises(UsageError):
-        lab.models.delete(name)
+        saved_models.delete(name)
 
 
-def test_deleting_a_model_returns_its_symbols_to_the_default(lab):
-    lab.models.add("mine", saved())
-    lab.models.use("AAPL", "mine")
-    lab.models.use("MSFT", "garch")
-    lab.models.delete("mine")
-    assert lab.models.chosen() == {"MSFT": "garch"}
+def test_deleting_a_model_returns_its_symbols_to_the_default(saved_models):
+    saved_models.add("mine", saved())
+    saved_models.use("AAPL", "mine")
+    saved_models.use("MSFT", "garch")
+    saved_models.delete("mine")
+    assert saved_models.chosen() == {"MSFT": "garch"}
 
 
-def test_a_symbol_cannot_use_an_intraday_model(lab):
-    lab.models.add("hourly", saved(interval="1h"))
+def test_a_symbol_cannot_use_an_intraday_model(saved_models):
+    saved_models.add("hourly", saved(interval="1h"))
     with pytest.raises(StocktuiError, match="1h bars"):
-        lab.models.use("AAPL", "hourly")
+        saved_models.use("AAPL", "hourly")
 
 
 def test_a_model_grows_old():

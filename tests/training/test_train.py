@@ -13,12 +13,13 @@ from stocktui.engine.forecast.result import MEDIAN
 from stocktui.engine.training.sources import Sources
 from stocktui.errors import Cancelled, StocktuiError
 from tests.replay import walk
+from tests.training.small import RECIPES
 
 
-def train(lab, file, recipe="tiny", **changes):
-    training = lab.train(Sources((file,)), lab.recipe(recipe).changed(changes))
-    assert not training.failures
-    return training.results[0]
+def train(training, file, recipe="tiny", **changes):
+    run = training.train(Sources((file,)), RECIPES[recipe].changed(changes))
+    assert not run.failures
+    return run.results[0]
 
 
 def history(engine, file):
@@ -50,27 +51,27 @@ def test_a_saved_model_forecasts_what_was_scored(offline, price_file, recipe, ch
     assert result.scores[0].mae == pytest.approx(np.abs(result.track.predicted - result.track.actual).mean())
 
 
-def test_a_pattern_is_learned_and_called_a_win(lab, price_file):
+def test_a_pattern_is_learned_and_called_a_win(training, price_file):
     frame = walk(400, end="2025-03-31")[["close"]]
     frame["close"] = 100 + 5 * np.sin(np.arange(400) / 2)
-    result = train(lab, price_file(frame=frame), epochs=60, learning_rate=0.01)
+    result = train(training, price_file(frame=frame), epochs=60, learning_rate=0.01)
     assert result.verdict.startswith("better than no change") and result.scores[0].accuracy > 0.9
 
 
-def test_no_edge_is_claimed_on_random_walks(lab, price_file):
-    results = [train(lab, price_file(days=600, seed=seed), epochs=30) for seed in range(4)]
+def test_no_edge_is_claimed_on_random_walks(training, price_file):
+    results = [train(training, price_file(days=600, seed=seed), epochs=30) for seed in range(4)]
     assert not any(result.verdict.startswith("better") for result in results)
     assert np.mean([result.scores[0].accuracy for result in results]) < 0.56
 
 
-def test_the_seed_decides_the_model_and_the_test_period_does_not(lab, price_file):
+def test_the_seed_decides_the_model_and_the_test_period_does_not(training, saved_models, price_file):
     frame = walk(200, end="2025-03-31")[["close"]]
-    first = train(lab, price_file(frame=frame), "tiny-lstm")
-    other = train(lab, price_file(frame=frame), "tiny-lstm", seed=1)
+    first = train(training, price_file(frame=frame), "tiny-lstm")
+    other = train(training, price_file(frame=frame), "tiny-lstm", seed=1)
     frame.loc[frame.index > pd.Timestamp(first.card.cutoff), "close"] *= 10
-    again = train(lab, price_file(frame=frame), "tiny-lstm")
+    again = train(training, price_file(frame=frame), "tiny-lstm")
     assert again.card.details == first.card.details
-    assert lab.models.load(again.model).network == lab.models.load(first.model).network
+    assert saved_models.load(again.model).network == saved_models.load(first.model).network
     assert replace(again.curves, seconds=0) == replace(first.curves, seconds=0)
     assert other.curves.train != first.curves.train
 
@@ -86,23 +87,23 @@ def test_a_price_model_refuses_a_price_that_it_never_saw(offline, price_file):
     assert train(offline.training, file).refusal is None
 
 
-def test_progress_goes_through_its_stages(lab, price_file):
+def test_progress_goes_through_its_stages(training, price_file):
     seen = []
-    lab.train(Sources((price_file(),)), lab.recipe("tiny"), progress=seen.append)
+    training.train(Sources((price_file(),)), RECIPES["tiny"], progress=seen.append)
     assert [each.stage for each in seen] == ["loading", "starting", *["fitting"] * 3, "scoring", "done"]
     assert [len(each.curves.validation) for each in seen[2:5]] == [1, 2, 3]
     assert seen[3].seconds_left > seen[4].seconds_left == 0
 
 
-def test_a_loss_that_turns_nan_ends_the_fit_and_spoils_no_other(lab, price_file):
-    before = train(lab, price_file())
-    training = lab.train(Sources((price_file(),)), lab.recipe("tiny").changed({"learning_rate": 1e30}))
-    assert "lower learning_rate" in training.failures[0].message
-    assert lab.models.names() == [before.model]
-    assert train(lab, price_file()).curves.train == before.curves.train
+def test_a_loss_that_turns_nan_ends_the_fit_and_spoils_no_other(training, saved_models, price_file):
+    before = train(training, price_file())
+    run = training.train(Sources((price_file(),)), RECIPES["tiny"].changed({"learning_rate": 1e30}))
+    assert "lower learning_rate" in run.failures[0].message
+    assert saved_models.names() == [before.model]
+    assert train(training, price_file()).curves.train == before.curves.train
 
 
-def test_a_killed_child_ends_only_its_own_fit(lab, price_file, warm_children):
+def test_a_killed_child_ends_only_its_own_fit(training, saved_models, price_file, warm_children):
     doomed = [warm_children[0].call("os:getpid")]
 
     def kill_once(progress):
@@ -110,27 +111,29 @@ def test_a_killed_child_ends_only_its_own_fit(lab, price_file, warm_children):
             os.kill(doomed[0], signal.SIGSTOP)
             threading.Timer(0.2, os.kill, [doomed.pop(), signal.SIGKILL]).start()
 
-    training = lab.train(Sources((price_file("A"), price_file("B"))), lab.recipe("tiny"), progress=kill_once)
-    assert [(each.subject, "was killed" in each.message) for each in training.failures] == [("A", True)]
-    assert lab.models.names() == [training.results[0].model] == ["tiny-B"]
+    run = training.train(Sources((price_file("A"), price_file("B"))), RECIPES["tiny"], progress=kill_once)
+    assert [(each.subject, "was killed" in each.message) for each in run.failures] == [("A", True)]
+    assert saved_models.names() == [run.results[0].model] == ["tiny-B"]
 
 
-def test_cancelling_saves_nothing(lab, price_file):
+def test_cancelling_saves_nothing(training, saved_models, price_file):
     seen = []
-    endless = lab.recipe("tiny").changed({"epochs": 10_000, "patience": 0})
+    endless = RECIPES["tiny"].changed({"epochs": 10_000, "patience": 0})
     with pytest.raises(Cancelled):
-        lab.train(Sources((price_file(),)), endless, progress=seen.append, cancelled=lambda: len(seen) > 3)
-    assert lab.models.names() == []
+        training.train(
+            Sources((price_file(),)), endless, progress=seen.append, cancelled=lambda: len(seen) > 3
+        )
+    assert saved_models.names() == []
 
 
-def test_a_refit_is_set_against_the_model_in_use_after_both_cut_offs(lab, price_file):
+def test_a_refit_is_set_against_the_model_in_use_after_both_cut_offs(training, saved_models, price_file):
     files = (price_file("A", days=900), price_file("B", days=900, seed=1))
-    recipe = lab.recipe("quantile-lstm").changed({"epochs": 1, "horizons": [1]})
-    rival = train(lab, files[1], test=0.05)
-    lab.models.use("B", rival.model)
-    training = lab.train(Sources(files), recipe)
-    first, second = training.results
-    assert "of 2 symbols" in training.tally
+    recipe = RECIPES["quantile-lstm"].changed({"epochs": 1, "horizons": [1]})
+    rival = train(training, files[1], test=0.05)
+    saved_models.use("B", rival.model)
+    run = training.train(Sources(files), recipe)
+    first, second = run.results
+    assert "of 2 symbols" in run.tally
     assert first.model == second.model and first.card.symbols == ("A", "B")
     assert (first.refit.against, second.refit.against) == ("quantile-lstm", rival.model)
     assert first.refit.scores[0].n_test == first.scores[0].n_test
@@ -138,17 +141,19 @@ def test_a_refit_is_set_against_the_model_in_use_after_both_cut_offs(lab, price_
     assert "the model in use" in first.refit.verdict and "GARCH" in first.verdict
 
 
-def test_a_saved_model_runs_without_the_heavy_libraries(lab, price_file):
+def test_a_saved_model_runs_without_the_heavy_libraries(training, price_file):
     script = """
 import sys, numpy
 from stocktui.engine.engine import Engine
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
 engine = Engine.open("offline")
-engine.training.recipes()
+engine.training.rest()
 bars = Bars.of("X", "1d", numpy.arange(30).astype("M8[D]"), close=numpy.arange(1, 31))
 print(engine.catalogue.model(sys.argv[1]).quantiles(History(bars, None), numpy.array([29]), [1]).size)
 print(*{"tensorflow", "keras", "pandas", "sklearn", "scipy"} & set(sys.modules))
 """
-    done = subprocess.run([sys.executable, "-c", script, train(lab, price_file()).model], capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script, train(training, price_file()).model], capture_output=True
+    )
     assert (done.stdout.split(), done.stderr) == ([b"9"], b"")

@@ -10,7 +10,6 @@ from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.saved_models import check_name
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.engine.runtime.processes import ProcessPool, Stop, never
-from stocktui.engine.training import recipes
 from stocktui.engine.training.compare import Comparer
 from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.leaderboard import Comparison
@@ -29,14 +28,6 @@ class Training:
         self._histories = histories
         self._catalogue = catalogue
         self._children = ProcessPool(context.closing, STARTUP)
-        self.models = catalogue.saved
-
-    def recipes(self) -> dict[str, Recipe]:
-        return recipes.load(self._context.settings.recipes, self._context.home.config)
-
-    def recipe(self, name: str | None = None) -> Recipe:
-        """By default, the one that the settings start with."""
-        return recipes.pick(self.recipes(), name or self._context.settings.training.recipe)
 
     def rest(self) -> None:
         """Give back the memory of TensorFlow, unless it is at work."""
@@ -55,7 +46,7 @@ class Training:
         """Fits, scores and saves. One source's failure leaves the others; a cancel raises `Cancelled`."""
         if name is not None:
             check_name(name)
-            if not self.models.is_free(name):
+            if not self._catalogue.saved.is_free(name):
                 raise UsageError(f"there is already a model called {name}")
         self._warm(1 if recipe.pooled else len(sources.names))
         # A refit is compared with the models in use, which must have all that they read.
@@ -64,7 +55,7 @@ class Training:
         try:
             histories, failures = loader.load(sources, recipe.interval, exogenous)
             pipeline = Pipeline(self._catalogue, self._children, note)
-            trainer = Trainer(pipeline, self.models, recipe, name, self._context.now(), progress)
+            trainer = Trainer(pipeline, self._catalogue.saved, recipe, name, self._context.now(), progress)
             training = trainer.run(histories, self._workers(), cancelled)
         finally:
             self._children.rest(keep=1)
