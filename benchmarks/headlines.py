@@ -34,7 +34,7 @@ from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.runtime.processes import ProcessPool
-from stocktui.engine.training import points, recipes
+from stocktui.engine.training import point_training, recipes
 from stocktui.engine.training.plan import STARTUP
 
 RANGES_FROM, POINTS_FROM = date(2018, 1, 1), date(2020, 1, 1)
@@ -107,10 +107,10 @@ def point_fit(children, whole, recipe):
     tests = np.arange(bars_to(history, CUTOFF), len(history) - 1)
     origins = len(history) - recipe.window - windows.warm_up(recipe.inputs, recipe.target)
     recipe = structs.replace(recipe, test=(len(tests) - 0.5) / origins)  # The split rounds up.
-    plan = points.plan(history, recipe, export=False)
+    plan = point_training.plan(history, recipe, export=False)
     assert np.array_equal(plan.tests[0], tests) and plan.card.cutoff <= CUTOFF
     fitted = children.call(plan.fit, plan.data, recipe, report=lambda curves: None)
-    _, quantiles = points.finish(plan, fitted, history)
+    _, quantiles = point_training.finish(plan, fitted, history)
     forecasts = {"model": quantiles, "no-change": Baseline("no-change").quantiles(history, tests, [1])}
     ours, theirs = scores.score(history, tests, [1], forecasts)
     errors = abs(quantiles[..., MEDIAN] - returns.ahead(history.bars, tests, [1]))[:, 0]

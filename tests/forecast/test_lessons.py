@@ -8,7 +8,7 @@ import pytest
 
 from stocktui.engine.training import recipes
 from stocktui.engine.training.range_examples import Examples
-from stocktui.engine.training.ranges import plan
+from stocktui.engine.training.range_training import plan
 from stocktui.errors import StocktuiError, UsageError
 from tests.forecast.series import quarterly, scaled, wander
 

@@ -10,7 +10,7 @@ from sklearn import preprocessing
 
 from stocktui.engine.features import windows
 from stocktui.engine.features.scaling import Scaling
-from stocktui.engine.training import points
+from stocktui.engine.training import point_training
 from stocktui.engine.training.plan import Curves, Fitted
 from stocktui.engine.training.recipes import Recipe
 from stocktui.errors import StocktuiError
@@ -50,7 +50,7 @@ def test_inputs_do_not_depend_on_later_bars(history_of, closes, cut, target):
 @given(st.integers(150, 400), st.sets(st.integers(1, 20), min_size=1, max_size=3))
 def test_no_outcome_reaches_into_the_next_part(history_of, closes, count, horizons):
     history = history_of(closes(count))
-    plan = points.plan(history, recipe(horizons=list(horizons)))
+    plan = point_training.plan(history, recipe(horizons=list(horizons)))
     parts = plan.data.split
     assert parts.train[-1] + max(horizons) < parts.validation[0]
     assert history.bars.when(parts.validation[-1] + max(horizons)) == plan.card.cutoff
@@ -58,14 +58,14 @@ def test_no_outcome_reaches_into_the_next_part(history_of, closes, count, horizo
 
 
 def test_a_year_at_the_published_settings_has_39_test_bars(history_of, closes):
-    assert len(points.plan(history_of(closes(251)), Recipe(name="test")).tests[0]) == 39
+    assert len(point_training.plan(history_of(closes(251)), Recipe(name="test")).tests[0]) == 39
 
 
 def test_a_crash_is_capped_in_training_but_stays_in_the_test(history_of, closes):
     close = closes(300)
     close[100:] *= 0.8
     close[290:] *= 0.5
-    plan = points.plan(history_of(close), recipe(target="return"))
+    plan = point_training.plan(history_of(close), recipe(target="return"))
     scaling = Scaling(**plan.card.details["target_scaling"])
     targets = scaling.undo(plan.data.arrays["targets"])[:, 0]
     assert targets[99] == pytest.approx(-plan.card.details["cap"], rel=1e-4)
@@ -83,7 +83,7 @@ def test_capping_leaves_price_levels_alone(history_of):
 def test_no_window_or_outcome_crosses_a_segment_or_a_negative_price(history_of, closes):
     close, segment = closes(600), np.arange(600) // 60
     close[200] = -37.0
-    plan = points.plan(
+    plan = point_training.plan(
         history_of(close, segment), recipe(target="return", horizons=[2], inputs=["close", "ma10"])
     )
     origins = np.concatenate([plan.data.split.train, plan.data.split.validation, plan.data.split.test])
@@ -92,7 +92,7 @@ def test_no_window_or_outcome_crosses_a_segment_or_a_negative_price(history_of, 
 
 
 def test_the_data_does_not_grow_with_the_window(history_of, closes):
-    plans = [points.plan(history_of(closes(3000)), recipe(window=window)) for window in (5, 1000)]
+    plans = [point_training.plan(history_of(closes(3000)), recipe(window=window)) for window in (5, 1000)]
     short, long = (sum(array.nbytes for array in plan.data.arrays.values()) for plan in plans)
     assert short == long < 3000 * 20
 
@@ -100,11 +100,11 @@ def test_the_data_does_not_grow_with_the_window(history_of, closes):
 def test_inputs_that_cannot_be_had_are_named_and_left_out(history_of, closes):
     late = (np.arange(200) > 190).astype(float)
     history = history_of(closes(200), sentiment=late, headlines=late, vix=closes(200, 1))
-    plan = points.plan(history, recipe(inputs=["close", "sentiment", "vix", "yield"]))
+    plan = point_training.plan(history, recipe(inputs=["close", "sentiment", "vix", "yield"]))
     assert plan.card.inputs == ("close", "vix")
     assert [note.split()[0] for note in plan.notes if "left out" in note] == ["sentiment", "yield"]
     with pytest.raises(StocktuiError, match="no input is left"):
-        points.plan(history, recipe(inputs=["yield"]))
+        point_training.plan(history, recipe(inputs=["yield"]))
 
 
 def test_no_news_is_told_from_neutral_news(history_of, closes):
@@ -118,19 +118,19 @@ def test_no_news_is_told_from_neutral_news(history_of, closes):
 @pytest.mark.parametrize("count", [1, 30])
 def test_too_little_history_says_exactly_how_much_is_needed(history_of, closes, changes, count):
     with pytest.raises(StocktuiError, match=f"there are {count}") as refusal:
-        points.plan(history_of(closes(count)), recipe(**changes))
+        point_training.plan(history_of(closes(count)), recipe(**changes))
     needed = int(re.search(r"needs (\d+) bars", str(refusal.value))[1])
-    assert len(points.plan(history_of(closes(needed)), recipe(**changes)).data.split.train) == 20
+    assert len(point_training.plan(history_of(closes(needed)), recipe(**changes)).data.split.train) == 20
     with pytest.raises(StocktuiError):
-        points.plan(history_of(closes(needed - 1)), recipe(**changes))
+        point_training.plan(history_of(closes(needed - 1)), recipe(**changes))
 
 
 def test_ranges_from_validation_errors_hold_as_often_as_they_say(history_of, closes):
     history = history_of(closes(50_000))
-    plan = points.plan(history, recipe(target="return", scaler="standard", validation=0.4, test=0.4))
+    plan = point_training.plan(history, recipe(target="return", scaler="standard", validation=0.4, test=0.4))
     parts = plan.data.split
     silent = np.zeros((len(parts.validation) + len(parts.test), 1, 1))
-    _, quantiles = points.finish(plan, Fitted(Curves(), outputs=silent), history)
+    _, quantiles = point_training.finish(plan, Fitted(Curves(), outputs=silent), history)
     happened = np.diff(np.log(history.bars.close))[parts.test]
     assert np.mean((quantiles[:, 0, 2] < happened) & (happened < quantiles[:, 0, 6])) == pytest.approx(
         0.8, abs=0.015

@@ -14,9 +14,9 @@ from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.processes import Stop
-from stocktui.engine.training import fits, verdicts
+from stocktui.engine.training import fits, scoring
+from stocktui.engine.training.jobs import Pipeline, at_once, score
 from stocktui.engine.training.leaderboard import Comparison, Entry
-from stocktui.engine.training.pipeline import Pipeline, at_once, score
 from stocktui.engine.training.plan import Curves, Plan
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Progress, Stage, Watcher
@@ -118,7 +118,7 @@ class Comparer:
         if not scores:
             self._failures.append(Failure(_subject(history, recipe), "the grid's fits share no test bar"))
             return []
-        verdict = verdicts.verdict(scores, of_ranges=recipe.loss == "pinball")
+        verdict = scoring.verdict(scores, of_ranges=recipe.loss == "pinball")
         return [Entry(recipe, cell.inputs, history.bars.interval, scores, verdict)]
 
     def _tell(self, stage: Stage, cell: _Cell, curves: Curves) -> None:

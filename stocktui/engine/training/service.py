@@ -12,8 +12,8 @@ from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.engine.runtime.processes import ProcessPool, Stop, never
 from stocktui.engine.training.compare import Comparer
 from stocktui.engine.training.grid import Grid
+from stocktui.engine.training.jobs import Pipeline, Runner
 from stocktui.engine.training.leaderboard import Comparison
-from stocktui.engine.training.pipeline import Pipeline, Runner
 from stocktui.engine.training.plan import STARTUP
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import TrainingRun, Watcher, unwatched

@@ -16,8 +16,8 @@ from stocktui.engine.forecast.saved_models import SavedModel, SavedModels
 from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.processes import Stop
-from stocktui.engine.training import verdicts
-from stocktui.engine.training.pipeline import Pipeline, StartBaselines, Trained, at_once, score
+from stocktui.engine.training import scoring
+from stocktui.engine.training.jobs import Pipeline, StartBaselines, Trained, at_once, score
 from stocktui.engine.training.plan import Curves, Plan
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import (
@@ -126,7 +126,7 @@ class Trainer:
             card=card,
             curves=trained.curves,
             scores=_named(scores, card.name),
-            verdict=verdicts.verdict(scores, of_ranges=recipe.loss == "pinball"),
+            verdict=scoring.verdict(scores, of_ranges=recipe.loss == "pinball"),
             track=_track(history, origins, recipe.horizons[0], ours[:, 0]) if scores else None,
             left_out=tuple(name for name in recipe.inputs if name not in card.inputs),
             news_share=float(windows.has_news(history).mean()) if "sentiment" in recipe.inputs else None,
@@ -157,7 +157,7 @@ class Trainer:
         scores = score(history, origins, horizons, forecasts, trained.curves)
         if not scores:
             return Refit(name, None, f"not compared with {name}: no test bar is after both cut-offs")
-        return verdicts.refit(scores)
+        return scoring.refit(scores)
 
     def _tell(self, stage: Stage, job: _Job, curves: Curves) -> None:
         epoch, epochs = len(curves.train), self.recipe.epochs

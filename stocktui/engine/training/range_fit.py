@@ -16,7 +16,7 @@ from stocktui.engine.training.loop import Loop
 from stocktui.engine.training.lstm import FusedLSTM
 from stocktui.engine.training.plan import Curves, Fitted
 from stocktui.engine.training.range_examples import Examples
-from stocktui.engine.training.ranges import Lesson
+from stocktui.engine.training.range_training import Lesson
 from stocktui.engine.training.recipes import Recipe
 
 # From the median outwards, in usual swings: about right for a share before any training.

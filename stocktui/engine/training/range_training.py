@@ -68,4 +68,4 @@ def plan(histories: list[History], recipe: Recipe, start: SavedModel | None) -> 
         },
     )
     lesson = Lesson(seen, last_taught.item(), start.weights() if start else [])
-    return Plan("stocktui.engine.training.range_network:fit", lesson, card, tests, tuple(notes))
+    return Plan("stocktui.engine.training.range_fit:fit", lesson, card, tests, tuple(notes))

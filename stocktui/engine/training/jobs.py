@@ -19,7 +19,7 @@ from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
-from stocktui.engine.training import points, ranges
+from stocktui.engine.training import point_training, range_training
 from stocktui.engine.training.plan import Curves, Fitted, Plan
 from stocktui.engine.training.recipes import Recipe
 from stocktui.errors import StocktuiError, UsageError
@@ -51,9 +51,11 @@ class Pipeline:
     def plan(self, histories: list[History], recipe: Recipe, keep: bool = True) -> Plan:
         """Only a pooled recipe takes several histories. Without `keep`, a network need not be exported."""
         if recipe.pooled:
-            return ranges.plan(histories, recipe, self.catalogue.shipped() if recipe.warm_start else None)
+            return range_training.plan(
+                histories, recipe, self.catalogue.shipped() if recipe.warm_start else None
+            )
         (history,) = histories
-        return points.plan(history, recipe, export=keep)
+        return point_training.plan(history, recipe, export=keep)
 
     def fit(
         self,
@@ -65,7 +67,7 @@ class Pipeline:
     ) -> Trained:
         fitted: Fitted = self.runner.call(plan.fit, plan.data, recipe, report=report, cancelled=cancelled)
         if not recipe.pooled:
-            card, quantiles = points.finish(plan, fitted, histories[0])
+            card, quantiles = point_training.finish(plan, fitted, histories[0])
             return Trained(SavedModel(card, fitted.network), fitted.curves, [quantiles])
         saved = SavedModel.of(plan.card, fitted.network, fitted.weights)
         model, forecasts = self.catalogue.open(saved), []
