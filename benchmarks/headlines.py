@@ -33,9 +33,10 @@ from stocktui.engine.news.files import read_headlines
 from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
 from stocktui.engine.runtime.home import Home
-from stocktui.engine.runtime.processes import ProcessPool
-from stocktui.engine.training import point_training, recipes
-from stocktui.engine.training.plan import STARTUP
+from stocktui.engine.runtime.processes import ProcessPool, never
+from stocktui.engine.training import STARTUP, recipes
+from stocktui.engine.training.jobs import Job
+from stocktui.engine.training.point_training import PointTraining
 
 RANGES_FROM, POINTS_FROM = date(2018, 1, 1), date(2020, 1, 1)
 CUTOFF, LAST = date(2022, 12, 31), date(2025, 2, 7)
@@ -107,10 +108,9 @@ def point_fit(children, whole, recipe):
     tests = np.arange(bars_to(history, CUTOFF), len(history) - 1)
     origins = len(history) - recipe.window - windows.warm_up(recipe.inputs, recipe.target)
     recipe = structs.replace(recipe, test=(len(tests) - 0.5) / origins)  # The split rounds up.
-    plan = point_training.plan(history, recipe, export=False)
-    assert np.array_equal(plan.tests[0], tests) and plan.card.cutoff <= CUTOFF
-    fitted = children.call(plan.fit, plan.data, recipe, report=lambda curves: None)
-    _, quantiles = point_training.finish(plan, fitted, history)
+    training = PointTraining([history], recipe)
+    assert np.array_equal(training.split.test, tests) and training.card.cutoff <= CUTOFF
+    quantiles = training.fit(Job(children, lambda stage, curves: None, never, print)).forecasts[history]
     forecasts = {"model": quantiles, "no-change": Baseline("no-change").quantiles(history, tests, [1])}
     ours, theirs = scores.score(history, tests, [1], forecasts)
     errors = abs(quantiles[..., MEDIAN] - returns.ahead(history.bars, tests, [1]))[:, 0]

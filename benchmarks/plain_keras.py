@@ -41,15 +41,15 @@ def sentiment_lstm(file: str) -> float:
 
 
 def epochs(file: str) -> dict[str, float]:
-    from stocktui.engine.training import networks, recipes
+    from stocktui.engine.training import point_fit, recipes
     from stocktui.engine.training.lstm import FusedLSTM
 
     FusedLSTM.fused = False
     seconds = {}
     for name, recipe in recipes.load({}, Path()).items():
-        if not recipe.pooled:
+        if recipe.kind == "point":
             windows, targets = examples(file, recipe.window, len(recipe.horizons))
-            model = networks.build(recipe, 1)
+            model = point_fit.build_network(recipe, 1)
             model.compile("adam", "mse")
             wanted = [targets[:, None], windows][: len(model.outputs)]
             ends = []

@@ -106,7 +106,7 @@ class TrainingApi(Api):
         chosen = models.recipe(session, recipe, recipe_changes(set, settings))
         data = training_data(session, sources, list, start, end, headlines, earnings, day_first, messages)
         copy = arguments.optional_file(session, output)
-        if copy and len(data.names) > 1 and not chosen.pooled:
+        if copy and len(data.names) > 1 and chosen.kind == "point":
             raise UsageError("`output` takes one model, and this recipe fits one to each source")
         run = self._engine.training.train(
             data, chosen, name=name, progress=progress, cancelled=cancelled, note=messages.note

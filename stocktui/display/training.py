@@ -15,8 +15,7 @@ from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.leaderboard import Spread, Standing
-from stocktui.engine.training.plan import Curves
-from stocktui.engine.training.results import Progress, Result, Track
+from stocktui.engine.training.results import Curves, Progress, Result, Track
 
 _STAGES = {"loading": "loading", "starting": "starting TensorFlow", "scoring": "scoring", "done": "ended"}
 _MEASURES = {

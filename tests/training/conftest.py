@@ -6,7 +6,7 @@ import pytest
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.runtime.processes import ProcessPool
-from stocktui.engine.training.plan import STARTUP
+from stocktui.engine.training import STARTUP
 from tests.replay import walk
 from tests.training.small import SETTINGS
 

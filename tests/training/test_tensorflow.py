@@ -6,9 +6,9 @@ import pytest
 import tensorflow as tf
 
 from stocktui.engine.forecast.result import LEVELS
-from stocktui.engine.training import losses
 from stocktui.engine.training.loop import Loop
 from stocktui.engine.training.lstm import FusedLSTM
+from stocktui.engine.training.point_fit import mean_loss
 from stocktui.engine.training.recipes import Recipe
 
 CHANCE = np.random.default_rng(0)
@@ -91,9 +91,7 @@ def loss_of(name, predicted, actual, unchanged=0.5, target="price", scaling=(100
     values = (
         tf.reshape(tf.constant(each, tf.float32), [1, -1, 1]) for each in (predicted, actual, unchanged)
     )
-    return float(
-        losses.mean_loss(Recipe(name="test", loss=name, target=target), *values, tf.constant(scaling))
-    )
+    return float(mean_loss(Recipe(name="test", loss=name, target=target), *values, tf.constant(scaling)))
 
 
 def test_dmae_doubles_a_wrong_direction_and_counts_unchanged_as_down():

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from stocktui.engine.runtime.processes import ProcessPool, Stop
-from stocktui.engine.training.plan import STARTUP
+from stocktui.engine.training import STARTUP
 from stocktui.errors import Cancelled, StocktuiError, UsageError
 
 _POLL = 0.1  # Seconds.

@@ -11,8 +11,8 @@ import tensorflow as tf
 from numpy.typing import NDArray
 
 from stocktui.engine.market.bars import Ints
-from stocktui.engine.training.plan import Curves
 from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import Curves
 from stocktui.errors import StocktuiError
 
 Loss = Callable[[dict[str, Any], Any, bool], Any]

@@ -1,47 +1,57 @@
-"""Fits a point model. Runs in the child process."""
+"""A point model's part in the child process: its fit, its network and its loss."""
 
 import math
 import random
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any
 
 import keras
 import msgspec
 import numpy as np
 import tensorflow as tf
+from keras import layers
 
-from stocktui.engine.training import export, losses, networks
+from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.training.export import to_litert
 from stocktui.engine.training.loop import Loop
-from stocktui.engine.training.plan import Curves, Fitted
+from stocktui.engine.training.lstm import FusedLSTM
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.split import Examples
+from stocktui.engine.training.results import Curves
 from stocktui.errors import StocktuiError
 
 _CHUNK = 128  # Windows forecast at once.
 _SETTLING_STEPS = 150
+_MOST_UNROLLED = 40  # Bars. Unrolled, a step is twice as quick, but tracing grows with the window.
 # The settings that shape the graph. Fits that differ only in others share one, and skip tracing it.
 _GRAPH = ("network", "target", "horizons", "window", "units", "dense", "dropout", "loss", "wrong_way")
 
 
-def fit(examples: Examples, recipe: Recipe, report: Callable[[Curves], None]) -> Fitted:
-    rows, parts = examples.arrays["rows"], examples.split
+def fit(
+    arrays: dict[str, Floats],
+    train: Ints,
+    validation: Ints,
+    test: Ints,
+    recipe: Recipe,
+    export: bool,
+    report: Callable[[Curves], None],
+) -> tuple[Curves, bytes, Floats]:
+    """The losses, the network if it is to be exported, and its outputs on the validation and test bars.
+
+    `arrays` have a row for each bar. Windows are gathered from them a batch at a time.
+    """
+    rows = arrays["rows"]
     shape = msgspec.structs.replace(Recipe(name=""), **{key: getattr(recipe, key) for key in _GRAPH})
     graph = _graph(shape, rows.shape[1])
     graph.restart(recipe.seed)
-    curves = graph.loop.fit(
-        examples.arrays,
-        lambda chance: chance.permutation(parts.train),
-        parts.validation,
-        recipe,
-        report,
-        _settling(recipe, len(parts.train)),
-    )
-    outputs = graph.forecast(rows, np.concatenate([parts.validation, parts.test]))
+    skipped = _settling(recipe, len(train))
+    curves = graph.loop.fit(arrays, lambda rng: rng.permutation(train), validation, recipe, report, skipped)
+    outputs = graph.forecast(rows, np.concatenate([validation, test]))
     if not np.isfinite(outputs).all():
         raise StocktuiError("the network's forecasts are not numbers: lower learning_rate")
-    network = export.to_litert(graph.forecaster, (recipe.window, rows.shape[1])) if examples.export else b""
-    return Fitted(curves, network, outputs=outputs)
+    return curves, to_litert(graph.forecaster, (recipe.window, rows.shape[1])) if export else b"", outputs
 
 
 def _settling(recipe: Recipe, examples: int) -> int:
@@ -57,7 +67,7 @@ def _settling(recipe: Recipe, examples: int) -> int:
 class _Graph:
     def __init__(self, recipe: Recipe, columns: int) -> None:
         self._recipe, self._columns = recipe, columns
-        self._model = networks.build(recipe, columns)
+        self._model = build_network(recipe, columns)
         self.forecaster = keras.Model(self._model.input, self._model.outputs[0])
         self.loop = Loop(self._model, self._loss)
         self._forecast = tf.function(
@@ -70,7 +80,7 @@ class _Graph:
         """Take the weights and the dropout state of a new network."""
         # Keras seeds its layers from `random`. Its own `set_random_seed` would also discard compiled graphs.
         random.seed(seed)
-        fresh = networks.build(self._recipe, self._columns)
+        fresh = build_network(self._recipe, self._columns)
         for variable, start in zip(self._model.variables, fresh.variables, strict=True):
             variable.assign(start)
 
@@ -86,8 +96,71 @@ class _Graph:
         windows = self._windows(data["rows"], origins)
         predicted, *rebuilt = tf.nest.flatten(self._model(windows, training=training))
         actual, unchanged = (tf.gather(data[name], origins)[:, None] for name in ("targets", "unchanged"))
-        loss = losses.mean_loss(self._recipe, predicted, actual, unchanged, data["scaling"])
+        loss = mean_loss(self._recipe, predicted, actual, unchanged, data["scaling"])
         return loss + tf.reduce_mean(tf.square(rebuilt[0] - windows)) if rebuilt else loss
 
 
 _graph = lru_cache(maxsize=16)(_Graph)
+
+
+def build_network(recipe: Recipe, columns: int) -> keras.Model:
+    """Its first output is the forecast, shaped (level, horizon). An autoencoder's second is its input."""
+    window = keras.Input((recipe.window, columns))
+    hidden = layers.Flatten()(window) if recipe.network in ("mlp", "autoencoder") else window
+    for depth, (units, dropout) in enumerate(zip_longest(recipe.units, recipe.dropout[: len(recipe.units)])):
+        hidden = _layer(recipe.network, hidden, units, last=depth == len(recipe.units) - 1)
+        if dropout:
+            hidden = layers.Dropout(dropout)(hidden)
+    summary = _attend(hidden) if recipe.network == "attention" else layers.Flatten()(hidden)
+    for units in recipe.dense:
+        summary = layers.Dense(units)(summary)
+    levels = len(LEVELS) if recipe.loss == "pinball" else 1
+    outputs = [_linear(summary, (levels, len(recipe.horizons)))]
+    if recipe.network == "autoencoder":
+        outputs.append(_linear(hidden, (recipe.window, columns)))
+    return keras.Model(window, outputs)
+
+
+def _layer(network: str, below: Any, units: int, last: bool) -> Any:
+    if network in ("lstm", "attention"):
+        return FusedLSTM(units, return_sequences=network == "attention" or not last)(below)
+    if network == "rnn":
+        unroll = below.shape[1] <= _MOST_UNROLLED
+        return layers.SimpleRNN(units, activation="relu", return_sequences=not last, unroll=unroll)(below)
+    if network == "cnn":
+        filtered = layers.Conv1D(units, 3, padding="causal", activation="relu")(below)
+        return layers.MaxPooling1D(2, padding="same")(filtered)
+    return layers.Dense(units, activation="relu")(below)
+
+
+def _attend(states: Any) -> Any:
+    """The last state, beside a mean of all states weighted by how much each resembles it."""
+    last = states[:, -1:]
+    return layers.Flatten()(layers.Concatenate()([last, layers.Attention(use_scale=True)([last, states])]))
+
+
+def _linear(below: Any, shape: tuple[int, int]) -> Any:
+    return layers.Reshape(shape)(layers.Dense(shape[0] * shape[1])(below))
+
+
+def mean_loss(recipe: Recipe, predicted: Any, actual: Any, unchanged: Any, scaling: Any) -> Any:
+    """`unchanged` is the target if the price stood still; `scaling` holds the target's centre and spread."""
+    miss = actual - predicted
+    match recipe.loss:
+        case "mse":
+            losses = tf.square(miss)
+        case "mae":
+            losses = tf.abs(miss)
+        case "mape":
+            # On true prices: a scaled one can be 0.
+            centre, spread = scaling[0], scaling[1]
+            error = miss * spread
+            share = error / (actual * spread + centre) if recipe.target == "price" else tf.exp(-error) - 1
+            losses = 100 * tf.abs(share)
+        case "dmae":
+            wrong = tf.not_equal(predicted > unchanged, actual > unchanged)
+            losses = tf.abs(miss) * tf.where(wrong, recipe.wrong_way, 1.0)
+        case "pinball":
+            levels = tf.constant(LEVELS)[:, None]
+            losses = tf.maximum(levels * miss, (levels - 1) * miss)
+    return tf.reduce_mean(losses)

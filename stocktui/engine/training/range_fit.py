@@ -1,23 +1,36 @@
-"""The network of `quantile-lstm`, its loss and its fit. Runs in the child process."""
+"""The part of `quantile-lstm` in the child process: its fit, its examples, its network and its loss."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 from msgspec import structs
+from numpy.typing import NDArray
 
-from stocktui.engine.features.ranges import BLOCK, TRAITS, WARM_UP
+from stocktui.engine.features import returns
+from stocktui.engine.features.history import History
+from stocktui.engine.features.ranges import BLOCK, TRAITS, WARM_UP, RangeInputs, packed
+from stocktui.engine.features.reactions import SLIPS
 from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.market.earnings import Earnings
 from stocktui.engine.runtime import limits
 from stocktui.engine.training.export import to_litert
 from stocktui.engine.training.loop import Loop
 from stocktui.engine.training.lstm import FusedLSTM
-from stocktui.engine.training.plan import Curves, Fitted
-from stocktui.engine.training.range_examples import Examples
-from stocktui.engine.training.range_training import Lesson
 from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import Curves
+
+# Each bar is taught the next day and one horizon from each band, which is a fifth of the work of all 20.
+_BANDS = np.array([1, 2, 5, 11, limits.HORIZON + 1])
+_SHARES = {"whole": 0.42, "prices": 0.33, "damaged": 0.25}
+_DAMAGES = ("closes only", "no volume", "no gaps", "no share", "next date only", "vague dates")
+_PIECE = 1_000  # Bars. A damaged history is also cut short, like a recent listing's.
+_HALF_LIFE = 20 * 365  # Days of age that halve a bar's chance of being drawn.
 
 # From the median outwards, in usual swings: about right for a share before any training.
 _STEPS = np.array([0.75, 0.75, 0.55, 0.55], np.float32)
@@ -29,6 +42,131 @@ _LEVEL_GAIN, _AHEAD_GAIN, _STATE_GAIN = 3.0, 2.0, 0.4
 # Ranges that fit the training years are a little narrow for later ones. Set on 2019 to 2022.
 _MARGIN = 1.015 + 0.007 * np.log(np.arange(1, limits.HORIZON + 1, dtype=np.float32))[:, None]
 _REFIT_RATE = 0.1  # Of the recipe's. At full rate a few symbols would undo what hundreds taught.
+
+
+def fit(
+    histories: list[History],
+    train_end: date,
+    weights: list[NDArray[Any]],
+    recipe: Recipe,
+    report: Callable[[Curves], None],
+) -> tuple[Curves, bytes, list[NDArray[Any]]]:
+    """The losses, the exported network and its weights. Without `weights` it starts from scratch."""
+    keras.utils.set_random_seed(recipe.seed)
+    examples = Examples.of(histories, train_end, recipe.seed)
+    past_inputs, ahead_inputs = (examples.data[name].shape[-1] for name in ("past", "ahead"))
+    shape = (WARM_UP + BLOCK, past_inputs + limits.HORIZON * ahead_inputs)
+    network = RangeNetwork(recipe, past_inputs)
+    network(np.zeros((1, *shape), np.float32))
+    if weights:
+        network.set_weights(weights)
+        recipe = structs.replace(recipe, learning_rate=_REFIT_RATE * recipe.learning_rate)
+    loop = Loop(network, network.pinball, clip_norm=1.0)
+    curves = loop.fit(examples.data, examples.draw, examples.validation, recipe, report)
+    return curves, to_litert(network, shape), network.get_weights()
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """All series end to end, with blank rows between. An example is the row that its block starts on."""
+
+    data: dict[str, NDArray[Any]]
+    validation: Ints
+    _running_chance: Floats
+    _epoch: int
+
+    @classmethod
+    def of(cls, histories: Sequence[History], train_end: date, seed: int) -> "Examples":
+        """Bars after `train_end` are for validation."""
+        random, edge = np.random.default_rng(seed), np.datetime64(train_end)
+        parts, chances, row, bars = [], [], 0, 0
+        validation: list[int] = []
+        for history in histories:
+            bars += len(history.bars.between(end=train_end))
+            for kind, seen, told in _variants(history, random):
+                part = _rows(seen, told, edge, random)
+                age = (edge - seen.history.bars.days).astype(float)
+                chance = _SHARES[kind] * 0.5 ** (age / _HALF_LIFE) * (age >= 0)
+                # A block is drawn by its middle bar, so that the first and last bars get their turn.
+                chances += [np.zeros(BLOCK), chance]
+                parts += [_blank(part), part]
+                first, row = row + BLOCK, row + BLOCK + len(age)
+                if kind == "whole":
+                    validation += range(first + np.count_nonzero(age >= 0), row, BLOCK)
+        parts.append(_blank(parts[0]))
+        data = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        running_chance = np.cumsum(np.concatenate(chances))
+        return cls(data, np.array(validation, np.int64), running_chance, bars // BLOCK + 1)
+
+    def draw(self, random: np.random.Generator) -> Ints:
+        """An epoch: blocks that add up to as many bars as there are."""
+        middles = self._running_chance.searchsorted(random.random(self._epoch) * self._running_chance[-1])
+        return np.asarray(middles - BLOCK // 2)
+
+
+def _variants(
+    history: History, random: np.random.Generator
+) -> Iterator[tuple[str, RangeInputs, RangeInputs]]:
+    """A kind, the inputs that the past is read from, and those for the days ahead."""
+    whole, prices = RangeInputs(history), RangeInputs(replace(history, earnings=None))
+    yield "whole", whole, whole
+    yield "prices", prices, prices
+    for start in range(0, len(history), _PIECE):
+        piece = history[start : start + _PIECE]
+        rows, symbol = piece.bars.rows.copy(), piece.bars.symbol
+        damage = random.choice(_DAMAGES)
+        if damage == "closes only":
+            rows["open"] = rows["high"] = rows["low"] = np.nan
+        if damage == "no gaps":  # As in a market that never closes.
+            rows["open"][1:] = rows["close"][:-1]
+            rows["high"] = np.fmax(rows["high"], rows["open"])
+            rows["low"] = np.fmin(rows["low"], rows["open"])
+        if damage in ("closes only", "no volume"):
+            rows["volume"] = np.nan
+        bars = replace(piece.bars, rows=rows, symbol=f"{symbol}=F" if damage == "no share" else symbol)
+        dated = damage in ("next date only", "vague dates") or random.random() < 0.25
+        told = RangeInputs(History(bars, piece.calendar, _vague(piece.earnings, random) if dated else None))
+        seen = RangeInputs(History(bars, piece.calendar)) if damage == "next date only" else told
+        yield "damaged", seen, told
+
+
+def _vague(earnings: Earnings, random: np.random.Generator) -> Earnings:
+    """Some reports lose their hour, and some dates become estimates that may be wrong."""
+    if not earnings:
+        return earnings
+    reports = []
+    for report, luck in zip(earnings, random.random(len(earnings)), strict=True):
+        if luck < 0.2:
+            report = replace(report, when="unknown")
+        elif luck < 0.4:
+            slip = random.choice(list(SLIPS), p=list(SLIPS.values()))
+            moved = np.busday_offset(report.day, slip, "forward")
+            report = replace(report, day=date.fromisoformat(str(moved)), estimated=True)
+        reports.append(report)
+    return tuple(reports)
+
+
+def _rows(
+    seen: RangeInputs, told: RangeInputs, edge: np.datetime64, random: np.random.Generator
+) -> dict[str, NDArray[Any]]:
+    bars = seen.history.bars
+    origins = np.arange(len(bars))
+    horizons = random.integers(_BANDS[:-1], _BANDS[1:], (len(bars), len(_BANDS) - 1))
+    outcomes = returns.ahead(bars, origins, horizons) / seen.unit(origins, horizons)
+    known = np.isfinite(outcomes)
+    taught = origins[:, None] + horizons < np.count_nonzero(bars.days <= edge)
+    columns = {
+        "past": packed(seen.past()),
+        "ahead": packed(told.ahead(origins, horizons)),
+        "outcome": np.where(known, outcomes, 0).clip(-50, 50),
+        "taught": known & taught,
+        "checked": known & (bars.days > edge)[:, None],
+    }
+    return {name: values.astype(np.float16) for name, values in columns.items()}
+
+
+def _blank(part: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {name: np.zeros((BLOCK, *values.shape[1:]), values.dtype) for name, values in part.items()}
 
 
 class RangeNetwork(keras.Model):
@@ -87,21 +225,6 @@ class RangeNetwork(keras.Model):
         emphasis = 1 + _REPORT_WEIGHT * ahead[..., 1] * tf.exp(-ahead[..., 0])
         weights = block("taught" if training else "checked") * emphasis
         return tf.math.divide_no_nan(tf.reduce_sum(weights * losses), tf.reduce_sum(weights))
-
-
-def fit(lesson: Lesson, recipe: Recipe, report: Callable[[Curves], None]) -> Fitted:
-    keras.utils.set_random_seed(recipe.seed)
-    examples = Examples.of(lesson.histories, lesson.last_taught, recipe.seed)
-    past_inputs, ahead_inputs = (examples.data[name].shape[-1] for name in ("past", "ahead"))
-    shape = (WARM_UP + BLOCK, past_inputs + limits.HORIZON * ahead_inputs)
-    network = RangeNetwork(recipe, past_inputs)
-    network(np.zeros((1, *shape), np.float32))
-    if lesson.weights:
-        network.set_weights(lesson.weights)
-        recipe = structs.replace(recipe, learning_rate=_REFIT_RATE * recipe.learning_rate)
-    loop = Loop(network, network.pinball, clip_norm=1.0)
-    curves = loop.fit(examples.data, examples.draw, examples.validation, recipe, report)
-    return Fitted(curves, to_litert(network, shape), network.get_weights())
 
 
 def _outwards() -> Any:

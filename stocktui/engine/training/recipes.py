@@ -1,4 +1,4 @@
-"""Every model as a small value, which the one pipeline runs."""
+"""Recipes: the settings of a model and of its training. Free of numpy, so that listing them is quick."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -57,14 +57,14 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     seed: Annotated[int, _says("the same seed gives the same model", ge=0, lt=2**31)] = 0
 
     @property
-    def pooled(self) -> bool:
-        """One model of ranges for all sources, where other recipes fit a model to each."""
-        return self.network == "quantile"
+    def kind(self) -> Literal["point", "range"]:
+        """The kind of model: one of ranges for all the sources, or a point model for each."""
+        return "range" if self.network == "quantile" else "point"
 
     @property
     def settings(self) -> dict[str, Any]:
         """The settings that have an effect on this recipe."""
-        unused = _POINT_ONLY if self.pooled else ("warm_start",)
+        unused = _POINT_ONLY if self.kind == "range" else ("warm_start",)
         return {
             key: value for key, value in msgspec.structs.asdict(self).items() if key not in ("name", *unused)
         }
@@ -89,7 +89,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         for key in changes:
             if key not in self.settings and getattr(recipe, key) != own[key]:
                 raise UsageError(f"{key} is no setting of {self.name}")
-        if recipe.pooled != self.pooled:
+        if recipe.kind != self.kind:
             raise UsageError("bad value for network: for a quantile network, start from quantile-lstm")
         if (size := recipe.step_bytes) > _MOST_STEP_BYTES:
             raise UsageError(

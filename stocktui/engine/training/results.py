@@ -8,10 +8,19 @@ from typing import Literal
 from stocktui.engine.forecast.saved_models import ModelCard
 from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Times
-from stocktui.engine.training.plan import Curves
 from stocktui.errors import Failure
 
 Stage = Literal["loading", "starting", "fitting", "scoring", "done"]
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The mean loss in each epoch so far."""
+
+    train: tuple[float, ...] = ()
+    validation: tuple[float, ...] = ()  # Empty if no bars were set aside.
+    kept: int = 0  # The epoch whose weights were kept, counting from 1.
+    seconds: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -76,11 +85,11 @@ class Result:
     scores: tuple[Score, ...]  # At each horizon, the model and then its baselines. Empty with no test bars.
     verdict: str
     track: Track | None
-    left_out: tuple[str, ...]  # Inputs that could not be had.
-    news_share: float | None  # Of bars with any headline; None for a recipe that reads none.
     notes: tuple[str, ...]
     refusal: str | None  # Why it gives no forecast from the last bar, if it does not.
-    refit: Refit | None  # Only for `quantile-lstm`.
+    left_out: tuple[str, ...] = ()  # Inputs that were not available.
+    news_share: float | None = None  # Of bars with any headline; None for a recipe that reads none.
+    refit: Refit | None = None  # Only for `quantile-lstm`.
 
     @property
     def model(self) -> str:

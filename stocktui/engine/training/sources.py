@@ -12,9 +12,10 @@ from stocktui.engine.forecast.targets import span
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
+from stocktui.engine.training.jobs import catch_failure
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Progress, Watcher
-from stocktui.errors import Cancelled, Failure, StocktuiError, UsageError
+from stocktui.errors import Cancelled, Failure
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,16 @@ class Loader:
     def load(
         self, sources: Sources, interval: str, exogenous: Collection[str]
     ) -> tuple[list[History], list[Failure]]:
-        loaded, failures = [], []
+        loaded: list[History] = []
+        failures: list[Failure] = []
         files = InputFiles(sources.earnings, sources.headlines, sources.day_first, self.note)
         self.histories.refresh_quotes(sources.names, self.note)
         for source in dict.fromkeys(sources.names):
             if self.cancelled():
                 raise Cancelled
             self.progress(Progress("loading", str(source)))
-            try:
+            found = []
+            with catch_failure(str(source), failures):
                 found = self.histories.load(
                     source,
                     interval=None if interval == "auto" else interval,
@@ -54,11 +57,6 @@ class Loader:
                     files=files,
                     note=self.note,
                 )
-            except UsageError:
-                raise
-            except StocktuiError as error:
-                failures.append(Failure(str(source), str(error)))
-                continue
             for history in found:
                 if wanted := history[span(history, sources.start, sources.end)]:
                     loaded.append(wanted)

@@ -1,6 +1,7 @@
-"""What a point model is taught, before any network is involved."""
+"""The data of a point model, before any network is involved."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,9 +11,9 @@ from sklearn import preprocessing
 
 from stocktui.engine.features import windows
 from stocktui.engine.features.scaling import Scaling
-from stocktui.engine.training import point_training
-from stocktui.engine.training.plan import Curves, Fitted
+from stocktui.engine.training.point_training import PointTraining
 from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import Curves
 from stocktui.errors import StocktuiError
 
 EVERY_INPUT = ("close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger", "vix", "yield")
@@ -20,6 +21,10 @@ EVERY_INPUT = ("close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger",
 
 def recipe(**changes):
     return Recipe(name="test").changed({"window": 10} | changes)
+
+
+def prepare(history, chosen):
+    return PointTraining([history], chosen)
 
 
 @pytest.mark.parametrize(
@@ -50,25 +55,25 @@ def test_inputs_do_not_depend_on_later_bars(history_of, closes, cut, target):
 @given(st.integers(150, 400), st.sets(st.integers(1, 20), min_size=1, max_size=3))
 def test_no_outcome_reaches_into_the_next_part(history_of, closes, count, horizons):
     history = history_of(closes(count))
-    plan = point_training.plan(history, recipe(horizons=list(horizons)))
-    parts = plan.data.split
+    training = prepare(history, recipe(horizons=list(horizons)))
+    parts = training.split
     assert parts.train[-1] + max(horizons) < parts.validation[0]
-    assert history.bars.when(parts.validation[-1] + max(horizons)) == plan.card.cutoff
-    assert plan.card.cutoff < history.bars.when(parts.test[0])
+    assert history.bars.when(parts.validation[-1] + max(horizons)) == training.card.cutoff
+    assert training.card.cutoff < history.bars.when(parts.test[0])
 
 
 def test_a_year_at_the_published_settings_has_39_test_bars(history_of, closes):
-    assert len(point_training.plan(history_of(closes(251)), Recipe(name="test")).tests[0]) == 39
+    assert len(prepare(history_of(closes(251)), Recipe(name="test")).split.test) == 39
 
 
 def test_a_crash_is_capped_in_training_but_stays_in_the_test(history_of, closes):
     close = closes(300)
     close[100:] *= 0.8
     close[290:] *= 0.5
-    plan = point_training.plan(history_of(close), recipe(target="return"))
-    scaling = Scaling(**plan.card.details["target_scaling"])
-    targets = scaling.undo(plan.data.arrays["targets"])[:, 0]
-    assert targets[99] == pytest.approx(-plan.card.details["cap"], rel=1e-4)
+    training = prepare(history_of(close), recipe(target="return"))
+    scaling = Scaling(**training.card.details["target_scaling"])
+    targets = scaling.undo(training.arrays["targets"])[:, 0]
+    assert targets[99] == pytest.approx(-training.card.details["cap"], rel=1e-4)
     assert targets[289] == pytest.approx(np.log(close[290] / close[289]), rel=1e-4)
 
 
@@ -83,28 +88,28 @@ def test_capping_leaves_price_levels_alone(history_of):
 def test_no_window_or_outcome_crosses_a_segment_or_a_negative_price(history_of, closes):
     close, segment = closes(600), np.arange(600) // 60
     close[200] = -37.0
-    plan = point_training.plan(
+    training = prepare(
         history_of(close, segment), recipe(target="return", horizons=[2], inputs=["close", "ma10"])
     )
-    origins = np.concatenate([plan.data.split.train, plan.data.split.validation, plan.data.split.test])
+    origins = np.concatenate([training.split.train, training.split.validation, training.split.test])
     assert (segment[origins - 18] == segment[origins + 2]).all()  # A window of ten, each an average of ten.
     assert not np.isin([198, *range(200, 211)], origins).any()
 
 
 def test_the_data_does_not_grow_with_the_window(history_of, closes):
-    plans = [point_training.plan(history_of(closes(3000)), recipe(window=window)) for window in (5, 1000)]
-    short, long = (sum(array.nbytes for array in plan.data.arrays.values()) for plan in plans)
+    trainings = [prepare(history_of(closes(3000)), recipe(window=window)) for window in (5, 1000)]
+    short, long = (sum(array.nbytes for array in training.arrays.values()) for training in trainings)
     assert short == long < 3000 * 20
 
 
 def test_inputs_that_cannot_be_had_are_named_and_left_out(history_of, closes):
     late = (np.arange(200) > 190).astype(float)
     history = history_of(closes(200), sentiment=late, headlines=late, vix=closes(200, 1))
-    plan = point_training.plan(history, recipe(inputs=["close", "sentiment", "vix", "yield"]))
-    assert plan.card.inputs == ("close", "vix")
-    assert [note.split()[0] for note in plan.notes if "left out" in note] == ["sentiment", "yield"]
+    training = prepare(history, recipe(inputs=["close", "sentiment", "vix", "yield"]))
+    assert training.card.inputs == ("close", "vix")
+    assert [note.split()[0] for note in training.notes if "left out" in note] == ["sentiment", "yield"]
     with pytest.raises(StocktuiError, match="no input is left"):
-        point_training.plan(history, recipe(inputs=["yield"]))
+        prepare(history, recipe(inputs=["yield"]))
 
 
 def test_no_news_is_told_from_neutral_news(history_of, closes):
@@ -118,19 +123,19 @@ def test_no_news_is_told_from_neutral_news(history_of, closes):
 @pytest.mark.parametrize("count", [1, 30])
 def test_too_little_history_says_exactly_how_much_is_needed(history_of, closes, changes, count):
     with pytest.raises(StocktuiError, match=f"there are {count}") as refusal:
-        point_training.plan(history_of(closes(count)), recipe(**changes))
+        prepare(history_of(closes(count)), recipe(**changes))
     needed = int(re.search(r"needs (\d+) bars", str(refusal.value))[1])
-    assert len(point_training.plan(history_of(closes(needed)), recipe(**changes)).data.split.train) == 20
+    assert len(prepare(history_of(closes(needed)), recipe(**changes)).split.train) == 20
     with pytest.raises(StocktuiError):
-        point_training.plan(history_of(closes(needed - 1)), recipe(**changes))
+        prepare(history_of(closes(needed - 1)), recipe(**changes))
 
 
 def test_ranges_from_validation_errors_hold_as_often_as_they_say(history_of, closes):
     history = history_of(closes(50_000))
-    plan = point_training.plan(history, recipe(target="return", scaler="standard", validation=0.4, test=0.4))
-    parts = plan.data.split
+    training = prepare(history, recipe(target="return", scaler="standard", validation=0.4, test=0.4))
+    parts = training.split
     silent = np.zeros((len(parts.validation) + len(parts.test), 1, 1))
-    _, quantiles = point_training.finish(plan, Fitted(Curves(), outputs=silent), history)
+    quantiles = training.fit(SimpleNamespace(call=lambda *_: (Curves(), b"", silent))).forecasts[history]
     happened = np.diff(np.log(history.bars.close))[parts.test]
     assert np.mean((quantiles[:, 0, 2] < happened) & (happened < quantiles[:, 0, 6])) == pytest.approx(
         0.8, abs=0.015
