@@ -19,12 +19,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns
 from stocktui.engine.features.histories import InputFiles
-from stocktui.engine.features.reactions import Reactions
+from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
-from stocktui.engine.forecast.answers import QuantileBatch
 from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.odds import odds
+from stocktui.engine.forecast.quantile_batch import QuantileBatch
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVELS
 from stocktui.engine.forecast.saved_models import SHIPPED
@@ -57,7 +57,7 @@ def held(pairs, percent):
     """At each horizon, over all the pairs of quantiles and outcomes."""
     quantiles, happened = map(np.concatenate, zip(*pairs, strict=True))
     due = np.isfinite(happened + quantiles[..., 0]).T
-    return [scores.held(quantiles[rows, at], happened[rows, at], percent) for at, rows in enumerate(due)]
+    return [scores.coverage(quantiles[rows, at], happened[rows, at], percent) for at, rows in enumerate(due)]
 
 
 def against_garch(model, histories, first):
@@ -76,7 +76,7 @@ def against_garch(model, histories, first):
     for history, own in zip(histories, origins, strict=True):
         days = history.bars.days.astype(int)
         happened.append(returns.ahead(history.bars, own, HORIZONS))
-        reacted.append(Reactions.of(history.earnings).chance(days[own], days[own + 1]) == 1)
+        reacted.append(EarningsReactions.of(history.earnings).chance(days[own], days[own + 1]) == 1)
     print(f"{len(histories)} symbols from {first}, {sum(map(np.sum, reacted))} reports with a known hour")
     print(f"{'':15}{'gain at 1, 5, 20':>24}{'won':>8}{'80% held':>24}{'95% held':>24}{'reports':>8}")
     yardstick = None

@@ -21,7 +21,7 @@ from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns, windows
 from stocktui.engine.features.exogenous import daily_sentiment
 from stocktui.engine.features.histories import InputFiles
-from stocktui.engine.features.swings import Trailing
+from stocktui.engine.features.volatility import Rolling
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.baselines import Baseline
@@ -67,7 +67,7 @@ def readings(history, path):
     def told(times, grades):
         sentiment, counts = daily_sentiment(times, grades, ends)
         # A count says as much of the collector as of the news, so it is set against the last quarter's.
-        surprise = np.log1p(counts) - Trailing(np.log1p(counts)).mean(63)
+        surprise = np.log1p(counts) - Rolling(np.log1p(counts)).mean(63)
         return replace(history, exogenous={"sentiment": sentiment, "headlines": counts, "surprise": surprise})
 
     return {
@@ -152,7 +152,7 @@ def signs(history, inputs):
     """Columns that may stretch the range, then as many that may shift it. Each input has a day and a week."""
     pairs = [np.ones((2, len(history)))]
     for name in inputs:
-        for values in (history.exogenous[name], Trailing(history.exogenous[name]).mean(5)):
+        for values in (history.exogenous[name], Rolling(history.exogenous[name]).mean(5)):
             none = np.zeros(len(history))
             pairs += [(values, values), (abs(values), none)] if name == "sentiment" else [(values, none)]
     return np.transpose(pairs)

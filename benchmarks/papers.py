@@ -22,7 +22,7 @@ from stocktui.engine.features.indicators import exponential_average
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.training import recipes
 from stocktui.engine.training.grid import Grid
-from stocktui.engine.training.leaderboard import Comparison, Standing
+from stocktui.engine.training.leaderboard import Comparison, LeaderboardRow
 from stocktui.engine.training.results import Progress
 from stocktui.engine.training.sources import Sources
 
@@ -60,7 +60,7 @@ class Bench:
 
     def sentiment_year(
         self, symbol: str, days: tuple[date, date], windows: tuple[int, ...]
-    ) -> list[Standing]:
+    ) -> list[LeaderboardRow]:
         headlines = "date_only/AAPL.csv" if symbol == "AAPL" else f"timed/{symbol}.csv.gz"
         year = Sources((self.prices(symbol),), *days, self.data / "headlines" / headlines)
         return self.compare(
@@ -193,11 +193,11 @@ def seconds(bench: Bench) -> str:
     )
 
 
-def find(board: list[Standing], **wanted: object) -> Standing:
+def find(board: list[LeaderboardRow], **wanted: object) -> LeaderboardRow:
     return next(row for row in board if all(getattr(row, key) == value for key, value in wanted.items()))
 
 
-def spread(row: Standing, measure: str, spec: str = ".2f") -> str:
+def spread(row: LeaderboardRow, measure: str, spec: str = ".2f") -> str:
     found = row.measures[measure]
     return format(found.mean, spec) + ("" if found.deviation is None else f" ± {found.deviation:{spec}}")
 

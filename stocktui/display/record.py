@@ -10,13 +10,13 @@ from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Line, Points
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
-from stocktui.engine.forecast.record import Past, Record
+from stocktui.engine.forecast.record import HorizonRecord, Record
 from stocktui.engine.forecast.result import BOUNDS
 from stocktui.engine.forecast.score_rows import NOISE, LiveScore, Score
 from stocktui.engine.runtime.text import printable
 
 
-def chart(past: Past, look: Look, last: int = 60, height: int | None = None) -> Chart:
+def chart(past: HorizonRecord, look: Look, last: int = 60, height: int | None = None) -> Chart:
     """The latest 80% ranges, each on the day that it was for. Closes that fell outside are marked."""
     low, high = past.prices[-last:, BOUNDS[80]].T
     closes = past.closes[-last:]
@@ -42,12 +42,12 @@ def held_table(record: Record, look: Look) -> Table:
         [
             str(past.horizon),
             f"{len(past):,}",
-            *(numbers.share(past.held[percent]) for percent in (50, 80, 95)),
+            *(numbers.share(past.coverage[percent]) for percent in (50, 80, 95)),
             numbers.share(past.hit_rate),
             numbers.share(past.always_up),
             ("an edge", "up") if past.edge else ("no edge", "muted"),
         ]
-        for past in record.past.values()
+        for past in record.by_horizon.values()
     ]
     return Table([*columns, Column.left("")], rows, look)
 
@@ -98,9 +98,9 @@ def live_table(scores: Sequence[LiveScore], look: Look) -> Table:
 
 def remarks(record: Record) -> list[list[Span]]:
     """How it did on earnings, and any reason to train again."""
-    past, lines = next(iter(record.past.values())), []
-    if past.held_on_reports is not None:
-        held, count = numbers.share(past.held_on_reports), numbers.count(past.reports, "time")
+    past, lines = next(iter(record.by_horizon.values())), []
+    if past.coverage_on_reports is not None:
+        held, count = numbers.share(past.coverage_on_reports), numbers.count(past.reports, "time")
         lines.append([(f"With earnings inside it ({count}), the 80% range held {held}", "text")])
     if record.drift:
         lines.append([(f"{record.model} has drifted: {record.drift}", "warn")])
@@ -114,7 +114,7 @@ def report(records: Sequence[Record], look: Look) -> Group:
 
 
 def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableType]:
-    past = next(iter(record.past.values()))
+    past = next(iter(record.by_horizon.values()))
     first, last = past.targets[[0, -1]].astype("M8[D]")
     title = [(printable(record.symbol), "text"), (f"  {record.model} · {first} to {last}", "muted")]
     yield Prose([title], look)

@@ -14,7 +14,7 @@ from stocktui.display.look import SERIES, Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.runtime.text import printable
-from stocktui.engine.training.leaderboard import Spread, Standing
+from stocktui.engine.training.leaderboard import LeaderboardRow, Spread
 from stocktui.engine.training.results import Curves, Progress, Result, Track
 
 _STAGES = {"loading": "loading", "starting": "starting TensorFlow", "scoring": "scoring", "done": "ended"}
@@ -135,7 +135,7 @@ def track_chart(track: Track, look: Look, height: int | None = None, last: int =
 
 
 def leaderboard_table(
-    standings: Sequence[Standing], look: Look, measures: Sequence[str] = ("mape", "accuracy")
+    standings: Sequence[LeaderboardRow], look: Look, measures: Sequence[str] = ("mape", "accuracy")
 ) -> Table:
     """A column that is the same in every row is left out. ± is the deviation over seeds."""
     fitted = [row for row in standings if row.loss]
@@ -161,7 +161,7 @@ def leaderboard_table(
     return Table([Column.left("Model"), *shown, *titles, Column.left("Verdict", True)], rows, look)
 
 
-def window_chart(standings: Sequence[Standing], look: Look, height: int | None = None) -> Chart | None:
+def window_chart(standings: Sequence[LeaderboardRow], look: Look, height: int | None = None) -> Chart | None:
     """MAPE against window for the first symbol and horizon in `standings`. None unless the window varies."""
     place = [(row.symbol, row.interval, row.horizon) for row in standings]
     rows = [row for row, own in zip(standings, place, strict=True) if own == place[0]]

@@ -43,7 +43,7 @@ def test_ranges_hold_on_a_random_walk(model):
     history = wander(1500, seed=3)
     origins = np.arange(1100, 1499)
     quantiles = model.quantiles(history, origins, [1])
-    assert 0.74 < scores.held(quantiles, returns.ahead(history.bars, origins, [1]), 80) < 0.86
+    assert 0.74 < scores.coverage(quantiles, returns.ahead(history.bars, origins, [1]), 80) < 0.86
 
 
 @pytest.mark.parametrize(
@@ -163,4 +163,6 @@ def test_unusual_series_get_calibrated_ranges(shipped, offline, real_data):
         known = np.isfinite(happened + quantiles[:, 0])
         # Two standard errors on top, for the listings that are only months old.
         slack = 0.05 + (known.sum() < 300) * 0.8 / np.sqrt(known.sum())
-        assert scores.held(quantiles[known], happened[known], 80) == pytest.approx(0.8, abs=slack), path.name
+        assert scores.coverage(quantiles[known], happened[known], 80) == pytest.approx(0.8, abs=slack), (
+            path.name
+        )

@@ -5,17 +5,17 @@ from hypothesis import strategies as st
 
 from stocktui.engine.features import returns
 from stocktui.engine.forecast import record, scores
-from stocktui.engine.forecast.odds import NORMAL, odds
+from stocktui.engine.forecast.odds import NORMAL_QUANTILES, odds
 from stocktui.engine.forecast.result import Step
 from stocktui.errors import UsageError
 from tests.forecast.series import FRIDAY, changed, scaled, wander
 
-BELL = Step(20, FRIDAY, tuple(100 * np.exp(0.05 * NORMAL)), 0.5, False)
+BELL = Step(20, FRIDAY, tuple(100 * np.exp(0.05 * NORMAL_QUANTILES)), 0.5, False)
 
 
 def test_a_row_worked_by_hand():
     history = changed(wander(5), close=[100, 110, 110, 99, 108.9])
-    quantiles = np.log([1.05, 1.05, 0.95, 0.95])[:, None, None] + 0.05 * NORMAL
+    quantiles = np.log([1.05, 1.05, 0.95, 0.95])[:, None, None] + 0.05 * NORMAL_QUANTILES
     (row,) = scores.score(history, np.arange(4), [1], {"model": quantiles})
     assert (row.true_up, row.false_up, row.false_down, row.true_down) == (1, 1, 1, 1)
     assert (row.accuracy, row.precision, row.recall, row.f1, row.always_up) == (0.5,) * 5
@@ -26,7 +26,7 @@ def test_a_row_worked_by_hand():
 
 
 def test_models_are_scored_on_the_same_bars():
-    quantiles = np.tile(0.01 * NORMAL, (50, 2, 1))
+    quantiles = np.tile(0.01 * NORMAL_QUANTILES, (50, 2, 1))
     patchy = np.where(np.arange(50)[:, None, None] < 10, np.nan, quantiles)
     rows = scores.score(wander(50), np.arange(50), [1, 5], {"model": quantiles, "patchy": patchy})
     assert [(row.model, row.n_test) for row in rows] == [
@@ -61,7 +61,7 @@ def test_no_edge_is_claimed_on_a_random_walk(service, model):
 
 def test_ranges_that_stop_holding_are_flagged():
     history, origins = wander(400), np.arange(399)
-    right = np.tile(0.015 * NORMAL, (399, 1, 1))
+    right = np.tile(0.015 * NORMAL_QUANTILES, (399, 1, 1))
     assert record.record(history, origins, [1], {"model": right}).drift is None
     assert "80% range held" in record.record(history, origins, [1], {"model": right / 2}).drift
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
-from stocktui.engine.features.reactions import Reactions, echoes
-from stocktui.engine.features.swings import Swings, Trailing
+from stocktui.engine.features.reactions import EarningsReactions, echoes
+from stocktui.engine.features.volatility import Rolling, Volatility
 from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import Floats, Ints
 
@@ -25,16 +25,16 @@ _TYPICAL_MOVE = 0.013  # Of a large US share in a day.
 class RangeInputs:
     def __init__(self, history: History) -> None:
         self.history = history
-        self.swings = Swings.of(history.bars)
-        self.reactions = Reactions.of(history.earnings)
+        self.swings = Volatility.of(history.bars)
+        self.reactions = EarningsReactions.of(history.earnings)
         self._days = history.bars.days.astype(np.int64)
-        self._moves = Trailing(self.swings.move)
-        self._traded = Trailing(self.swings.volume).count(21) > 0
+        self._moves = Rolling(self.swings.move)
+        self._traded = Rolling(self.swings.volume).count(21) > 0
 
     @cached_property
     def ready(self) -> NDArray[np.bool_]:
         """The bars that can be forecast from."""
-        moving = Trailing(abs(self.swings.move)).mean(250) > 0
+        moving = Rolling(abs(self.swings.move)).mean(250) > 0
         return np.asarray((self._moves.count(250) >= FEWEST) & moving & (self.history.bars.close > 0))
 
     @cached_property
@@ -91,11 +91,11 @@ class RangeInputs:
         swings, usual = self.swings, self.swings.usual
         quiet = 1 - 0.95 * reaction
         measures = {
-            "size": (Trailing(swings.size, quiet), (1, 2, 5, 10, 21, 63, 126, 250, 750)),
-            "calm": (Trailing(swings.size, 1 - np.maximum(surge, reaction)), (10, 42, 250)),
-            "move": (Trailing(abs(swings.move), quiet), (1, 21, 63)),
+            "size": (Rolling(swings.size, quiet), (1, 2, 5, 10, 21, 63, 126, 250, 750)),
+            "calm": (Rolling(swings.size, 1 - np.maximum(surge, reaction)), (10, 42, 250)),
+            "move": (Rolling(abs(swings.move), quiet), (1, 21, 63)),
         }
-        gaps, spans = Trailing(abs(swings.gap) + 0.02 * usual, quiet), Trailing(swings.span)
+        gaps, spans = Rolling(abs(swings.gap) + 0.02 * usual, quiet), Rolling(swings.span)
         return {
             **{
                 f"{name}{bars}": _ratio(sizes.mean(bars, usual, 0.1), usual)
@@ -112,7 +112,7 @@ class RangeInputs:
         """Which way the price has gone, turned so that below 0 is the way that stirs it up."""
         swings, usual = self.swings, self.swings.usual
         close = returns.log(self.history.bars.close)
-        closes = Trailing(close)
+        closes = Rolling(close)
         moves = {
             "return": np.arcsinh(swings.move / usual) / 2,
             "return_open": np.arcsinh((swings.move - swings.gap) / usual) / 2,
@@ -122,7 +122,7 @@ class RangeInputs:
             },
         }
         after_falls = np.append(np.nan, -moves["trend10"][:-1] * _ratio(swings.size[1:], usual[:-1]))
-        stir = Trailing(after_falls).mean(750, trust=100)
+        stir = Rolling(after_falls).mean(750, trust=100)
         # For shares that way is down. For anything else, its own past says.
         turn = np.where(self.equity, 1, np.clip(stir / 0.04, -1, 1))
         return {name: turn * move for name, move in moves.items()} | {"stir": 10 * turn * stir}
@@ -131,15 +131,15 @@ class RangeInputs:
         """Volume, and how far a report moves this price: by its past reports, or failing those its surges."""
         swings, usual = self.swings, self.swings.usual
         shock = (abs(swings.move) + 1.5 * swings.size) / 2.2
-        surges = Trailing(shock, surge).mean(750, 2.5 * Trailing(swings.size).mean(250, usual), 0.5)
-        reports = Trailing(shock, reaction)
+        surges = Rolling(shock, surge).mean(750, 2.5 * Rolling(swings.size).mean(250, usual), 0.5)
+        reports = Rolling(shock, reaction)
         jump = reports.mean(1000, 0.8 * surges, 2)
         return {
             "volume": swings.volume,
-            "volume5": Trailing(swings.volume).mean(5),
+            "volume5": Rolling(swings.volume).mean(5),
             "has_volume": self._traded.astype(float),
             "surge_day": surge,
-            "surge_count": 21 * Trailing(surge).mean(42),
+            "surge_count": 21 * Rolling(surge).mean(42),
             "reaction_day": reaction,
             "reaction_size": _ratio(reports.mean(380, jump, 1), jump),
             "reactions": np.minimum(reports.count(750), 6) / 6,
@@ -150,11 +150,11 @@ class RangeInputs:
     def _habits(self) -> dict[str, Floats]:
         """What kind of series it is, over years."""
         move, usual = abs(self.swings.move), self.swings.usual
-        daily = Trailing(move).mean(750, usual, 20)
-        weekly = Trailing(abs(self._moves.mean(5)) * 5**0.5).mean(750, usual, 20)
+        daily = Rolling(move).mean(750, usual, 20)
+        weekly = Rolling(abs(self._moves.mean(5)) * 5**0.5).mean(750, usual, 20)
         return {
             "carry": 3 * _ratio(weekly, daily),  # Whether moves build up over a week, or undo each other.
-            "even": 3 * _ratio(Trailing(np.sqrt(move / usual)).mean(500, 0.85, 20), 1),
+            "even": 3 * _ratio(Rolling(np.sqrt(move / usual)).mean(500, 0.85, 20), 1),
             "youth": 1 - self._moves.count(500) / 500,
             "wild": np.where(self.equity, _ratio(daily, _TYPICAL_MOVE).clip(-1, 1.5), 0),
             "equity": self.equity.astype(float),

@@ -32,7 +32,7 @@ ECHO_DAYS = max(_ECHOES[-1]) + _RIVALS + _SEASON
 
 
 @dataclass(frozen=True)
-class Reactions:
+class EarningsReactions:
     """What the earnings dates say of spans of days, each from after `start` up to and with `end`."""
 
     _stated: Ints  # The days that reactions fall on if every date is right,
@@ -42,7 +42,7 @@ class Reactions:
     _clear_to: Floats
 
     @classmethod
-    def of(cls, earnings: Earnings) -> "Reactions":
+    def of(cls, earnings: Earnings) -> "EarningsReactions":
         stated, days, chances = [], [], []
         for report in earnings or ():
             day, delays = report.day.toordinal() - _EPOCH, _DELAYS[report.when]

@@ -10,7 +10,7 @@ from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.estimates import Estimator, estimate
 from stocktui.engine.forecast.model import refusal
-from stocktui.engine.forecast.odds import NORMAL
+from stocktui.engine.forecast.odds import NORMAL_QUANTILES
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
 
@@ -44,7 +44,7 @@ class Baseline:
         """`seen` holds how many of the returns in `series` each forecast knows."""
         if self.name in ("no-change", "ewma"):
             variance = (_year_variance if self.name == "no-change" else _ewma_variance)(series, seen)
-            return np.asarray(np.sqrt(variance[:, None] * horizons)[..., None] * NORMAL)
+            return np.asarray(np.sqrt(variance[:, None] * horizons)[..., None] * NORMAL_QUANTILES)
         return self._refitted(_garch if self.name == "garch" else _arima, series, seen, horizons)
 
     def _refitted(self, run: Callable[..., Floats], series: Floats, seen: Ints, horizons: Ints) -> Floats:
@@ -90,7 +90,7 @@ def _arima(parameters: Sequence[float], series: Floats, seen: Ints, horizons: In
     impact = 1 + (ar + ma) * np.append(0, carried[:-1])  # Of a shock on the price, so many bars later.
     spread = np.sqrt(variance * np.cumsum(impact**2))
     median = tomorrow[:, None] * carried
-    quantiles: Floats = median[:, horizons - 1, None] + spread[horizons - 1, None] * NORMAL
+    quantiles: Floats = median[:, horizons - 1, None] + spread[horizons - 1, None] * NORMAL_QUANTILES
     return quantiles
 
 

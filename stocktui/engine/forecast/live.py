@@ -17,7 +17,7 @@ from stocktui.engine.runtime import limits
 _SHAPE = (limits.HORIZON, len(LEVELS))
 
 
-def still_open(forecast: Forecast, calendar: Calendar, now: datetime) -> list[Issued]:
+def pending(forecast: Forecast, calendar: Calendar, now: datetime) -> list[Issued]:
     """The steps of a daily forecast whose target has yet to close, by model."""
     steps = list(forecast.steps)
     while steps and calendar.close_of(steps[0].target) <= now:
@@ -48,7 +48,7 @@ def score(history: History, issued: Sequence[Issued], horizons: Sequence[int]) -
             due = made & np.isfinite(outcomes)
             pair = quantiles[due, horizon - 1], outcomes[due]
             figures = (
-                (scores.held(*pair, 80), scores.held(*pair, 95), float(scores.pinball(*pair).mean()))
+                (scores.coverage(*pair, 80), scores.coverage(*pair, 95), float(scores.pinball(*pair).mean()))
                 if due.any()
                 else (None, None, None)
             )

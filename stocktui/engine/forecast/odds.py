@@ -10,8 +10,8 @@ from stocktui.engine.forecast.result import LEVELS, Step
 from stocktui.engine.market.bars import Floats
 from stocktui.errors import UsageError
 
-NORMAL = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
-_SCORES = np.linspace(NORMAL[0], NORMAL[-1], 401)
+NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
+_SCORES = np.linspace(NORMAL_QUANTILES[0], NORMAL_QUANTILES[-1], 401)
 _ABOVE = np.array([1 - NormalDist().cdf(score) for score in _SCORES])
 
 
@@ -44,7 +44,9 @@ def chance_above(returns: Floats, level: float) -> Floats:
     """For quantiles along the last axis: a bell curve between each two, held at the outer ones."""
     low, width = returns[..., :-1], np.diff(returns)
     passed = np.clip((level - low) / np.maximum(width, 1e-15), 0, 1)
-    return np.asarray(np.interp(NORMAL[0] + passed @ np.diff(NORMAL), _SCORES, _ABOVE).round(6))
+    return np.asarray(
+        np.interp(NORMAL_QUANTILES[0] + passed @ np.diff(NORMAL_QUANTILES), _SCORES, _ABOVE).round(6)
+    )
 
 
 def _touch(beyond: float, onward: float, step: Step) -> float:

@@ -43,7 +43,7 @@ class Encoding(msgspec.Struct, frozen=True, kw_only=True):
             values = np.log(np.maximum(values / close[:, None, None], _LOWEST))
         return np.sort(values) if self.errors is None else values + np.array(self.errors)
 
-    def sees(self, close: Floats) -> NDArray[np.bool_]:
+    def can_forecast(self, close: Floats) -> NDArray[np.bool_]:
         """A model of price levels is blind outside the range that it was trained on."""
         low, high = self.trained_range
         return (self.target == "return") | ((low <= close) & (close <= high))
@@ -69,7 +69,7 @@ class PointModel:
         if not whole.any():
             needed = encoding.window + windows.warm_up(encoding.inputs, encoding.target)
             raise StocktuiError(f"{bars.symbol}: {self.name} needs {needed} bars in a row with every input")
-        ready = whole & encoding.sees(bars.close[origins])
+        ready = whole & encoding.can_forecast(bars.close[origins])
         if not ready.any():
             low, high = encoding.trained_range
             raise StocktuiError(

@@ -7,7 +7,7 @@ import numpy as np
 
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
-from stocktui.engine.features.reactions import Reactions
+from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
 from stocktui.engine.forecast.score_rows import Score
@@ -20,16 +20,16 @@ _LATELY = 125
 
 
 @dataclass(frozen=True, eq=False)
-class Past:
+class HorizonRecord:
     """The forecasts of one horizon whose day has come, oldest first."""
 
     horizon: int
     targets: Times
     prices: Floats  # Shaped (forecast, LEVELS).
     closes: Floats  # On the targets.
-    held: dict[int, float]  # How often each central range did: 50, 80, 90 and 95.
+    coverage: dict[int, float]  # How often each central range did: 50, 80, 90 and 95.
     reports: int  # Forecasts with an earnings reaction inside their horizon,
-    held_on_reports: float | None  # and how often their 80% range held.
+    coverage_on_reports: float | None  # and how often their 80% range held.
     hit_rate: float  # Of the call of up or down.
     always_up: float
     edge: bool  # The calls beat both "always up" and "always down" by more than noise.
@@ -42,7 +42,7 @@ class Past:
 class Record:
     symbol: str
     model: str
-    past: dict[int, Past]  # By horizon.
+    by_horizon: dict[int, HorizonRecord]
     scores: tuple[Score, ...]  # At each horizon the model's row, then each baseline's.
     drift: str | None  # How its latest ranges have gone wrong, if they have.
     old: bool = False  # A model of the user's, trained long ago.
@@ -74,18 +74,20 @@ def has_edge(medians: Floats, happened: Floats, horizon: int) -> bool:
     return _surely_positive(lead, horizon)
 
 
-def _past(history: History, origins: Ints, horizon: int, quantiles: Floats, happened: Floats) -> Past:
+def _past(
+    history: History, origins: Ints, horizon: int, quantiles: Floats, happened: Floats
+) -> HorizonRecord:
     bars, ends = history.bars, origins + horizon
     days = bars.days.astype(np.int64)
-    reported = Reactions.of(history.earnings).inside(days[origins], days[ends])
-    return Past(
+    reported = EarningsReactions.of(history.earnings).inside(days[origins], days[ends])
+    return HorizonRecord(
         horizon,
         bars.time[ends],
         bars.close[origins, None] * np.exp(quantiles),
         bars.close[ends],
-        {percent: scores.held(quantiles, happened, percent) for percent in BOUNDS},
+        {percent: scores.coverage(quantiles, happened, percent) for percent in BOUNDS},
         int(reported.sum()),
-        scores.held(quantiles[reported], happened[reported], 80) if reported.any() else None,
+        scores.coverage(quantiles[reported], happened[reported], 80) if reported.any() else None,
         float(np.mean((quantiles[:, MEDIAN] > 0) == (happened > 0))),
         float(np.mean(happened > 0)),
         has_edge(quantiles[:, MEDIAN], happened, horizon),

@@ -51,7 +51,7 @@ def inside(quantiles: Floats, happened: Floats, percent: int) -> NDArray[np.bool
     return (quantiles[..., low] <= happened) & (happened <= quantiles[..., high])
 
 
-def held(quantiles: Floats, happened: Floats, percent: int) -> float:
+def coverage(quantiles: Floats, happened: Floats, percent: int) -> float:
     return float(inside(quantiles, happened, percent).mean())
 
 
@@ -120,8 +120,8 @@ class _Trial:
             recall=_share(true_up, true_up + false_down),
             f1=_share(2 * true_up, 2 * true_up + false_up + false_down),
             pinball=float(pinball(quantiles, self.happened).mean()),
-            coverage80=held(quantiles, self.happened, 80),
-            coverage95=held(quantiles, self.happened, 95),
+            coverage80=coverage(quantiles, self.happened, 80),
+            coverage95=coverage(quantiles, self.happened, 95),
             always_up=(true_up + false_down) / len(error),
             true_up=true_up,
             false_up=false_up,

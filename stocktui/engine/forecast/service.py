@@ -12,11 +12,11 @@ from stocktui.engine.features import returns
 from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast import live, record, scores, store
-from stocktui.engine.forecast.answers import QuantileBatch
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
 from stocktui.engine.forecast.model import Model, first_after, first_unseen
 from stocktui.engine.forecast.point import PointModel
+from stocktui.engine.forecast.quantile_batch import QuantileBatch
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import (
     BUILT_IN,
@@ -27,7 +27,7 @@ from stocktui.engine.forecast.result import (
     ForecastSummary,
 )
 from stocktui.engine.forecast.score_rows import LiveScore
-from stocktui.engine.forecast.targets import span
+from stocktui.engine.forecast.targets import bars_between
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
@@ -166,7 +166,7 @@ class Forecasts:
                 self._models.model(self._models.name_for(symbol)), self.history(symbol), _YEAR
             )
             if len(happened) >= _FEWEST_HELD:
-                return scores.held(quantiles, happened, 80), len(happened)
+                return scores.coverage(quantiles, happened, 80), len(happened)
         return None
 
     def live_record(
@@ -233,13 +233,13 @@ class Forecasts:
     def _issue(self, forecast: Forecast, history: History, from_file: bool) -> None:
         now = self._context.now()
         if history.bars.interval == "1d" and not forecast.in_sample:
-            for issued in live.still_open(forecast, history.calendar, now):
+            for issued in live.pending(forecast, history.calendar, now):
                 store.issue(self._context.db, _source(history, from_file), issued, now)
 
 
 def _origins(history: History, first: date | None, last: date | None) -> Ints:
     bars = history.bars
-    origins = np.arange(len(bars))[span(history, first, last)]
+    origins = np.arange(len(bars))[bars_between(history, first, last)]
     if not len(origins):
         has = f"it has {bars.when(0)} to {bars.when(-1)}" if len(bars) else "it has none"
         raise StocktuiError(f"{bars.symbol}: no finished bars in those dates; {has}")

@@ -27,7 +27,7 @@ def targets(history: History, origins: Ints, horizons: Ints) -> Times:
     return found.astype("M8[s]")
 
 
-def span(history: History, first: date | None, last: date | None) -> slice:
+def bars_between(history: History, first: date | None, last: date | None) -> slice:
     """The bars from the day `first` on that had closed by the end of the day `last`."""
     bars, calendar = history.bars, history.calendar
     # Sydney opens on UTC's evening before, so an intraday bar belongs to the later of its two dates.

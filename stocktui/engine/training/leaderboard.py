@@ -32,7 +32,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Standing:
+class LeaderboardRow:
     """A model over its seeds, or a baseline. A symbol's standings at one interval share their test bars."""
 
     symbol: str
@@ -55,7 +55,7 @@ class Comparison:
     reused: int  # Fits that an earlier run had finished.
     cancelled: bool = False  # It holds only the fits that had finished.
 
-    def leaderboard(self, by: str = "mape") -> list[Standing]:
+    def leaderboard(self, by: str = "mape") -> list[LeaderboardRow]:
         """Best first, within each symbol and horizon. `by` is one of SORTS."""
         standings = _standings(self.entries)
         order = list(dict.fromkeys((row.symbol, row.interval) for row in standings))
@@ -64,7 +64,7 @@ class Comparison:
         )
 
 
-def _standings(entries: Iterable[Entry]) -> list[Standing]:
+def _standings(entries: Iterable[Entry]) -> list[LeaderboardRow]:
     Key = tuple[str, str, int, str, str | None, int | None, tuple[str, ...]]
     groups: dict[Key, dict[int, tuple[Score, str]]] = defaultdict(dict)
     for entry in entries:
@@ -79,7 +79,9 @@ def _standings(entries: Iterable[Entry]) -> list[Standing]:
     standings = []
     for key, seeds in groups.items():
         rows, verdicts = zip(*sorted(seeds.values(), key=lambda pair: pair[0].mape), strict=True)
-        standings.append(Standing(*key, len(rows), rows[0].n_test, _measures(rows), verdicts[len(rows) // 2]))
+        standings.append(
+            LeaderboardRow(*key, len(rows), rows[0].n_test, _measures(rows), verdicts[len(rows) // 2])
+        )
     return standings
 
 
@@ -92,7 +94,7 @@ def _measures(rows: Sequence[Score]) -> dict[str, Spread]:
     }
 
 
-def _rank(row: Standing, by: str) -> tuple[bool, float | str]:
+def _rank(row: LeaderboardRow, by: str) -> tuple[bool, float | str]:
     if by not in MEASURES:
         return getattr(row, by) is None, getattr(row, by) or 0
     if by not in row.measures:

@@ -70,7 +70,7 @@ class PointTraining(ModelTraining):
         )
         self.left_out = tuple(name for name in recipe.inputs if name not in inputs)
         self.notes = [f"{name} was left out: {_WHY_LEFT_OUT[name]}" for name in self.left_out]
-        if outside := np.count_nonzero(~self.encoding.sees(bars.close[split.test])):
+        if outside := np.count_nonzero(~self.encoding.can_forecast(bars.close[split.test])):
             share = f"{outside} of {len(split.test)} test bars"
             self.notes.append(f"on {share} the close is outside the range it was trained on")
 

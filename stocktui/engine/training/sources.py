@@ -8,7 +8,7 @@ from pathlib import Path
 from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast.targets import span
+from stocktui.engine.forecast.targets import bars_between
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
@@ -58,7 +58,7 @@ class Loader:
                     note=self.note,
                 )
             for history in found:
-                if wanted := history[span(history, sources.start, sources.end)]:
+                if wanted := history[bars_between(history, sources.start, sources.end)]:
                     loaded.append(wanted)
                 else:
                     failures.append(Failure(history.bars.symbol, "it has no finished bar in those dates"))

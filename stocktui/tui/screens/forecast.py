@@ -209,7 +209,7 @@ def _draw_fan(
 
 
 def _draw_record(record: Record, horizon: int, width: int, height: int, look: Look) -> Lines:
-    past = record.past.get(horizon) or next(iter(record.past.values()))
+    past = record.by_horizon.get(horizon) or next(iter(record.by_horizon.values()))
     scores = [score for score in record.scores if height > 40 or score.horizon == past.horizon]
     gap = [""] if height > 30 else []
     parts: list[RenderableType] = [

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from stocktui.engine.news.copies import without_source
-from stocktui.engine.news.relevance import context, names, raters, spelling
+from stocktui.engine.news.relevance import context, names, ratings, spelling
 from stocktui.engine.news.relevance.tickers import Ticker
 from stocktui.engine.runtime import limits
 
-__all__ = ["Span", "Subject", "subject"]
+__all__ = ["Mention", "Subject", "subject"]
 
-Span = tuple[int, int]
+Mention = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Subject:
     def is_in(self, title: str) -> bool:
         return bool(self.mentions(title))
 
-    def mentions(self, title: str) -> list[Span]:
+    def mentions(self, title: str) -> list[Mention]:
         """Where `title` names the subject, as character offsets."""
         title = without_source(spelling.fold(title[: limits.TEXT_LENGTH]))
         named = [
@@ -37,7 +37,7 @@ class Subject:
             if match.lastgroup == "name"
             or (match.lastgroup == "word" and context.is_name(title, *match.span()))
         ]
-        about = [span for span in named if not (self._is_rater and raters.is_rating(title, *span))]
+        about = [span for span in named if not (self._is_rater and ratings.is_rating(title, *span))]
         # Beside a name, a ticker in brackets is only a label, and may stand far from the name's clause.
         tagged = [
             span for span in self._ticker.find(title) if not (named and context.in_brackets(title, span[0]))

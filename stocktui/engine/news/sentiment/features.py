@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from stocktui.engine.news.relevance import Span
+from stocktui.engine.news.relevance import Mention
 from stocktui.engine.news.sentiment import clauses
 from stocktui.engine.news.sentiment.clauses import Clause
 from stocktui.engine.news.sentiment.terms import Term, Vocabulary
@@ -53,7 +53,7 @@ class Reader:
         grades = {grade: f"vader:{grade:+}" for grade in range(-4, 5)}
         self._valences = {word: grades[round(valence)] for word, valence in lexicon.items()}
 
-    def read(self, text: str, mentions: Sequence[Span] = ()) -> Reading:
+    def read(self, text: str, mentions: Sequence[Mention] = ()) -> Reading:
         """`mentions` are where the text names the subject. The name is hidden, so that it carries no bias."""
         tokens = tokenize(text[: limits.TEXT_LENGTH])
         subject = tokens.within(mentions)

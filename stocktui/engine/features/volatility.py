@@ -11,7 +11,7 @@ from stocktui.engine.market.bars import Bars, Floats
 _STILL = 1e-6  # Stands for no movement at all, where a figure is divided by it.
 
 
-class Trailing:
+class Rolling:
     """Weighted means of one series over its latest bars. NaN counts for nothing."""
 
     def __init__(self, values: Floats, weights: Floats | NDArray[np.bool_] | float = 1.0) -> None:
@@ -28,7 +28,7 @@ class Trailing:
 
 
 @dataclass(frozen=True)
-class Swings:
+class Volatility:
     """Sizes are in log returns, and NaN where the bars do not tell."""
 
     move: Floats  # From close to close, signed.
@@ -41,7 +41,7 @@ class Swings:
     weekend: Floats  # The size of a Saturday's or Sunday's move, where a weekday's is 1.
 
     @classmethod
-    def of(cls, bars: Bars) -> "Swings":
+    def of(cls, bars: Bars) -> "Volatility":
         move, close = returns.past(bars), returns.log(bars.close)
         before = close - move
         high, low = np.maximum(returns.log(bars.high), close), np.minimum(returns.log(bars.low), close)
@@ -52,20 +52,20 @@ class Swings:
         # A market that is open at weekends is quieter then. Those bars are restated as weekdays.
         weekend, rest = np.ones(len(bars)), ~np.is_busday(bars.days)
         if rest.any():
-            on_weekdays, at_weekends = (Trailing(abs(move), days) for days in (~rest, rest))
+            on_weekdays, at_weekends = (Rolling(abs(move), days) for days in (~rest, rest))
             weekday = on_weekdays.mean(250) + _STILL
             weekend = np.clip(at_weekends.mean(250, weekday, 10) / weekday, 0.3, 1.5)
             pace = np.where(rest, weekend, 1)
             move, gap, span, true_range = move / pace, gap / pace, span / pace, true_range / pace
             traded -= np.log(pace)
         # Markets differ in how much of a day's range lasts to the close, so each is held to its own ratio.
-        lasting = Trailing(abs(move) + 0 * true_range).mean(250) / (Trailing(true_range).mean(250) + _STILL)
+        lasting = Rolling(abs(move) + 0 * true_range).mean(250) / (Rolling(true_range).mean(250) + _STILL)
         size = np.where(span > 0, 0.25 * abs(move) + 0.75 * lasting * true_range, abs(move))
-        sizes = Trailing(size)
+        sizes = Rolling(size)
         usual = 0.2 * sizes.mean(5) + 0.3 * sizes.mean(21) + 0.3 * sizes.mean(63) + 0.2 * sizes.mean(250)
 
-        volume = traded - _before(Trailing(traded).mean(21, prior=traded))
-        normal = _before(Trailing(np.fmax(true_range, abs(move))).mean(21)) + _STILL
+        volume = traded - _before(Rolling(traded).mean(21, prior=traded))
+        normal = _before(Rolling(np.fmax(true_range, abs(move))).mean(21)) + _STILL
         # A logistic fit to the earnings dates of 2008 to 2018, among the symbols that the model trains on.
         odds = (
             1.75 * np.where(np.isfinite(volume), volume, 0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stocktui.engine.features.history import History
-from stocktui.engine.features.reactions import Reactions
+from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.forecast.model import Model, first_unseen
 from stocktui.engine.forecast.odds import chance_above
 from stocktui.engine.forecast.result import LEVELS, Forecast, Step
@@ -105,7 +105,7 @@ class QuantileBatch:
 
     def _reports(self, ends: Times) -> list[list[bool | None]]:
         """Whether a report falls inside each horizon."""
-        bars, reactions = self.history.bars, Reactions.of(self.history.earnings)
+        bars, reactions = self.history.bars, EarningsReactions.of(self.history.earnings)
         # A weekly or monthly bar is stamped with its first day, and closes on its last.
         rest = max(intervals.seconds(bars.interval) // intervals.DAY - 1, 0)
         start = bars.days[self.origins, None].astype(np.int64) + rest
