@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 import pytest
 
-from stocktui.engine.training.range_fit import Examples
+from stocktui.engine.training.range_fit import TrainingData
 from stocktui.engine.training.range_training import RangeTraining
 from stocktui.errors import StocktuiError, UsageError
 from tests.forecast.series import quarterly, scaled, wander
@@ -17,11 +17,11 @@ RECIPE = RECIPES["quantile-lstm"]
 def test_nothing_after_the_end_of_training_is_trained_on():
     history = wander(500, earnings=quarterly(date(2026, 3, 2)))
     train_end, factor = history.bars.when(399), np.where(np.arange(500) < 400, 1, 10)
-    plain, other = (Examples.of([each], train_end, 0).data for each in (history, scaled(history, factor)))
-    taught = plain["taught"] > 0
-    assert taught.any() and not (taught & (plain["checked"] > 0)).any()
-    np.testing.assert_array_equal(plain["taught"], other["taught"])
-    for name, rows in (("outcome", taught), ("ahead", taught), ("past", taught.any(axis=1))):
+    plain, other = (TrainingData.of([each], train_end, 0).data for each in (history, scaled(history, factor)))
+    in_train = plain["train"] > 0
+    assert in_train.any() and not (in_train & (plain["validation"] > 0)).any()
+    np.testing.assert_array_equal(plain["train"], other["train"])
+    for name, rows in (("outcome", in_train), ("ahead", in_train), ("past", in_train.any(axis=1))):
         np.testing.assert_array_equal(plain[name][rows], other[name][rows])
 
 

@@ -6,7 +6,7 @@ import pytest
 import tensorflow as tf
 
 from stocktui.engine.forecast.result import LEVELS
-from stocktui.engine.training.loop import Loop
+from stocktui.engine.training.loop import FitLoop
 from stocktui.engine.training.lstm import FusedLSTM
 from stocktui.engine.training.point_fit import mean_loss
 from stocktui.engine.training.recipes import Recipe
@@ -42,13 +42,13 @@ def small_model():
     return keras.Sequential([keras.Input((3,)), keras.layers.Dense(8, "tanh"), keras.layers.Dense(1)])
 
 
-def fit(model, train, validation, settling=0, **settings):
-    def loss(data, picks, training):
-        return tf.reduce_mean(tf.square(model(tf.gather(data["x"], picks)) - tf.gather(data["y"], picks)))
+def fit(model, train, validation, burn_in=0, **settings):
+    def loss(data, indices, training):
+        return tf.reduce_mean(tf.square(model(tf.gather(data["x"], indices)) - tf.gather(data["y"], indices)))
 
     recipe = Recipe(name="test", batch=16, **settings)
-    return Loop(model, loss).fit(
-        {"x": INPUTS, "y": TARGETS}, lambda _: train, validation, recipe, lambda _: None, settling
+    return FitLoop(model, loss).fit(
+        {"x": INPUTS, "y": TARGETS}, lambda _: train, validation, recipe, lambda _: None, burn_in
     )
 
 

@@ -8,7 +8,7 @@ from stocktui.engine.market.bars import Floats, Times
 
 
 def daily_sentiment(known: Sequence[int], scores: Sequence[float], ends: Times) -> tuple[Floats, Floats]:
-    """For each bar that closed at `ends`, the mean score of its headlines (0 without any) and their count.
+    """The mean score of each bar's headlines (0 without any), and their count. The bars close at `ends`.
 
     A headline belongs to the first close after it was surely out.
     """
@@ -22,7 +22,7 @@ def daily_sentiment(known: Sequence[int], scores: Sequence[float], ends: Times) 
 
 
 def latest_known(values: Floats, known: Times, ends: Times) -> Floats:
-    """For each bar, the last of `values` that was known by its close. NaN if that is over a week old."""
+    """The last of `values` that was known by each bar's close. NaN if that is over a week old."""
     index = np.searchsorted(known, ends, side="right") - 1
     fresh = (index >= 0) & (ends - known[index] <= np.timedelta64(7, "D"))
     return np.where(fresh, values[index], np.nan)

@@ -9,11 +9,13 @@ from stocktui.engine.market.earnings import Earnings
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """A symbol's bars, with its calendar, its earnings dates and other series on the same bars."""
+
     bars: Bars  # Finished bars only.
     calendar: Calendar
     earnings: Earnings = None
     # Series from elsewhere, one value a bar, each known by that bar's close: `sentiment` (the mean score,
-    # 0 without headlines), `headlines` (their count), `vix` and `yield`. One that cannot be had is absent.
+    # 0 without headlines), `headlines` (their count), `vix` and `yield`. Any of them may be absent.
     exogenous: dict[str, Floats] = field(default_factory=dict)
 
     def __len__(self) -> int:

@@ -23,44 +23,44 @@ def bollinger(close: Floats) -> tuple[Floats, Floats, Floats]:
     """The lower band, the moving average and the upper band."""
     middle = moving_average(close, _BAND_BARS)
     variance = np.maximum(moving_average(close**2, _BAND_BARS) - middle**2, 0)
-    reach = _BAND_DEVIATIONS * np.sqrt(variance)
-    return middle - reach, middle, middle + reach
+    width = _BAND_DEVIATIONS * np.sqrt(variance)
+    return middle - width, middle, middle + width
 
 
 def bollinger_position(close: Floats) -> Floats:
-    """0 at the lower band and 1 at the upper; 0.5 where a flat price has closed the bands."""
+    """The close's place in its bands: 0 at the lower, 1 at the upper, and 0.5 for a flat price."""
     lower, middle, upper = bollinger(close)
     flat = upper - lower <= 1e-6 * np.abs(middle)
-    return _share(close - lower, np.where(flat, 0, upper - lower))
+    return _ratio_or_half(close - lower, np.where(flat, 0, upper - lower))
 
 
 def rsi(close: Floats) -> Floats:
     """Wilder's relative strength index, from 0 to 100; 50 for a price that has not moved."""
     change = np.diff(close, prepend=np.nan)
-    gain = _smoothed(np.maximum(change, 0), _RSI_BARS, 1 / _RSI_BARS)
-    movement = _smoothed(np.abs(change), _RSI_BARS, 1 / _RSI_BARS)
-    return 100 * _share(gain, movement)
+    gain = _exponential_smoothing(np.maximum(change, 0), _RSI_BARS, 1 / _RSI_BARS)
+    movement = _exponential_smoothing(np.abs(change), _RSI_BARS, 1 / _RSI_BARS)
+    return 100 * _ratio_or_half(gain, movement)
 
 
 def macd(close: Floats) -> tuple[Floats, Floats, Floats]:
     """The MACD line, its signal line and the histogram between them."""
     line = exponential_average(close, _MACD_FAST) - exponential_average(close, _MACD_SLOW)
-    trigger = exponential_average(line, _MACD_SIGNAL)
-    return line, trigger, line - trigger
+    signal = exponential_average(line, _MACD_SIGNAL)
+    return line, signal, line - signal
 
 
 def exponential_average(values: Floats, length: int) -> Floats:
-    return _smoothed(values, length, 2 / (length + 1))
+    return _exponential_smoothing(values, length, 2 / (length + 1))
 
 
-def _share(part: Floats, whole: Floats) -> Floats:
+def _ratio_or_half(part: Floats, whole: Floats) -> Floats:
     shares = np.full(len(part), 0.5)
     np.divide(part, whole, out=shares, where=whole != 0)
     return shares
 
 
-def _smoothed(values: Floats, length: int, weight: float) -> Floats:
-    """Starts from the mean of the first `length` values, and steps over missing ones."""
+def _exponential_smoothing(values: Floats, length: int, weight: float) -> Floats:
+    """A running average that starts from the mean of the first `length` values, and skips missing ones."""
     smooth = np.full(len(values), np.nan)
     known = np.flatnonzero(np.isfinite(values))
     if len(known) >= length:

@@ -8,7 +8,7 @@ from stocktui.engine.market.bars import Bars, Floats, Ints
 
 
 def log(values: Floats) -> Floats:
-    """NaN for what is not positive."""
+    """The natural log, with NaN for what is not positive."""
     return np.log(np.where(values > 0, values, np.nan))
 
 
@@ -20,7 +20,7 @@ def past(bars: Bars) -> Floats:
 
 
 def ahead(bars: Bars, origins: Ints, horizons: Sequence[int] | Ints) -> Floats:
-    """What followed the close of each origin, shaped (origin, horizon). NaN where it has yet to happen."""
+    """The return after the close of each origin, shaped (origin, horizon). NaN where it is yet to come."""
     start = origins[:, None]
     wanted = start + np.asarray(horizons)
     end = np.minimum(wanted, len(bars) - 1)

@@ -7,15 +7,15 @@ import numpy as np
 
 from stocktui.engine.market.bars import Floats
 
-Scaler = Literal["min-max", "robust", "standard"]
-
 
 class Scaling(msgspec.Struct, frozen=True):
-    centre: tuple[float, ...]  # One for each column.
+    """A fitted scaler, which subtracts each column's centre and divides by its spread."""
+
+    centre: tuple[float, ...]
     spread: tuple[float, ...]
 
     @classmethod
-    def fit(cls, scaler: Scaler, rows: Floats) -> "Scaling":
+    def fit(cls, scaler: Literal["min-max", "robust", "standard"], rows: Floats) -> "Scaling":
         deviation = rows.std(axis=0)
         if scaler == "min-max":
             centre, spread = rows.min(axis=0), np.ptp(rows, axis=0)

@@ -15,12 +15,12 @@ Target = Literal["price", "return"]
 
 _AVERAGES = {"ma10": 10, "ma20": 20, "ma50": 50}
 _WARM_UP = {name: length - 1 for name, length in _AVERAGES.items()} | {"rsi": 14, "bollinger": 19}
-_OUTSIDE = {"sentiment": ("sentiment", "headlines"), "vix": ("vix",), "yield": ("yield",)}
+_EXOGENOUS = {"sentiment": ("sentiment", "headlines"), "vix": ("vix",), "yield": ("yield",)}
 
 
 def exogenous(inputs: Iterable[str]) -> tuple[str, ...]:
     """The series of `History.exogenous` that these inputs are made from."""
-    return tuple(series for name in inputs for series in _OUTSIDE.get(name, ()))
+    return tuple(series for name in inputs for series in _EXOGENOUS.get(name, ()))
 
 
 def unavailable(history: History, inputs: Iterable[str]) -> tuple[str, ...]:
@@ -34,21 +34,21 @@ def has_news(history: History) -> NDArray[np.bool_]:
 
 
 def warm_up(inputs: Sequence[str], target: Target) -> int:
-    """Bars before the first full row."""
+    """The number of bars before the first full row."""
     return max(_WARM_UP.get(name, int(name == "close" and target == "return")) for name in inputs)
 
 
 def table(history: History, inputs: Sequence[str], target: Target, cap: float | None = None) -> Floats:
-    """Unscaled, and NaN where a value is missing. `cap` limits the size of each bar's own log return."""
+    """The unscaled inputs, with NaN where one is missing. `cap` limits each bar's own log return."""
     return np.column_stack([column for name in inputs for column in _columns(history, name, target, cap)])
 
 
 def complete(rows: Floats, bars: Bars, window: int) -> NDArray[np.bool_]:
     """Whether the window that ends on each bar is whole: nothing missing, and all in one segment."""
     index = np.arange(len(rows))
-    sound = np.isfinite(rows).all(axis=1) & (bars.close > 0)
-    opens = np.diff(bars.segment, prepend=bars.segment[:1]) != 0
-    earliest = np.maximum.accumulate(np.where(sound, index * opens, index + 1))
+    valid = np.isfinite(rows).all(axis=1) & (bars.close > 0)
+    starts_segment = np.diff(bars.segment, prepend=bars.segment[:1]) != 0
+    earliest = np.maximum.accumulate(np.where(valid, index * starts_segment, index + 1))
     return np.asarray(index - earliest + 1 >= window)
 
 

@@ -7,7 +7,7 @@ from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats
 
 Estimator = Callable[[str, Sequence[Floats]], list[list[float]]]
-"""Takes `garch` or `arima` and samples of returns with a mean square of 1; gives each one's parameters."""
+"""A function that fits `garch` or `arima` to samples of returns with a mean square of 1."""
 
 
 def estimate(kind: str, samples: Sequence[Floats]) -> list[list[float]]:
@@ -21,8 +21,8 @@ def _garch(sample: Floats) -> list[float]:
 
     model = arch_model(sample, mean="Zero", dist="t", rescale=False)
     with warnings.catch_warnings(action="ignore"):
-        *variance, freedom = model.fit(disp="off", show_warning=False).params
-    return [*variance, *model.distribution.ppf(list(LEVELS), [freedom])]
+        *variance, degrees_of_freedom = model.fit(disp="off", show_warning=False).params
+    return [*variance, *model.distribution.ppf(list(LEVELS), [degrees_of_freedom])]
 
 
 def _arima(sample: Floats) -> list[float]:

@@ -33,17 +33,17 @@ def pending(forecast: Forecast, calendar: Calendar, now: datetime) -> list[Issue
 
 
 def score(history: History, issued: Sequence[Issued], horizons: Sequence[int]) -> list[LiveScore]:
-    """Against today's bars: a split rescales both closes of a return alike."""
+    """The scores of issued forecasts, against today's bars: a split rescales both closes of a return."""
     bars, rows = history.bars, []
     for model in dict.fromkeys(each.model for each in issued):
         own = [each for each in issued if each.model == model]
         days = np.array([each.as_of for each in own], "M8[D]")
         origins = np.minimum(bars.days.searchsorted(days), len(bars) - 1)
         has_bar = bars.days[origins] == days
-        happened = np.where(has_bar[:, None], returns.ahead(bars, origins, horizons), np.nan)
+        actual = np.where(has_bar[:, None], returns.ahead(bars, origins, horizons), np.nan)
         packed = b"".join(each.returns for each in own)
         quantiles = np.frombuffer(packed, "<f4").reshape(-1, *_SHAPE).astype(float)
-        for horizon, outcomes in zip(horizons, happened.T, strict=True):
+        for horizon, outcomes in zip(horizons, actual.T, strict=True):
             made = np.isfinite(quantiles[:, horizon - 1, 0])
             due = made & np.isfinite(outcomes)
             pair = quantiles[due, horizon - 1], outcomes[due]

@@ -12,7 +12,7 @@ from stocktui.errors import StocktuiError
 
 
 class Network:
-    """One input and one output, exported for one example at a time. Safe to share between threads."""
+    """A network of one input and one output, run on one example at a time. Threads may share it."""
 
     def __init__(self, content: bytes) -> None:
         self._lock = threading.Lock()
@@ -30,7 +30,7 @@ class Network:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """Of one example."""
+        """The shape of one example."""
         return tuple(self._input["shape"][1:].tolist())
 
     def run(self, examples: Iterable[NDArray[Any]]) -> NDArray[np.float32]:

@@ -11,12 +11,14 @@ from stocktui.engine.market.bars import Floats
 from stocktui.errors import UsageError
 
 NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
-_SCORES = np.linspace(NORMAL_QUANTILES[0], NORMAL_QUANTILES[-1], 401)
-_ABOVE = np.array([1 - NormalDist().cdf(score) for score in _SCORES])
+_Z_SCORES = np.linspace(NORMAL_QUANTILES[0], NORMAL_QUANTILES[-1], 401)
+_CHANCE_ABOVE = np.array([1 - NormalDist().cdf(score) for score in _Z_SCORES])
 
 
 @dataclass(frozen=True)
 class Odds:
+    """The chances of one price at one horizon."""
+
     horizon: int
     price: float
     above: bool  # The price is over the last close, so "beyond" means higher.
@@ -34,28 +36,28 @@ def odds(step: Step, close: float, price: float) -> Odds:
     check_price(price)
     above = price >= close
     higher = float(chance_above(np.log(np.array(step.prices) / close), math.log(price) - math.log(close)))
-    beyond, onward = (higher, step.p_up) if above else (1 - higher, 1 - step.p_up)
+    beyond, p_same_way = (higher, step.p_up) if above else (1 - higher, 1 - step.p_up)
     capped = price > step.prices[-1] if above else price < step.prices[0]
-    touch = _touch(beyond, onward, step)
+    touch = _chance_of_touch(beyond, p_same_way, step)
     return Odds(step.horizon, price, above, math.ceil(100 * touch) / 100 if capped else touch, beyond, capped)
 
 
 def chance_above(returns: Floats, level: float) -> Floats:
-    """For quantiles along the last axis: a bell curve between each two, held at the outer ones."""
+    """The chance of a return over `level`: normal between two quantiles, and flat past the outer ones."""
     low, width = returns[..., :-1], np.diff(returns)
     passed = np.clip((level - low) / np.maximum(width, 1e-15), 0, 1)
     return np.asarray(
-        np.interp(NORMAL_QUANTILES[0] + passed @ np.diff(NORMAL_QUANTILES), _SCORES, _ABOVE).round(6)
+        np.interp(NORMAL_QUANTILES[0] + passed @ np.diff(NORMAL_QUANTILES), _Z_SCORES, _CHANCE_ABOVE).round(6)
     )
 
 
-def _touch(beyond: float, onward: float, step: Step) -> float:
-    """A price that has touched a level ends beyond it about as often as it moves that way at all.
+def _chance_of_touch(beyond: float, p_same_way: float, step: Step) -> float:
+    """The chance of touching a level, by reflection: about half of the paths that touch it end beyond it.
 
     The rest is fitted to real highs and lows of 2010 to 2022. An opening gap skips the levels near the
     close, and a report's gap those further out too, which matters less the longer the horizon.
     """
-    reflected = min(beyond / min(max(onward, 0.4), 0.6), 1)
+    reflected = min(beyond / min(max(p_same_way, 0.4), 0.6), 1)
     skipped = 0.13 / math.sqrt(step.horizon)
     touch = reflected * (1.06 - (0.04 + skipped) * reflected) * (1 - skipped * bool(step.earnings))
     return max(touch, beyond)

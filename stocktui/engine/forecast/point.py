@@ -16,7 +16,7 @@ from stocktui.engine.forecast.saved_models import SavedModel
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.errors import StocktuiError
 
-_LOWEST = 1e-3  # As a share of the last close: a network can name a negative price.
+_MIN_PRICE = 1e-3  # As a share of the last close: a network can name a negative price.
 
 
 class Encoding(msgspec.Struct, frozen=True, kw_only=True):
@@ -37,19 +37,21 @@ class Encoding(msgspec.Struct, frozen=True, kw_only=True):
         return self.input_scaling.apply(windows.table(history, self.inputs, self.target, self.cap))
 
     def quantiles(self, outputs: NDArray[Any], close: Floats) -> Floats:
-        """Log returns shaped (origin, horizon, level), from outputs shaped (origin, level, horizon)."""
+        """The log returns, shaped (origin, horizon, level), of outputs shaped (origin, level, horizon)."""
         values = self.target_scaling.undo(outputs.astype(float)).transpose(0, 2, 1)
         if self.target == "price":
-            values = np.log(np.maximum(values / close[:, None, None], _LOWEST))
+            values = np.log(np.maximum(values / close[:, None, None], _MIN_PRICE))
         return np.sort(values) if self.errors is None else values + np.array(self.errors)
 
     def can_forecast(self, close: Floats) -> NDArray[np.bool_]:
-        """A model of price levels is blind outside the range that it was trained on."""
+        """Whether each close is one to forecast from. For price levels it must be in the trained range."""
         low, high = self.trained_range
         return (self.target == "return") | ((low <= close) & (close <= high))
 
 
 class PointModel:
+    """A saved point model, as a `Model`."""
+
     def __init__(self, saved: SavedModel) -> None:
         self.name = saved.card.name
         self.cutoff = saved.card.cutoff
@@ -65,24 +67,24 @@ class PointModel:
         self._check(history, horizons)
         encoding, bars = self.encoding, history.bars
         rows = encoding.rows(history)
-        whole = windows.complete(rows, bars, encoding.window)[origins]
-        if not whole.any():
+        complete = windows.complete(rows, bars, encoding.window)[origins]
+        if not complete.any():
             needed = encoding.window + windows.warm_up(encoding.inputs, encoding.target)
             raise StocktuiError(f"{bars.symbol}: {self.name} needs {needed} bars in a row with every input")
-        ready = whole & encoding.can_forecast(bars.close[origins])
+        ready = complete & encoding.can_forecast(bars.close[origins])
         if not ready.any():
             low, high = encoding.trained_range
             raise StocktuiError(
                 f"{bars.symbol}: {self.name} knows only closes from {low:.6g} to {high:.6g}, and is blind at "
-                f"{bars.close[origins[whole][-1]]:.6g}; a model with target = return has no such limit"
+                f"{bars.close[origins[complete][-1]]:.6g}; a model with target = return has no such limit"
             )
         outputs = self._network.run(rows[end - encoding.window : end] for end in origins[ready] + 1)
         known = encoding.quantiles(outputs, bars.close[origins[ready]])
-        answer = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
+        quantiles = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
         for column, horizon in enumerate(horizons):
             if horizon in encoding.horizons:
-                answer[ready, column] = known[:, encoding.horizons.index(horizon)]
-        return answer
+                quantiles[ready, column] = known[:, encoding.horizons.index(horizon)]
+        return quantiles
 
     def _check(self, history: History, horizons: Sequence[int]) -> None:
         subject = f"{history.bars.symbol}: {self.name}"

@@ -1,4 +1,4 @@
-"""From models' quantiles to Forecasts. Where one model has no answer, the next in line stands in."""
+"""From models' quantiles to Forecasts."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.forecast.model import Model, first_unseen
 from stocktui.engine.forecast.odds import chance_above
 from stocktui.engine.forecast.result import LEVELS, Forecast, Step
-from stocktui.engine.forecast.targets import targets
+from stocktui.engine.forecast.targets import target_times
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import Floats, Ints, Times, as_dates
 from stocktui.errors import StocktuiError, UsageError
@@ -18,12 +18,14 @@ from stocktui.errors import StocktuiError, UsageError
 
 @dataclass(frozen=True, eq=False)
 class QuantileBatch:
+    """The quantiles from many bars of one history. Where one model has none, the next stands in."""
+
     history: History
     origins: Ints
     horizons: Sequence[int]
     returns: Floats  # Shaped (origin, horizon, LEVELS).
     models: list[Model]
-    answered_by: Ints  # Shaped (origin, horizon): a place in `models`, or -1 for none.
+    model_index: Ints  # Shaped (origin, horizon): an index into `models`, or -1 for none.
     notes: tuple[str, ...]
 
     @classmethod
@@ -35,13 +37,13 @@ class QuantileBatch:
         origins: Ints,
         horizons: Sequence[int],
     ) -> "QuantileBatch":
-        """Raises the first model's reason if none has any answer."""
+        """Runs the models of `names` in turn. Raises the first one's reason if none gives any forecast."""
         returns = np.full((len(origins), len(horizons), len(LEVELS)), np.nan)
-        answered_by = np.full(returns.shape[:2], -1)
+        model_index = np.full(returns.shape[:2], -1)
         models: list[Model] = []
         reasons, notes = [], []
         for name in names:
-            rows = np.flatnonzero((answered_by < 0).any(axis=1))
+            rows = np.flatnonzero((model_index < 0).any(axis=1))
             if not len(rows):
                 break
             try:
@@ -52,47 +54,47 @@ class QuantileBatch:
             except StocktuiError as error:
                 reasons.append(str(error))
                 continue
-            filled = (answered_by[rows] < 0) & np.isfinite(found).all(axis=-1)
+            filled = (model_index[rows] < 0) & np.isfinite(found).all(axis=-1)
             returns[rows] = np.where(filled[..., None], found, returns[rows])
-            answered_by[rows] = np.where(filled, len(models), answered_by[rows])
+            model_index[rows] = np.where(filled, len(models), model_index[rows])
             models.append(model)
             if reasons and filled.any():
                 notes.append(f"{reasons[0]}; {name} stands in")
             reasons.append(f"{history.bars.symbol}: {name} has no answer for some bars or horizons")
-        if (answered_by < 0).all():
+        if (model_index < 0).all():
             raise StocktuiError(reasons[0])
-        if skipped := np.count_nonzero((answered_by < 0).all(axis=1)):
+        if skipped := np.count_nonzero((model_index < 0).all(axis=1)):
             notes.append(
                 f"{history.bars.symbol}: no forecast from {skipped:,} of those bars, "
                 "which have too short a past or no close above 0"
             )
-        return cls(history, origins, horizons, returns, models, answered_by, tuple(notes))
+        return cls(history, origins, horizons, returns, models, model_index, tuple(notes))
 
     def forecasts(self) -> Iterator[Forecast]:
-        """One for each origin that has any answer."""
+        """A Forecast for each origin that has any quantiles."""
         bars = self.history.bars
-        ends = targets(self.history, self.origins, np.asarray(self.horizons))
+        ends = target_times(self.history, self.origins, np.asarray(self.horizons))
         days = as_dates(ends.ravel(), bars.intraday)
         closes = bars.close[self.origins]
         prices = (closes[:, None, None] * np.exp(self.returns)).tolist()
-        rises, reports = chance_above(self.returns, 0.0).tolist(), self._reports(ends)
+        p_up, reports = chance_above(self.returns, 0.0).tolist(), self._reports(ends)
         unseen = [first_unseen(model, bars) for model in self.models]
         for row, origin in enumerate(self.origins.tolist()):
-            places = self.answered_by[row].tolist()
+            indices = self.model_index[row].tolist()
             steps = tuple(
                 Step(
                     horizon,
-                    days[row * len(places) + column],
+                    days[row * len(indices) + column],
                     tuple(prices[row][column]),
-                    rises[row][column],
+                    p_up[row][column],
                     reports[row][column],
-                    self.models[place].name,
+                    self.models[index].name,
                 )
-                for column, (horizon, place) in enumerate(zip(self.horizons, places, strict=True))
-                if place >= 0
+                for column, (horizon, index) in enumerate(zip(self.horizons, indices, strict=True))
+                if index >= 0
             )
             if steps:
-                in_sample = any(origin < unseen[place] for place in places if place >= 0)
+                in_sample = any(origin < unseen[index] for index in indices if index >= 0)
                 yield Forecast(
                     bars.symbol,
                     steps[0].model,
@@ -107,8 +109,8 @@ class QuantileBatch:
         """Whether a report falls inside each horizon."""
         bars, reactions = self.history.bars, EarningsReactions.of(self.history.earnings)
         # A weekly or monthly bar is stamped with its first day, and closes on its last.
-        rest = max(intervals.seconds(bars.interval) // intervals.DAY - 1, 0)
-        start = bars.days[self.origins, None].astype(np.int64) + rest
-        end = ends.astype("M8[D]").astype(np.int64) + rest
+        extra_days = max(intervals.seconds(bars.interval) // intervals.DAY - 1, 0)
+        start = bars.days[self.origins, None].astype(np.int64) + extra_days
+        end = ends.astype("M8[D]").astype(np.int64) + extra_days
         reports = np.where(reactions.known(start, end), reactions.inside(start, end), np.array(None))
         return list(reports.tolist())

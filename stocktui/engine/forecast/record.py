@@ -14,9 +14,9 @@ from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints, Times
 
 # Stricter than `score_rows.NOISE`, because a watchlist of hundreds asks both questions of every symbol.
-_SURE = 0.005
-_FEWEST = 100  # Forecasts, for either.
-_LATELY = 125
+_SIGNIFICANCE = 0.005
+_MIN_FORECASTS = 100  # Forecasts, for either.
+_DRIFT_WINDOW = 125
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class HorizonRecord:
     targets: Times
     prices: Floats  # Shaped (forecast, LEVELS).
     closes: Floats  # On the targets.
-    coverage: dict[int, float]  # How often each central range did: 50, 80, 90 and 95.
+    coverage: dict[int, float]  # How often each central range held: 50, 80, 90 and 95.
     reports: int  # Forecasts with an earnings reaction inside their horizon,
     coverage_on_reports: float | None  # and how often their 80% range held.
     hit_rate: float  # Of the call of up or down.
@@ -40,6 +40,8 @@ class HorizonRecord:
 
 @dataclass(frozen=True, eq=False)
 class Record:
+    """A model's record on one symbol, at each horizon and beside the baselines."""
+
     symbol: str
     model: str
     by_horizon: dict[int, HorizonRecord]
@@ -51,31 +53,32 @@ class Record:
 def record(
     history: History, origins: Ints, horizons: Sequence[int], forecasts: Mapping[str, Floats]
 ) -> Record:
-    """`forecasts` is as for `scores.score`."""
+    """The record of the first model in `forecasts`. The others are its baselines."""
     rows = scores.score(history, origins, horizons, forecasts)
     name, quantiles = next(iter(forecasts.items()))
-    happened = returns.ahead(history.bars, origins, horizons)
-    scored = np.isfinite(happened + sum(each[..., MEDIAN] for each in forecasts.values()))
-    past = {
-        horizon: _past(history, origins[due], horizon, quantiles[due, column], happened[due, column])
+    actual = returns.ahead(history.bars, origins, horizons)
+    scored = np.isfinite(actual + sum(each[..., MEDIAN] for each in forecasts.values()))
+    by_horizon = {
+        horizon: _horizon_record(history, origins[due], horizon, quantiles[due, column], actual[due, column])
         for column, (horizon, due) in enumerate(zip(horizons, scored.T, strict=True))
         if due.any()
     }
     due = scored[:, 0]
-    drift = _drift({key: each[due, 0] for key, each in forecasts.items()}, happened[due, 0], horizons[0])
-    return Record(history.bars.symbol, name, past, tuple(rows), drift)
+    drift = _drift({key: each[due, 0] for key, each in forecasts.items()}, actual[due, 0], horizons[0])
+    return Record(history.bars.symbol, name, by_horizon, tuple(rows), drift)
 
 
-def has_edge(medians: Floats, happened: Floats, horizon: int) -> bool:
-    rose = happened > 0
-    if len(rose) < _FEWEST:
+def has_edge(medians: Floats, actual: Floats, horizon: int) -> bool:
+    """Whether the calls of direction beat both "always up" and "always down" by more than noise."""
+    rose = actual > 0
+    if len(rose) < _MIN_FORECASTS:
         return False
     lead = ((medians > 0) == rose) * 1.0 - (rose if rose.mean() > 0.5 else ~rose)
-    return _surely_positive(lead, horizon)
+    return _significantly_positive(lead, horizon)
 
 
-def _past(
-    history: History, origins: Ints, horizon: int, quantiles: Floats, happened: Floats
+def _horizon_record(
+    history: History, origins: Ints, horizon: int, quantiles: Floats, actual: Floats
 ) -> HorizonRecord:
     bars, ends = history.bars, origins + horizon
     days = bars.days.astype(np.int64)
@@ -85,30 +88,30 @@ def _past(
         bars.time[ends],
         bars.close[origins, None] * np.exp(quantiles),
         bars.close[ends],
-        {percent: scores.coverage(quantiles, happened, percent) for percent in BOUNDS},
+        {percent: scores.coverage(quantiles, actual, percent) for percent in BOUNDS},
         int(reported.sum()),
-        scores.coverage(quantiles[reported], happened[reported], 80) if reported.any() else None,
-        float(np.mean((quantiles[:, MEDIAN] > 0) == (happened > 0))),
-        float(np.mean(happened > 0)),
-        has_edge(quantiles[:, MEDIAN], happened, horizon),
+        scores.coverage(quantiles[reported], actual[reported], 80) if reported.any() else None,
+        float(np.mean((quantiles[:, MEDIAN] > 0) == (actual > 0))),
+        float(np.mean(actual > 0)),
+        has_edge(quantiles[:, MEDIAN], actual, horizon),
     )
 
 
-def _drift(forecasts: Mapping[str, Floats], happened: Floats, horizon: int) -> str | None:
-    if len(happened) < _FEWEST:
+def _drift(forecasts: Mapping[str, Floats], actual: Floats, horizon: int) -> str | None:
+    if len(actual) < _MIN_FORECASTS:
         return None
-    happened = happened[-_LATELY:]
-    (_, ours), *baselines = ((name, quantiles[-_LATELY:]) for name, quantiles in forecasts.items())
-    inside = scores.inside(ours, happened, 80)
+    actual = actual[-_DRIFT_WINDOW:]
+    (_, ours), *baselines = ((name, quantiles[-_DRIFT_WINDOW:]) for name, quantiles in forecasts.items())
+    inside = scores.inside(ours, actual, 80)
     excess = inside.mean() - 0.8
-    if abs(excess) > 0.1 and _surely_positive((inside - 0.8) * np.sign(excess), horizon):
+    if abs(excess) > 0.1 and _significantly_positive((inside - 0.8) * np.sign(excess), horizon):
         return f"its 80% range held {inside.mean():.0%} of the last {len(inside)} times"
     for name, theirs in baselines:
-        if _surely_positive(scores.pinball(ours, happened) - scores.pinball(theirs, happened), horizon):
+        if _significantly_positive(scores.pinball(ours, actual) - scores.pinball(theirs, actual), horizon):
             return f"{name} did better over the last {len(inside)} forecasts"
     return None
 
 
-def _surely_positive(values: Floats, horizon: int) -> bool:
+def _significantly_positive(values: Floats, horizon: int) -> bool:
     p_value = scores.p_value(values, horizon)
-    return bool(values.mean() > 0 and p_value is not None and p_value < _SURE)
+    return bool(values.mean() > 0 and p_value is not None and p_value < _SIGNIFICANCE)

@@ -14,7 +14,7 @@ from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.errors import StocktuiError
 
-_FEWEST_SPANS = 10  # With fewer horizons end to end, nothing can be told from noise.
+_MIN_PERIODS = 10  # With fewer bars than this times the horizon, nothing can be told from noise.
 
 
 def score(
@@ -24,35 +24,36 @@ def score(
 
     `forecasts` holds what `Model.quantiles` returns: first the model under test, then its baselines.
     """
-    happened = returns.ahead(history.bars, origins, horizons)
+    actual = returns.ahead(history.bars, origins, horizons)
     rows = []
     for column, horizon in enumerate(horizons):
         medians = [quantiles[:, column, MEDIAN] for quantiles in forecasts.values()]
-        shared = np.isfinite([happened[:, column], *medians]).all(axis=0)
+        shared = np.isfinite([actual[:, column], *medians]).all(axis=0)
         if shared.any():
             closes = history.bars.close[origins[shared]]
-            trial = _Trial(history.bars.symbol, horizon, closes, happened[shared, column])
-            rows += trial.rows({name: quantiles[shared, column] for name, quantiles in forecasts.items()})
+            outcomes = _Outcomes(history.bars.symbol, horizon, closes, actual[shared, column])
+            rows += outcomes.rows({name: quantiles[shared, column] for name, quantiles in forecasts.items()})
     if not rows:
         raise StocktuiError(f"{history.bars.symbol}: no forecast in that period has an outcome to score yet")
     return rows
 
 
-def pinball(quantiles: Floats, happened: Floats) -> Floats:
+def pinball(quantiles: Floats, actual: Floats) -> Floats:
     """The loss of each forecast, as a mean over its last axis of LEVELS."""
-    miss, levels = happened[..., None] - quantiles, np.array(LEVELS)
+    miss, levels = actual[..., None] - quantiles, np.array(LEVELS)
     loss: Floats = np.maximum(levels * miss, (levels - 1) * miss).mean(axis=-1)
     return loss
 
 
-def inside(quantiles: Floats, happened: Floats, percent: int) -> NDArray[np.bool_]:
+def inside(quantiles: Floats, actual: Floats, percent: int) -> NDArray[np.bool_]:
     """Whether each outcome is inside its central range."""
     low, high = BOUNDS[percent]
-    return (quantiles[..., low] <= happened) & (happened <= quantiles[..., high])
+    return (quantiles[..., low] <= actual) & (actual <= quantiles[..., high])
 
 
-def coverage(quantiles: Floats, happened: Floats, percent: int) -> float:
-    return float(inside(quantiles, happened, percent).mean())
+def coverage(quantiles: Floats, actual: Floats, percent: int) -> float:
+    """The share of outcomes that were inside their central range."""
+    return float(inside(quantiles, actual, percent).mean())
 
 
 def p_value(differences: Floats, horizon: int) -> float | None:
@@ -62,47 +63,47 @@ def p_value(differences: Floats, horizon: int) -> float | None:
     variance takes in their covariances, with Newey and West's weights.
     """
     count = len(differences)
-    if count < _FEWEST_SPANS * horizon:
+    if count < _MIN_PERIODS * horizon:
         return None
     centred = differences - differences.mean()
-    reach = min(2 * (horizon - 1) + int(count ** (1 / 3)), count - 1)
-    covariances = sum(
-        (1 - lag / (reach + 1)) * (centred[lag:] @ centred[:-lag]) for lag in range(1, reach + 1)
-    )
-    # Centring hides about `reach` bars' worth of variance, which matters in a short record.
-    variance = (centred @ centred + 2 * covariances) / (count * (count - reach))
+    lags = min(2 * (horizon - 1) + int(count ** (1 / 3)), count - 1)
+    covariances = sum((1 - lag / (lags + 1)) * (centred[lag:] @ centred[:-lag]) for lag in range(1, lags + 1))
+    # Centring hides about `lags` bars' worth of variance, which matters in a short record.
+    variance = (centred @ centred + 2 * covariances) / (count * (count - lags))
     if variance <= 0:
         return 0.0 if differences.any() else 1.0
     return math.erfc(abs(differences.mean()) / math.sqrt(2 * variance))
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Outcomes:
+    """The returns that followed some closes at one horizon, to score forecasts against."""
+
     symbol: str
     horizon: int
     close: Floats
-    happened: Floats
+    actual: Floats
 
     def rows(self, forecasts: Mapping[str, Floats]) -> list[Score]:
         (name, model), *baselines = forecasts.items()
-        duels = (self._row(rival, theirs, **self._duel(model, theirs)) for rival, theirs in baselines)
-        return [self._row(name, model), *duels]
+        compared = (self._row(rival, theirs, **self._compare(model, theirs)) for rival, theirs in baselines)
+        return [self._row(name, model), *compared]
 
-    def _duel(self, model: Floats, baseline: Floats) -> dict[str, float | None]:
-        ours, theirs = pinball(model, self.happened), pinball(baseline, self.happened)
-        errors = abs(baseline[:, MEDIAN] - self.happened) - abs(model[:, MEDIAN] - self.happened)
+    def _compare(self, model: Floats, baseline: Floats) -> dict[str, float | None]:
+        ours, theirs = pinball(model, self.actual), pinball(baseline, self.actual)
+        errors = abs(baseline[:, MEDIAN] - self.actual) - abs(model[:, MEDIAN] - self.actual)
         return {
             "gain": _share(theirs.sum() - ours.sum(), theirs.sum()),
             "p_pinball": p_value(theirs - ours, self.horizon),
             "p_error": p_value(errors, self.horizon),
         }
 
-    def _row(self, name: str, quantiles: Floats, **duel: float | None) -> Score:
+    def _row(self, name: str, quantiles: Floats, **comparison: float | None) -> Score:
         median = quantiles[:, MEDIAN]
-        actual = self.close * np.exp(self.happened)
-        error = abs(self.close * np.exp(median) - actual)
-        outcomes = 2 * (median > 0) + (self.happened > 0)
-        true_down, false_down, false_up, true_up = np.bincount(outcomes, minlength=4).tolist()
+        actual_prices = self.close * np.exp(self.actual)
+        error = abs(self.close * np.exp(median) - actual_prices)
+        cells = 2 * (median > 0) + (self.actual > 0)
+        true_down, false_down, false_up, true_up = np.bincount(cells, minlength=4).tolist()
         return Score(
             self.symbol,
             name,
@@ -113,21 +114,21 @@ class _Trial:
             mae=float(error.mean()),
             mse=float(np.mean(error**2)),
             rmse=math.sqrt(np.mean(error**2)),
-            mape=float(100 * np.mean(error / actual)),
-            rmse_return=math.sqrt(np.mean((median - self.happened) ** 2)),
+            mape=float(100 * np.mean(error / actual_prices)),
+            rmse_return=math.sqrt(np.mean((median - self.actual) ** 2)),
             accuracy=(true_up + true_down) / len(error),
             precision=_share(true_up, true_up + false_up),
             recall=_share(true_up, true_up + false_down),
             f1=_share(2 * true_up, 2 * true_up + false_up + false_down),
-            pinball=float(pinball(quantiles, self.happened).mean()),
-            coverage80=coverage(quantiles, self.happened, 80),
-            coverage95=coverage(quantiles, self.happened, 95),
+            pinball=float(pinball(quantiles, self.actual).mean()),
+            coverage80=coverage(quantiles, self.actual, 80),
+            coverage95=coverage(quantiles, self.actual, 95),
             always_up=(true_up + false_down) / len(error),
             true_up=true_up,
             false_up=false_up,
             false_down=false_down,
             true_down=true_down,
-            **duel,
+            **comparison,
         )
 
 

@@ -1,4 +1,4 @@
-"""An Estimator that fits in a child process, and only what the store does not hold yet."""
+"""The parameters of GARCH and ARIMA, kept in the store."""
 
 import hashlib
 import threading
@@ -13,14 +13,16 @@ from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.processes import ProcessPool
 
-_LINGER = 30  # Seconds that the child waits for another fit before it gives its memory back.
+_IDLE_SECONDS = 30  # The child waits so long for another fit before it gives its memory back.
 
 
 class StoredEstimates:
+    """An Estimator that fits in a child process, and only what the store does not hold yet."""
+
     def __init__(self, context: Context) -> None:
         self._db = context.db
         self._children = ProcessPool(context.closing)
-        self._dismissal: threading.Timer | None = None
+        self._idle_timer: threading.Timer | None = None
 
     def __call__(self, kind: str, samples: Sequence[Floats]) -> list[list[float]]:
         digests = (hashlib.sha256(sample.astype(np.float32).tobytes()).hexdigest() for sample in samples)
@@ -34,11 +36,11 @@ class StoredEstimates:
         return [known[key] for key in keys]
 
     def _fit(self, kind: str, samples: list[Floats]) -> list[list[float]]:
-        if self._dismissal:
-            self._dismissal.cancel()
+        if self._idle_timer:
+            self._idle_timer.cancel()
         try:
             return list(self._children.call("stocktui.engine.forecast.estimates:estimate", kind, samples))
         finally:
-            self._dismissal = dismissal = threading.Timer(_LINGER, self._children.rest)
-            dismissal.daemon = True
-            dismissal.start()
+            self._idle_timer = timer = threading.Timer(_IDLE_SECONDS, self._children.rest)
+            timer.daemon = True
+            timer.start()

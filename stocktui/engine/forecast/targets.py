@@ -10,8 +10,8 @@ from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import Ints, Times, day_span
 
 
-def targets(history: History, origins: Ints, horizons: Ints) -> Times:
-    """Shaped (origin, horizon), and stamped as `Bars.time` is. They follow the exchange's calendar."""
+def target_times(history: History, origins: Ints, horizons: Ints) -> Times:
+    """The `Bars.time` of each forecast bar, shaped (origin, horizon), by the exchange's calendar."""
     bars = history.bars
     start, length = bars.time[origins, None], intervals.seconds(bars.interval)
     found: Times = start + (horizons * length).astype("m8[s]")
@@ -35,20 +35,20 @@ def bars_between(history: History, first: date | None, last: date | None) -> sli
     start, stop, _ = day_span(days, first, last).indices(len(bars))
     # A week or a month is stamped with its first day, but holds the close of its last.
     if last and stop and intervals.seconds(bars.interval) > intervals.DAY:
-        following = targets(history, np.array([stop - 1]), np.array([1]))[0, 0]
+        following = target_times(history, np.array([stop - 1]), np.array([1]))[0, 0]
         if following > calendar.after(last, 1)[0]:
             stop -= 1
     return slice(start, stop)
 
 
 def _within_sessions(
-    history: History, start: Times, horizons: Ints, length: np.timedelta64, plain: Times
+    history: History, start: Times, horizons: Ints, length: np.timedelta64, by_clock: Times
 ) -> Times:
-    """After a session's last bar comes the next session's first. A bar outside the hours keeps `plain`."""
+    """The times of intraday bars, skipping closed hours. A bar outside the hours keeps `by_clock`."""
     opens, closes = history.calendar.opens, history.calendar.closes
     before = np.append(0, np.cumsum(-((opens - closes) // length)))  # Bars in all earlier sessions.
     session = np.maximum(opens.searchsorted(start, "right") - 1, 0)
     wanted = before[session] + (start - opens[session]) // length + horizons
     later = np.clip(before.searchsorted(wanted, "right") - 1, 0, len(opens) - 1)
     in_hours = (opens[session] <= start) & (start < closes[session])
-    return np.where(in_hours & (later > session), opens[later] + (wanted - before[later]) * length, plain)
+    return np.where(in_hours & (later > session), opens[later] + (wanted - before[later]) * length, by_clock)

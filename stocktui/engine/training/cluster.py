@@ -14,6 +14,8 @@ _POLL = 0.1  # Seconds.
 
 
 class Cluster:
+    """A `Runner` whose fits go to a Dask scheduler."""
+
     def __init__(self, address: str, timeout: float) -> None:
         try:
             import distributed
@@ -32,9 +34,9 @@ class Cluster:
             raise StocktuiError(f"the scheduler at {address} has no workers")
 
     def call(self, target: str, *args: Any, report: Callable[[Any], None], cancelled: Stop) -> Any:
-        """As `ProcessPool.call`, but nothing is reported before the end."""
+        """The result of `target(*args)` on a worker. Nothing is reported before the end."""
         try:
-            future = self._client.submit(_on_worker, target, _Sealed(args), pure=False)
+            future = self._client.submit(_on_worker, target, _OpaqueArguments(args), pure=False)
             while not cancelled():
                 try:
                     return future.result(timeout=_POLL)
@@ -50,14 +52,14 @@ class Cluster:
         self._client.close()
 
 
-class _Sealed:
-    """Keeps Dask from reading the arguments as a graph of its own."""
+class _OpaqueArguments:
+    """A wrapper that keeps Dask from reading the arguments as a graph of its own."""
 
     def __init__(self, args: tuple[Any, ...]) -> None:
         self.args = args
 
 
-def _on_worker(target: str, job: _Sealed) -> Any:
+def _on_worker(target: str, job: _OpaqueArguments) -> Any:
     import distributed
 
     # Fits in a worker's own threads would share Keras's random state, and could not be stopped.

@@ -7,7 +7,7 @@ from stocktui.engine.training.lstm import FusedLSTM
 
 
 def to_litert(model: keras.Model, shape: tuple[int, ...]) -> bytes:
-    """For one example of `shape` at a time: with a free batch size the file would need TensorFlow to run."""
+    """The file, for one example of `shape` at a time: with a free batch size it would need TensorFlow."""
     recurrent = [layer for layer in model._flatten_layers() if isinstance(layer, FusedLSTM)]
     for layer in recurrent:
         layer.fused = False

@@ -14,6 +14,8 @@ _BARE_POINT = re.compile(r"(?<!\w)\.(?=\d)")  # As in .2, which msgspec does not
 
 @dataclass(frozen=True)
 class FormField:
+    """One setting of a recipe, as text."""
+
     name: str
     value: str
     help: str

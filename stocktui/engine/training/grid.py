@@ -8,12 +8,12 @@ from itertools import product
 from stocktui.engine.training.recipes import Recipe
 from stocktui.errors import UsageError
 
-MOST_FITS = 5_000
+_MAX_FITS = 5_000
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Every combination. An axis left empty keeps each recipe's own setting, as does one that it lacks."""
+    """The axes of a comparison. A recipe keeps its own setting on an axis that is empty or that it lacks."""
 
     recipes: Sequence[Recipe]
     losses: Sequence[str] = ()
@@ -24,8 +24,8 @@ class Grid:
     def cells(self, symbols: int = 1) -> list[Recipe]:
         axes = {"loss": self.losses, "window": self.windows, "inputs": self.inputs, "seed": self.seeds}
         size = symbols * len(self.recipes) * math.prod(len(axis) or 1 for axis in axes.values())
-        if size > MOST_FITS:
-            raise UsageError(f"that grid has {size:,} fits, and the most is {MOST_FITS:,}")
+        if size > _MAX_FITS:
+            raise UsageError(f"that grid has {size:,} fits, and the most is {_MAX_FITS:,}")
         cells = []
         for recipe in self.recipes:
             if not recipe.test:

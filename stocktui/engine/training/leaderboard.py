@@ -19,7 +19,7 @@ class Entry:
     """One fit of a grid."""
 
     recipe: Recipe
-    inputs: tuple[str, ...]  # The recipe's, less any that could not be had.
+    inputs: tuple[str, ...]  # The recipe's, less any that were not available.
     interval: str
     scores: tuple[Score, ...]  # At each horizon, the model and then its baselines.
     verdict: str
@@ -27,13 +27,15 @@ class Entry:
 
 @dataclass(frozen=True)
 class Spread:
+    """The mean of a measure over seeds, and its standard deviation."""
+
     mean: float
-    deviation: float | None  # Over seeds; None for one seed.
+    deviation: float | None  # None for one seed.
 
 
 @dataclass(frozen=True)
 class LeaderboardRow:
-    """A model over its seeds, or a baseline. A symbol's standings at one interval share their test bars."""
+    """A model over its seeds, or a baseline. A symbol's rows at one interval share their test bars."""
 
     symbol: str
     interval: str
@@ -50,21 +52,23 @@ class LeaderboardRow:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The outcome of one `compare`."""
+
     entries: tuple[Entry, ...]
     failures: tuple[Failure, ...]
     reused: int  # Fits that an earlier run had finished.
     cancelled: bool = False  # It holds only the fits that had finished.
 
     def leaderboard(self, by: str = "mape") -> list[LeaderboardRow]:
-        """Best first, within each symbol and horizon. `by` is one of SORTS."""
-        standings = _standings(self.entries)
-        order = list(dict.fromkeys((row.symbol, row.interval) for row in standings))
+        """The rows, best first within each symbol and horizon. `by` is one of SORTS."""
+        board = _rows_over_seeds(self.entries)
+        order = list(dict.fromkeys((row.symbol, row.interval) for row in board))
         return sorted(
-            standings, key=lambda row: (order.index((row.symbol, row.interval)), row.horizon, _rank(row, by))
+            board, key=lambda row: (order.index((row.symbol, row.interval)), row.horizon, _rank(row, by))
         )
 
 
-def _standings(entries: Iterable[Entry]) -> list[LeaderboardRow]:
+def _rows_over_seeds(entries: Iterable[Entry]) -> list[LeaderboardRow]:
     Key = tuple[str, str, int, str, str | None, int | None, tuple[str, ...]]
     groups: dict[Key, dict[int, tuple[Score, str]]] = defaultdict(dict)
     for entry in entries:
@@ -76,13 +80,13 @@ def _standings(entries: Iterable[Entry]) -> list[LeaderboardRow]:
                 verdict = entry.verdict if row is entry.scores[0] else ""
                 fit = (recipe.loss, recipe.settings.get("window"), entry.inputs)
                 groups[*place, *fit][recipe.seed] = row, verdict
-    standings = []
+    board = []
     for key, seeds in groups.items():
         rows, verdicts = zip(*sorted(seeds.values(), key=lambda pair: pair[0].mape), strict=True)
-        standings.append(
+        board.append(
             LeaderboardRow(*key, len(rows), rows[0].n_test, _measures(rows), verdicts[len(rows) // 2])
         )
-    return standings
+    return board
 
 
 def _measures(rows: Sequence[Score]) -> dict[str, Spread]:

@@ -15,14 +15,16 @@ from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Curves
 from stocktui.errors import StocktuiError
 
-Loss = Callable[[dict[str, Any], Any, bool], Any]
-"""`loss(data, picks, training)`: the mean loss of the examples `picks`, which it gathers from `data`."""
+LossFunction = Callable[[dict[str, Any], Any, bool], Any]
+"""`loss(data, indices, training)`: the mean loss of those examples, which it gathers from `data`."""
 
 _CHUNK = 128  # Examples validated at once.
 
 
-class Loop:
-    def __init__(self, model: keras.Model, loss: Loss, clip_norm: float | None = None) -> None:
+class FitLoop:
+    """Fits one Keras model to a loss, with AdamW and early stopping."""
+
+    def __init__(self, model: keras.Model, loss: LossFunction, clip_norm: float | None = None) -> None:
         self.model = model
         self._loss = loss
         self._clip_norm = clip_norm
@@ -39,12 +41,12 @@ class Loop:
         validation: Ints,
         recipe: Recipe,
         report: Callable[[Curves], None],
-        settling: int = 0,
+        burn_in: int = 0,
     ) -> Curves:
-        """Train with AdamW from the model's present weights; `draw` gives an epoch's examples in order.
+        """Trains with AdamW from the model's present weights; `draw` gives an epoch's examples in order.
 
         With early stopping the model is left with the weights of its best epoch on `validation`, out of
-        those after the first `settling`.
+        those after the first `burn_in`.
         """
         started = time.perf_counter()
         tensors = {name: tf.constant(array) for name, array in data.items()}
@@ -52,17 +54,18 @@ class Loop:
         for pair in self._moments:
             for moment in pair:
                 moment.assign(np.zeros(moment.shape, np.float32))
-        random = np.random.default_rng(recipe.seed)
+        rng = np.random.default_rng(recipe.seed)
         stops_early = recipe.patience > 0 and len(validation) > 0
         curves, best, steps = Curves(), None, 0
         for epoch in range(1, recipe.epochs + 1):
-            picks = draw(random)
-            count = math.ceil(len(picks) / recipe.batch)
-            train, valid = self._run(tensors, picks, held_out, recipe, _rates(recipe, epoch, count), steps)
+            indices = draw(rng)
+            count = math.ceil(len(indices) / recipe.batch)
+            rates = _learning_rates(recipe, epoch, count)
+            train, valid = self._run_epoch(tensors, indices, held_out, recipe, rates, steps)
             steps += count
             if not math.isfinite(train + valid):
                 raise StocktuiError(f"the loss stopped being a number in epoch {epoch}: lower learning_rate")
-            improved = not stops_early or valid < min(curves.validation[settling:], default=math.inf)
+            improved = not stops_early or valid < min(curves.validation[burn_in:], default=math.inf)
             if improved and stops_early:
                 best = self.model.get_weights()
             curves = Curves(
@@ -78,10 +81,10 @@ class Loop:
             self.model.set_weights(best)
         return curves
 
-    def _run(
+    def _run_epoch(
         self,
         data: dict[str, Any],
-        picks: Ints,
+        indices: Ints,
         validation: Any,
         recipe: Recipe,
         rates: NDArray[Any],
@@ -89,13 +92,13 @@ class Loop:
     ) -> tuple[float, float]:
         if self._graph is None:
             tables = {name: tf.TensorSpec([None, *rows.shape[1:]], rows.dtype) for name, rows in data.items()}
-            places, count = tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.int32)
-            numbers, number = tf.TensorSpec([None]), tf.TensorSpec([])
-            epoch = tf.function(self._epoch, autograph=False)
-            self._graph = epoch.get_concrete_function(tables, places, places, count, numbers, number, number)
+            ints, count = tf.TensorSpec([None], tf.int32), tf.TensorSpec([], tf.int32)
+            floats, number = tf.TensorSpec([None]), tf.TensorSpec([])
+            epoch = tf.function(self._epoch_graph, autograph=False)
+            self._graph = epoch.get_concrete_function(tables, ints, ints, count, floats, number, number)
         train, valid = self._graph(
             data,
-            tf.constant(picks, tf.int32),
+            tf.constant(indices, tf.int32),
             validation,
             tf.constant(recipe.batch),
             tf.constant(rates, tf.float32),
@@ -104,24 +107,24 @@ class Loop:
         )
         return float(train), float(valid)
 
-    def _epoch(
+    def _epoch_graph(
         self,
         data: dict[str, Any],
-        picks: Any,
+        indices: Any,
         validation: Any,
         batch: Any,
         rates: Any,
         decay: Any,
         steps: Any,
     ) -> tuple[Any, Any]:
-        def learn(index: Any, some: Any) -> Any:
+        def train_step(index: Any, chunk: Any) -> Any:
             with tf.GradientTape() as tape:
-                loss = self._loss(data, some, True)
+                loss = self._loss(data, chunk, True)
             self._update(tape.gradient(loss, self._weights), rates[index], decay, steps + _float(index + 1))
             return loss
 
-        train = _mean_over(picks, batch, learn)
-        return train, _mean_over(validation, _CHUNK, lambda _, some: self._loss(data, some, False))
+        train = _mean_over(indices, batch, train_step)
+        return train, _mean_over(validation, _CHUNK, lambda _, chunk: self._loss(data, chunk, False))
 
     def _update(self, gradients: list[Any], rate: Any, decay: Any, step: Any) -> None:
         if self._clip_norm:
@@ -137,14 +140,14 @@ class Loop:
                 )  # fmt: skip
 
 
-def _mean_over(picks: Any, size: Any, loss_of: Callable[[Any, Any], Any]) -> Any:
-    """The mean loss over `picks`, taken `size` at a time; 0 if there are none."""
+def _mean_over(indices: Any, size: Any, loss_of: Callable[[Any, Any], Any]) -> Any:
+    """The mean loss over `indices`, taken `size` at a time; 0 if there are none."""
 
     def step(index: Any, total: Any) -> tuple[Any, Any]:
-        some = picks[index * size : (index + 1) * size]
-        return index + 1, total + loss_of(index, some) * _float(tf.size(some))
+        chunk = indices[index * size : (index + 1) * size]
+        return index + 1, total + loss_of(index, chunk) * _float(tf.size(chunk))
 
-    count = tf.size(picks)
+    count = tf.size(indices)
     _, total = tf.while_loop(lambda index, _: index * size < count, step, (0, 0.0), parallel_iterations=1)
     return total / _float(tf.maximum(count, 1))
 
@@ -153,7 +156,7 @@ def _float(count: Any) -> Any:
     return tf.cast(count, tf.float32)
 
 
-def _rates(recipe: Recipe, epoch: int, steps: int) -> NDArray[Any]:
+def _learning_rates(recipe: Recipe, epoch: int, steps: int) -> NDArray[Any]:
     if recipe.schedule == "constant":
         return np.full(steps, recipe.learning_rate)
     done = (epoch - 1 + np.arange(steps) / steps) / recipe.epochs

@@ -11,7 +11,7 @@ _LARGE = 30_000
 
 
 class FusedLSTM(keras.layers.LSTM):
-    """The same weights, outputs and gradients as its parent, for the default activations and no mask."""
+    """An LSTM with Keras's weights, outputs and gradients, for the default activations and no mask."""
 
     fused = True  # LiteRT lacks the operation, so export turns this off.
 

@@ -16,17 +16,17 @@ from keras import layers
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.training.export import to_litert
-from stocktui.engine.training.loop import Loop
+from stocktui.engine.training.loop import FitLoop
 from stocktui.engine.training.lstm import FusedLSTM
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Curves
 from stocktui.errors import StocktuiError
 
 _CHUNK = 128  # Windows forecast at once.
-_SETTLING_STEPS = 150
-_MOST_UNROLLED = 40  # Bars. Unrolled, a step is twice as quick, but tracing grows with the window.
+_BURN_IN_STEPS = 150
+_MAX_UNROLLED = 40  # Bars. Unrolled, a step is twice as quick, but tracing grows with the window.
 # The settings that shape the graph. Fits that differ only in others share one, and skip tracing it.
-_GRAPH = ("network", "target", "horizons", "window", "units", "dense", "dropout", "loss", "wrong_way")
+_TRACED = ("network", "target", "horizons", "window", "units", "dense", "dropout", "loss", "wrong_way")
 
 
 def fit(
@@ -38,46 +38,48 @@ def fit(
     export: bool,
     report: Callable[[Curves], None],
 ) -> tuple[Curves, bytes, Floats]:
-    """The losses, the network if it is to be exported, and its outputs on the validation and test bars.
+    """Fits, and returns the losses, the network if exported, and its outputs on validation and test.
 
     `arrays` have a row for each bar. Windows are gathered from them a batch at a time.
     """
     rows = arrays["rows"]
-    shape = msgspec.structs.replace(Recipe(name=""), **{key: getattr(recipe, key) for key in _GRAPH})
-    graph = _graph(shape, rows.shape[1])
-    graph.restart(recipe.seed)
-    skipped = _settling(recipe, len(train))
-    curves = graph.loop.fit(arrays, lambda rng: rng.permutation(train), validation, recipe, report, skipped)
+    shape = msgspec.structs.replace(Recipe(name=""), **{key: getattr(recipe, key) for key in _TRACED})
+    graph = _traced(shape, rows.shape[1])
+    graph.reset(recipe.seed)
+    burn_in = _burn_in(recipe, len(train))
+    curves = graph.loop.fit(arrays, lambda rng: rng.permutation(train), validation, recipe, report, burn_in)
     outputs = graph.forecast(rows, np.concatenate([validation, test]))
     if not np.isfinite(outputs).all():
         raise StocktuiError("the network's forecasts are not numbers: lower learning_rate")
     return curves, to_litert(graph.forecaster, (recipe.window, rows.shape[1])) if export else b"", outputs
 
 
-def _settling(recipe: Recipe, examples: int) -> int:
-    """Epochs that early stopping overlooks.
+def _burn_in(recipe: Recipe, examples: int) -> int:
+    """The number of epochs that early stopping overlooks.
 
     A new network's output swings through every price level. On a short history it can pass the few
     validation bars by luck, and that untrained epoch would be kept.
     """
-    epochs = _SETTLING_STEPS // math.ceil(examples / recipe.batch)
+    epochs = _BURN_IN_STEPS // math.ceil(examples / recipe.batch)
     return min(epochs, recipe.epochs // 3) if recipe.target == "price" else 0
 
 
-class _Graph:
+class _TracedNetwork:
+    """A network with its traced graphs, which every fit of the same shape reuses."""
+
     def __init__(self, recipe: Recipe, columns: int) -> None:
         self._recipe, self._columns = recipe, columns
         self._model = build_network(recipe, columns)
         self.forecaster = keras.Model(self._model.input, self._model.outputs[0])
-        self.loop = Loop(self._model, self._loss)
+        self.loop = FitLoop(self._model, self._loss)
         self._forecast = tf.function(
             lambda rows, origins: self.forecaster(self._windows(rows, origins)),
             input_signature=[tf.TensorSpec([None, columns]), tf.TensorSpec([None], tf.int32)],
             autograph=False,
         )
 
-    def restart(self, seed: int) -> None:
-        """Take the weights and the dropout state of a new network."""
+    def reset(self, seed: int) -> None:
+        """Takes the weights and the dropout state of a new network."""
         # Keras seeds its layers from `random`. Its own `set_random_seed` would also discard compiled graphs.
         random.seed(seed)
         fresh = build_network(self._recipe, self._columns)
@@ -100,11 +102,11 @@ class _Graph:
         return loss + tf.reduce_mean(tf.square(rebuilt[0] - windows)) if rebuilt else loss
 
 
-_graph = lru_cache(maxsize=16)(_Graph)
+_traced = lru_cache(maxsize=16)(_TracedNetwork)
 
 
 def build_network(recipe: Recipe, columns: int) -> keras.Model:
-    """Its first output is the forecast, shaped (level, horizon). An autoencoder's second is its input."""
+    """The network. Its outputs are the forecast, shaped (level, horizon), and an autoencoder's window."""
     window = keras.Input((recipe.window, columns))
     hidden = layers.Flatten()(window) if recipe.network in ("mlp", "autoencoder") else window
     for depth, (units, dropout) in enumerate(zip_longest(recipe.units, recipe.dropout[: len(recipe.units)])):
@@ -125,7 +127,7 @@ def _layer(network: str, below: Any, units: int, last: bool) -> Any:
     if network in ("lstm", "attention"):
         return FusedLSTM(units, return_sequences=network == "attention" or not last)(below)
     if network == "rnn":
-        unroll = below.shape[1] <= _MOST_UNROLLED
+        unroll = below.shape[1] <= _MAX_UNROLLED
         return layers.SimpleRNN(units, activation="relu", return_sequences=not last, unroll=unroll)(below)
     if network == "cnn":
         filtered = layers.Conv1D(units, 3, padding="causal", activation="relu")(below)
@@ -144,23 +146,26 @@ def _linear(below: Any, shape: tuple[int, int]) -> Any:
 
 
 def mean_loss(recipe: Recipe, predicted: Any, actual: Any, unchanged: Any, scaling: Any) -> Any:
-    """`unchanged` is the target if the price stood still; `scaling` holds the target's centre and spread."""
-    miss = actual - predicted
+    """The recipe's loss, on scaled values shaped (example, level, horizon).
+
+    `unchanged` is the target if the price stood still, and `scaling` holds its centre and spread.
+    """
+    residual = actual - predicted
     match recipe.loss:
         case "mse":
-            losses = tf.square(miss)
+            losses = tf.square(residual)
         case "mae":
-            losses = tf.abs(miss)
+            losses = tf.abs(residual)
         case "mape":
             # On true prices: a scaled one can be 0.
             centre, spread = scaling[0], scaling[1]
-            error = miss * spread
+            error = residual * spread
             share = error / (actual * spread + centre) if recipe.target == "price" else tf.exp(-error) - 1
             losses = 100 * tf.abs(share)
         case "dmae":
             wrong = tf.not_equal(predicted > unchanged, actual > unchanged)
-            losses = tf.abs(miss) * tf.where(wrong, recipe.wrong_way, 1.0)
+            losses = tf.abs(residual) * tf.where(wrong, recipe.wrong_way, 1.0)
         case "pinball":
             levels = tf.constant(LEVELS)[:, None]
-            losses = tf.maximum(levels * miss, (levels - 1) * miss)
+            losses = tf.maximum(levels * residual, (levels - 1) * residual)
     return tf.reduce_mean(losses)

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from stocktui.engine.features.history import History
-from stocktui.engine.features.ranges import FEWEST
+from stocktui.engine.features.ranges import MIN_RETURNS
 from stocktui.engine.forecast import saved_models
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.model import first_unseen
@@ -25,7 +25,7 @@ from stocktui.engine.training.train import FittedModel, ModelTraining, Trainer
 from stocktui.errors import StocktuiError, UsageError
 
 _FIT = "stocktui.engine.training.range_fit:fit"
-_MIN_BARS = FEWEST + 2 * limits.HORIZON
+_MIN_BARS = MIN_RETURNS + 2 * limits.HORIZON
 _MIN_NEW_DAYS = 100  # After the shipped model's cut-off, to split three ways.
 
 

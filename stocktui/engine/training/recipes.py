@@ -15,46 +15,46 @@ from stocktui.engine.runtime import limits
 from stocktui.errors import UsageError
 
 Input = Literal["close", "sentiment", "ma10", "ma20", "ma50", "rsi", "bollinger", "vix", "yield"]
-Network = Literal["lstm", "attention", "mlp", "rnn", "cnn", "autoencoder", "quantile"]
-Scaler = Literal["min-max", "robust", "standard"]
-Loss = Literal["mse", "mae", "mape", "dmae", "pinball"]
-Inputs = tuple[Input, ...]
-Horizons = tuple[Annotated[int, Meta(ge=1, le=limits.HORIZON)], ...]
-Shares = tuple[Annotated[float, Meta(ge=0, lt=1)], ...]
-Layers = tuple[Annotated[int, Meta(ge=1, le=1024)], ...]
+NetworkName = Literal["lstm", "attention", "mlp", "rnn", "cnn", "autoencoder", "quantile"]
+ScalerName = Literal["min-max", "robust", "standard"]
+LossName = Literal["mse", "mae", "mape", "dmae", "pinball"]
+InputList = tuple[Input, ...]
+HorizonList = tuple[Annotated[int, Meta(ge=1, le=limits.HORIZON)], ...]
+DropoutRates = tuple[Annotated[float, Meta(ge=0, lt=1)], ...]
+LayerSizes = tuple[Annotated[int, Meta(ge=1, le=1024)], ...]
 
 
-def _says(description: str, **bounds: Any) -> Meta:
+def _help(description: str, **bounds: Any) -> Meta:
     return Meta(description=description, **bounds)
 
 
 class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """The defaults are the settings of `sentiment-lstm`."""
+    """The settings of a model and of its training. The defaults are those of `sentiment-lstm`."""
 
     name: str
-    network: Annotated[Network, _says("the kind of network")] = "lstm"
-    inputs: Annotated[Inputs, _says("what it sees of each bar", min_length=1)] = ("close", "sentiment")
-    target: Annotated[Literal["price", "return"], _says("forecast the close, or its log return")] = "price"
-    horizons: Annotated[Horizons, _says("bars ahead", min_length=1)] = (1,)
-    interval: Annotated[str, _says("1d, 4h, 1h, 5m, 1s...; auto is daily, or a file's own")] = "auto"
-    window: Annotated[int, _says("bars that it looks back", ge=1, le=1000)] = 60
-    units: Annotated[Layers, _says("the size of each layer", min_length=1, max_length=8)] = (64, 32)
-    dense: Annotated[Layers, _says("linear layers before the output", max_length=4)] = ()
-    dropout: Annotated[Shares, _says("the share dropped after each layer in turn")] = (0.2,)
-    scaler: Annotated[Scaler, _says("fitted on the training bars")] = "min-max"
-    cap: Annotated[float, _says("cap returns at this many deviations; 0 is off", ge=0, le=100)] = 3.0
-    loss: Annotated[Loss, _says("what training minimises")] = "mse"
-    wrong_way: Annotated[float, _says("dmae's weight on a wrong direction", ge=1, le=1000)] = 2.0
-    epochs: Annotated[int, _says("passes over the training bars, at most", ge=1, le=10_000)] = 100
-    batch: Annotated[int, _says("examples to a step", ge=1, le=4096)] = 32
-    patience: Annotated[int, _says("stop after so many epochs with no gain; 0 is off", ge=0, le=10_000)] = 10
-    learning_rate: Annotated[float, _says("Adam's step size", gt=0, le=1e30)] = 0.001
-    schedule: Annotated[Literal["constant", "cosine"], _says("how the step size falls")] = "constant"
-    weight_decay: Annotated[float, _says("AdamW's pull towards zero", ge=0, le=10)] = 0.0
-    validation: Annotated[float, _says("the share of bars that decides when to stop", ge=0, le=0.4)] = 0.1
-    test: Annotated[float, _says("the share of bars, the latest, kept for the scores", ge=0, le=0.5)] = 0.2
-    warm_start: Annotated[bool, _says("start from the shipped weights")] = True
-    seed: Annotated[int, _says("the same seed gives the same model", ge=0, lt=2**31)] = 0
+    network: Annotated[NetworkName, _help("the kind of network")] = "lstm"
+    inputs: Annotated[InputList, _help("what it sees of each bar", min_length=1)] = ("close", "sentiment")
+    target: Annotated[Literal["price", "return"], _help("forecast the close, or its log return")] = "price"
+    horizons: Annotated[HorizonList, _help("bars ahead", min_length=1)] = (1,)
+    interval: Annotated[str, _help("1d, 4h, 1h, 5m, 1s...; auto is daily, or a file's own")] = "auto"
+    window: Annotated[int, _help("bars that it looks back", ge=1, le=1000)] = 60
+    units: Annotated[LayerSizes, _help("the size of each layer", min_length=1, max_length=8)] = (64, 32)
+    dense: Annotated[LayerSizes, _help("linear layers before the output", max_length=4)] = ()
+    dropout: Annotated[DropoutRates, _help("the share dropped after each layer in turn")] = (0.2,)
+    scaler: Annotated[ScalerName, _help("fitted on the training bars")] = "min-max"
+    cap: Annotated[float, _help("cap returns at this many deviations; 0 is off", ge=0, le=100)] = 3.0
+    loss: Annotated[LossName, _help("what training minimises")] = "mse"
+    wrong_way: Annotated[float, _help("dmae's weight on a wrong direction", ge=1, le=1000)] = 2.0
+    epochs: Annotated[int, _help("passes over the training bars, at most", ge=1, le=10_000)] = 100
+    batch: Annotated[int, _help("examples to a step", ge=1, le=4096)] = 32
+    patience: Annotated[int, _help("stop after so many epochs with no gain; 0 is off", ge=0, le=10_000)] = 10
+    learning_rate: Annotated[float, _help("Adam's step size", gt=0, le=1e30)] = 0.001
+    schedule: Annotated[Literal["constant", "cosine"], _help("how the step size falls")] = "constant"
+    weight_decay: Annotated[float, _help("AdamW's pull towards zero", ge=0, le=10)] = 0.0
+    validation: Annotated[float, _help("the share of bars that decides when to stop", ge=0, le=0.4)] = 0.1
+    test: Annotated[float, _help("the share of bars, the latest, kept for the scores", ge=0, le=0.5)] = 0.2
+    warm_start: Annotated[bool, _help("start from the shipped weights")] = True
+    seed: Annotated[int, _help("the same seed gives the same model", ge=0, lt=2**31)] = 0
 
     @property
     def kind(self) -> Literal["point", "range"]:
@@ -71,12 +71,12 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     @property
     def step_bytes(self) -> int:
-        """Roughly: an LSTM keeps 16 floats for each unit, bar and example, and validates 128 at once."""
+        """A step's memory, roughly: 16 floats for each unit, bar and example, and validation takes 128."""
         bars = 1 if self.network in ("mlp", "autoencoder") else self.window
         return 64 * sum(self.units) * bars * max(self.batch, 128)
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """With other settings, checked. A number may be text, and one value stands for a list of one."""
+        """A copy with other settings, checked. A number may be text, and one value a list of one."""
         own = msgspec.structs.asdict(self)
         listed = {
             key: [value] if isinstance(own.get(key), tuple) and not isinstance(value, list | tuple) else value
@@ -91,7 +91,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
                 raise UsageError(f"{key} is no setting of {self.name}")
         if recipe.kind != self.kind:
             raise UsageError("bad value for network: for a quantile network, start from quantile-lstm")
-        if (size := recipe.step_bytes) > _MOST_STEP_BYTES:
+        if (size := recipe.step_bytes) > _MAX_STEP_BYTES:
             raise UsageError(
                 f"window, units and batch need about {size / 1e9:.0f} GB for one step: lower one of them"
             )
@@ -105,7 +105,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         )
 
 
-_MOST_STEP_BYTES = 8_000 * limits.MB
+_MAX_STEP_BYTES = 8_000 * limits.MB
 _POINT_ONLY = (
     "network", "inputs", "target", "interval", "window", "dense", "scaler", "cap", "loss", "wrong_way",
 )  # fmt: skip

@@ -25,6 +25,8 @@ class Curves:
 
 @dataclass(frozen=True)
 class Progress:
+    """How far a `train` or a `compare` has got."""
+
     stage: Stage
     subject: str  # The source being loaded, or the fit that this is about.
     done: int = 0  # Fits that have ended, of `total`.
@@ -46,7 +48,7 @@ class Progress:
 
 
 Watcher = Callable[[Progress], None]
-"""Called from several threads, and often."""
+"""A function that is told of progress, often and from several threads."""
 
 
 def unwatched(_progress: Progress) -> None:
@@ -98,6 +100,8 @@ class Result:
 
 @dataclass(frozen=True)
 class TrainingRun:
+    """The outcome of one `train`."""
+
     results: tuple[Result, ...]
     failures: tuple[Failure, ...]
 

@@ -32,6 +32,8 @@ class Sources:
 
 @dataclass(frozen=True)
 class Loader:
+    """Turns Sources into histories, and lists those that fail."""
+
     histories: Histories
     progress: Watcher
     cancelled: Stop

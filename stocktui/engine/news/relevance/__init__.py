@@ -11,33 +11,33 @@ from stocktui.engine.runtime import limits
 
 __all__ = ["Mention", "Subject", "subject"]
 
-Mention = tuple[int, int]
+Mention = tuple[int, int]  # The start and the end, as character offsets.
 
 
 @dataclass(frozen=True)
 class Subject:
-    """What a symbol goes by in headlines. Make one with `subject`."""
+    """The names and the ticker that a symbol goes by in headlines. Make one with `subject`."""
 
     symbol: str
     query: str  # What to ask a search engine for.
     _ticker: Ticker = field(repr=False)
     _names: re.Pattern[str] = field(repr=False)
-    _is_rater: bool = field(repr=False)
+    _gives_ratings: bool = field(repr=False)
 
     def is_in(self, title: str) -> bool:
         return bool(self.mentions(title))
 
     def mentions(self, title: str) -> list[Mention]:
-        """Where `title` names the subject, as character offsets."""
+        """The places where `title` names the subject."""
         title = without_source(spelling.fold(title[: limits.TEXT_LENGTH]))
         named = [
             match.span()
             for match in self._names.finditer(title)
             if not context.is_exchange(title, match.end())
             if match.lastgroup == "name"
-            or (match.lastgroup == "word" and context.is_name(title, *match.span()))
+            or (match.lastgroup == "ambiguous" and context.is_name(title, *match.span()))
         ]
-        about = [span for span in named if not (self._is_rater and ratings.is_rating(title, *span))]
+        about = [span for span in named if not (self._gives_ratings and ratings.is_rating(title, *span))]
         # Beside a name, a ticker in brackets is only a label, and may stand far from the name's clause.
         tagged = [
             span for span in self._ticker.find(title) if not (named and context.in_brackets(title, span[0]))
@@ -46,12 +46,12 @@ class Subject:
 
 
 def subject(symbol: str, name: str | None, aliases: Sequence[str] = ()) -> Subject:
-    """`name` is Yahoo's, such as "The Allstate Corporation". The user's `aliases` match in any case."""
+    """The Subject of a symbol with a listed `name`, such as "Apple Inc.". `aliases` match in any case."""
     known = names.of(symbol, spelling.fold(name or ""))
-    sure = [*known.names, *(spelling.fold(alias).lower() for alias in aliases)]
-    pattern = spelling.pattern(others=known.others, name=sure, word=known.words)
-    called = dict.fromkeys(
-        re.sub(r'\|\S*|"', "", name) for name in (*known.words[:1], *known.names[:2], *aliases[:2])
+    certain = [*known.names, *(spelling.fold(alias).lower() for alias in aliases)]
+    pattern = spelling.pattern(excluded=known.excluded, name=certain, ambiguous=known.ambiguous)
+    search_terms = dict.fromkeys(
+        re.sub(r'\|\S*|"', "", name) for name in (*known.ambiguous[:1], *known.names[:2], *aliases[:2])
     )
-    query = " OR ".join(f'"{name}"' for name in called or [symbol])
-    return Subject(symbol, f"({query})", Ticker.of(symbol), pattern, known.is_rater)
+    query = " OR ".join(f'"{name}"' for name in search_terms or [symbol])
+    return Subject(symbol, f"({query})", Ticker.of(symbol), pattern, known.gives_ratings)

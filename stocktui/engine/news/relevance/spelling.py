@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_MARKS = {"’": "'", "‘": "'", "‑": "-", "–": "-", "—": "-"}
+_PUNCTUATION = {"’": "'", "‘": "'", "‑": "-", "–": "-", "—": "-"}
 _SMALL_WORDS = {
     "&": "(?:&|&amp;|(?i:and))",
     "and": "(?:&|&amp;|(?i:and))",
@@ -24,40 +24,42 @@ def _common_words() -> str:
     return "\n" + (files("stocktui") / "assets" / "common_words.txt").read_text(encoding="utf-8")
 
 
-def is_word(text: str) -> bool:
+def is_common_word(text: str) -> bool:
     """Whether headlines also use `text` as an ordinary word."""
     return f"\n{text.lower()}\n" in _common_words()
 
 
 def fold(text: str) -> str:
-    """Without accents and curly marks, and of the same length."""
-    return text if text.isascii() else _NOT_ASCII.sub(_plain, text)
+    """The text without accents and curly marks, at the same length."""
+    return text if text.isascii() else _NOT_ASCII.sub(_to_ascii, text)
 
 
-def _plain(match: re.Match[str]) -> str:
+def _to_ascii(match: re.Match[str]) -> str:
     base = unicodedata.normalize("NFD", match[0])[0]
-    return _MARKS.get(match[0], base if base.isascii() else match[0])
+    return _PUNCTUATION.get(match[0], base if base.isascii() else match[0])
 
 
 def pattern(**groups: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the names, in a group called after its keyword. An earlier group wins."""
+    """A pattern for any of the names, in a group called after its keyword. An earlier group wins."""
     branches = []
     for group, names in groups.items():
-        spellings = [_name(name) for name in sorted(set(names), key=lambda name: (-len(name), name))]
+        spellings = [_name_pattern(name) for name in sorted(set(names), key=lambda name: (-len(name), name))]
         branches.append(f"(?P<{group}>{'|'.join(filter(None, spellings)) or '(?!)'})")
     return re.compile(f"{_START}(?:{'|'.join(branches)}){_END}")
 
 
-def _name(name: str) -> str:
-    """Spaces, hyphens and full stops are optional. `a|b` is either word."""
+def _name_pattern(name: str) -> str:
+    """A name's pattern, in which spaces, hyphens and full stops are optional. `a|b` is either word."""
     slots = [slot for slot in re.split(r"[\s,-]+", name.replace("&", " & ")) if slot.strip("|.")]
-    if len(slots) == 1 and name.isupper() and is_word(name):
+    if len(slots) == 1 and name.isupper() and is_common_word(name):
         return re.escape(name)  # UPS, not "Ups".
-    return r"[\s,-]{0,2}".join(f"(?:{'|'.join(map(_word, filter(None, slot.split('|'))))})" for slot in slots)
+    return r"[\s,-]{0,2}".join(
+        f"(?:{'|'.join(map(_word_pattern, filter(None, slot.split('|'))))})" for slot in slots
+    )
 
 
-def _word(word: str) -> str:
-    """A capital at the start is required; every other letter may be of either case."""
+def _word_pattern(word: str) -> str:
+    """A word's pattern, which needs a leading capital and takes every other letter in either case."""
     if word.lower() in _SMALL_WORDS:
         return _SMALL_WORDS[word.lower()]
     capital = word[0] if word[0].isupper() else ""

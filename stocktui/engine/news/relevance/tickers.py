@@ -7,7 +7,7 @@ from typing import Self
 
 from stocktui.engine.market import symbols
 from stocktui.engine.news.relevance.names import word_list
-from stocktui.engine.news.relevance.spelling import is_word
+from stocktui.engine.news.relevance.spelling import is_common_word
 
 _EXCHANGE = re.compile(
     r"\b(?:(?P<us>(?i:nasdaq|nyse|amex|otc|bats|cboe)\w*(?: American| Arca)?)|[A-Z]{3,6}): ?$"
@@ -24,6 +24,8 @@ _LISTED_BEFORE, _LISTED_AFTER = re.compile(r"\b[A-Z]{3,5}, $"), re.compile(r", [
 
 @dataclass(frozen=True)
 class Ticker:
+    """A symbol's ticker, as headlines write it."""
+
     root: str  # Without the exchange or the quote currency.
     suffix: str  # The exchange's, such as ".L". Empty in the US.
     is_ambiguous: bool
@@ -37,17 +39,19 @@ class Ticker:
             root = symbol.rpartition("-")[0]
         elif kind == "security" and "." in symbol:
             root, suffix = symbol[: symbol.rindex(".")], symbol[symbol.rindex(".") :]
-        is_ambiguous = len(root) < 3 or root.isdigit() or is_word(root) or root in word_list("abbreviations")
+        is_ambiguous = (
+            len(root) < 3 or root.isdigit() or is_common_word(root) or root in word_list("abbreviations")
+        )
         spelt = re.escape(root).replace(r"\-", "[-./]")
         pattern = rf"(?:\$(?i:{spelt})|(?<![\w$^.&/]){spelt})(\.[A-Z]{{1,2}})?(?![\w&=])"
         return cls(root, suffix, is_ambiguous, re.compile(pattern))
 
     def find(self, title: str) -> Iterator[tuple[int, int]]:
         for match in self.pattern.finditer(title):
-            if self._is_meant(match, title[: match.start()], title[match.end() :]):
+            if self._is_ticker(match, title[: match.start()], title[match.end() :]):
                 yield match.span()
 
-    def _is_meant(self, match: re.Match[str], before: str, after: str) -> bool:
+    def _is_ticker(self, match: re.Match[str], before: str, after: str) -> bool:
         if suffix := match[1]:
             return suffix == self.suffix if self.suffix else suffix in _US_SUFFIXES and len(self.root) > 1
         if match[0].startswith("$"):
@@ -68,6 +72,6 @@ class Ticker:
         return bool(_LISTED_BEFORE.search(before) or _LISTED_AFTER.match(after))
 
     def _abbreviates(self, before: str) -> bool:
-        """As in "Artificial Intelligence (AI)"."""
+        """Whether the ticker is the initials of the words before it: "Artificial Intelligence (AI)"."""
         initials = "".join(word[0] for word in re.findall(r"\w+", before))
         return len(self.root) > 1 and initials.upper().endswith(self.root)
