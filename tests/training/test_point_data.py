@@ -102,7 +102,7 @@ def test_the_data_does_not_grow_with_the_window(history_of, closes):
     assert short == long < 3000 * 20
 
 
-def test_inputs_that_cannot_be_had_are_named_and_left_out(history_of, closes):
+def test_inputs_that_are_not_available_are_named_and_left_out(history_of, closes):
     late = (np.arange(200) > 190).astype(float)
     history = history_of(closes(200), sentiment=late, headlines=late, vix=closes(200, 1))
     training = prepare(history, recipe(inputs=["close", "sentiment", "vix", "yield"]))

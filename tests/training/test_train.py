@@ -81,8 +81,8 @@ def test_a_price_model_refuses_a_price_that_it_never_saw(offline, price_file):
     frame["close"] *= 1.02 ** np.arange(200)
     file = price_file(frame=frame)
     result = train(offline.training, file, "tiny-lstm")
-    assert "blind" in result.refusal and "outside the range" in result.notes[-1]
-    with pytest.raises(StocktuiError, match="blind"):
+    assert "cannot forecast from" in result.refusal and "outside the range" in result.notes[-1]
+    with pytest.raises(StocktuiError, match="cannot forecast from"):
         offline.catalogue.model(result.model).quantiles(history(offline, file), np.array([199]), [1])
     assert train(offline.training, file).refusal is None
 

@@ -73,10 +73,10 @@ class PointModel:
             raise StocktuiError(f"{bars.symbol}: {self.name} needs {needed} bars in a row with every input")
         ready = complete & encoding.can_forecast(bars.close[origins])
         if not ready.any():
-            low, high = encoding.trained_range
+            (low, high), close = encoding.trained_range, bars.close[origins[complete][-1]]
             raise StocktuiError(
-                f"{bars.symbol}: {self.name} knows only closes from {low:.6g} to {high:.6g}, and is blind at "
-                f"{bars.close[origins[complete][-1]]:.6g}; a model with target = return has no such limit"
+                f"{bars.symbol}: {self.name} was trained on closes from {low:.6g} to {high:.6g}, so it "
+                f"cannot forecast from {close:.6g}; a model with target = return has no such limit"
             )
         outputs = self._network.run(rows[end - encoding.window : end] for end in origins[ready] + 1)
         known = encoding.quantiles(outputs, bars.close[origins[ready]])
@@ -91,6 +91,10 @@ class PointModel:
         if history.bars.interval != self.interval:
             raise StocktuiError(f"{subject} was trained on {self.interval} bars, not {history.bars.interval}")
         if missing := windows.unavailable(history, self.encoding.inputs):
-            raise StocktuiError(f"{subject} needs {' and '.join(missing)}, which cannot be had")
+            raise StocktuiError(
+                f"{subject} needs {' and '.join(missing)}, and there is no such data for these bars"
+            )
         if not set(horizons) & set(self.encoding.horizons):
-            raise StocktuiError(f"{subject} has only horizon {', '.join(map(str, self.encoding.horizons))}")
+            raise StocktuiError(
+                f"{subject} forecasts only at horizon {', '.join(map(str, self.encoding.horizons))}"
+            )

@@ -60,13 +60,13 @@ class QuantileBatch:
             models.append(model)
             if reasons and filled.any():
                 notes.append(f"{reasons[0]}; {name} stands in")
-            reasons.append(f"{history.bars.symbol}: {name} has no answer for some bars or horizons")
+            reasons.append(f"{history.bars.symbol}: {name} has no forecast for some bars or horizons")
         if (model_index < 0).all():
             raise StocktuiError(reasons[0])
         if skipped := np.count_nonzero((model_index < 0).all(axis=1)):
             notes.append(
                 f"{history.bars.symbol}: no forecast from {skipped:,} of those bars, "
-                "which have too short a past or no close above 0"
+                "which have too little history before them or no close above 0"
             )
         return cls(history, origins, horizons, returns, models, model_index, tuple(notes))
 

@@ -37,7 +37,7 @@ class RangeModel:
             raise StocktuiError(f"{symbol}: {self.name} is a daily model, and these are {interval} bars")
         if history.bars.segment.any():
             raise StocktuiError(
-                f"{symbol}: {self.name} needs one run of days, and these bars are in segments"
+                f"{symbol}: {self.name} needs one unbroken series, and this one is in separate pieces"
             )
         first = max(origins.min() - LOOKBACK - WARM_UP - BLOCK, 0)
         inputs, origins = RangeInputs(history[first : origins.max() + 1]), origins - first
@@ -56,7 +56,7 @@ class RangeModel:
         offsets = origins - starts[block_of]
         past_rows, ahead_rows = stack_columns(past), stack_columns(ahead).reshape(len(origins), -1)
         if self._network.shape != (WARM_UP + BLOCK, past_rows.shape[1] + ahead_rows.shape[1]):
-            raise StocktuiError(f"{self.name} takes other inputs than this stocktui makes: train it again")
+            raise StocktuiError(f"{self.name} was made for another version of stocktui: train it again")
         past_rows = np.concatenate([np.zeros_like(past_rows, shape=(WARM_UP, past_rows.shape[1])), past_rows])
 
         def examples() -> Iterator[NDArray[np.float32]]:

@@ -64,7 +64,7 @@ class FitLoop:
             train, valid = self._run_epoch(tensors, indices, held_out, recipe, rates, steps)
             steps += count
             if not math.isfinite(train + valid):
-                raise StocktuiError(f"the loss stopped being a number in epoch {epoch}: lower learning_rate")
+                raise StocktuiError(f"the loss overflowed in epoch {epoch}: lower learning_rate")
             improved = not stops_early or valid < min(curves.validation[burn_in:], default=math.inf)
             if improved and stops_early:
                 best = self.model.get_weights()

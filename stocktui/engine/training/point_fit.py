@@ -50,7 +50,7 @@ def fit(
     curves = graph.loop.fit(arrays, lambda rng: rng.permutation(train), validation, recipe, report, burn_in)
     outputs = graph.forecast(rows, np.concatenate([validation, test]))
     if not np.isfinite(outputs).all():
-        raise StocktuiError("the network's forecasts are not numbers: lower learning_rate")
+        raise StocktuiError("the network's forecasts overflowed: lower learning_rate")
     return curves, to_litert(graph.forecaster, (recipe.window, rows.shape[1])) if export else b"", outputs
 
 

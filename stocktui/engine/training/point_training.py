@@ -28,8 +28,8 @@ _MIN_TRAIN = 20
 _MIN_VALIDATION = 5  # A model's ranges come from its errors on these.
 _WHY_LEFT_OUT = {
     "sentiment": "no training bar has a headline",
-    "vix": "^VIX could not be had for these bars",
-    "yield": "^TNX could not be had for these bars",
+    "vix": "there are no ^VIX prices for these bars",
+    "yield": "there are no ^TNX prices for these bars",
 }
 
 
@@ -118,7 +118,7 @@ def _split(history: History, recipe: Recipe, inputs: tuple[str, ...], ahead: Flo
         return split
     needed = windows.warm_up(inputs, recipe.target) + recipe.window - 1 + recipe.horizons[0]
     needed += _min_origins(recipe)
-    found = f"gaps leave only {len(origins)} whole windows"
+    found = f"missing values leave only {len(origins)} complete windows"
     if len(bars) < needed:
         found = f"there are {len(bars)}"
     raise StocktuiError(

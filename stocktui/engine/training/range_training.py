@@ -48,11 +48,13 @@ class RangeTraining(ModelTraining):
         new_days = np.count_nonzero(days > np.datetime64(start.card.cutoff)) if start else len(days)
         if start and new_days < _MIN_NEW_DAYS:
             self.notes.append(
-                f"starting from scratch: the shipped weights have seen the days up to {start.card.cutoff}"
+                f"starting from scratch: the shipped model was already trained up to {start.card.cutoff}"
             )
             start, new_days = None, len(days)
         if start and tuple(start.card.recipe["units"]) != recipe.units:
-            raise UsageError("other units do not fit the shipped weights: set warm_start to false")
+            raise UsageError(
+                "the shipped weights need the default units: to change them, set warm_start to false"
+            )
         tested, validated = round(new_days * recipe.test), round(new_days * recipe.validation)
         cutoff, train_end = days[-1 - tested], days[max(len(days) - 1 - tested - validated, 0)]
 
