@@ -9,7 +9,7 @@ import argparse
 import tempfile
 import warnings
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -93,7 +93,7 @@ def against_garch(model, histories, first):
 def next_date_only(model, history, origins):
     """Each forecast is told of the first report that is still to be reacted to, and of no other."""
     reports = history.earnings or ()
-    reactions = [np.datetime64(report.day) + (report.when != "before_open") for report in reports]
+    reactions = [report.day + timedelta(0 if report.when == "before_open" else 1) for report in reports]
     coming = np.searchsorted(np.array(reactions, "M8[D]"), history.bars.days[origins], "right")
     told = (
         (replace(history, earnings=reports[at : at + 1] or None), coming == at) for at in np.unique(coming)

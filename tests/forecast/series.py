@@ -10,7 +10,7 @@ from stocktui.engine.market.earnings import Report
 
 _DAYS = np.arange(np.datetime64("2000-01-03"), np.datetime64("2040-01-01"))
 _DAYS = _DAYS[np.is_busday(_DAYS)]
-WEEKDAYS = Calendar("24/5", _DAYS, _DAYS.astype("M8[s]"), (_DAYS + 1).astype("M8[s]"))
+WEEKDAYS = Calendar("24/5", _DAYS, _DAYS.astype("M8[s]"), (_DAYS + np.timedelta64(1, "D")).astype("M8[s]"))
 FRIDAY = date(2026, 3, 27)
 
 

@@ -140,7 +140,7 @@ def test_only_shares_drift(shipped, history):
 
 
 def test_a_market_with_quiet_weekends_gets_narrower_ranges_for_them(shipped, offline):
-    days = np.datetime64("2026-03-27") - np.arange(400)[::-1]  # Up to a Friday.
+    days = np.datetime64("2026-03-27") - np.arange(400).astype("m8[D]")[::-1]  # Up to a Friday.
     moves = np.random.default_rng(0).normal(0, 0.03, 400) * np.where(np.is_busday(days), 1, 0.5)
     bars = Bars.of("COIN", "1d", days, close=np.exp(moves.cumsum()))
     history = History(bars, offline.prices.calendars.of(bars))

@@ -19,6 +19,7 @@ WARM_UP, BLOCK = 24, 64
 # The inputs that the network also uses by name.
 NAMED_INPUTS = ("relative_volatility", "leverage_effect", "jump", "equity")
 _LARGE_CAP_MOVE = 0.013  # The typical move of a large US share in a day.
+_DAY = np.timedelta64(1, "D")
 
 
 class RangeInputs:
@@ -52,8 +53,8 @@ class RangeInputs:
         """The log return that an output of 1 stands for, shaped (origin, horizon). NaN where not ready."""
         length: Ints | Floats = horizons
         if self.history.calendar.name == "24/7":
-            first = self.history.bars.days[origins, None] + 1
-            weekdays = np.busday_count(first, first + horizons)
+            first = self.history.bars.days[origins, None] + _DAY
+            weekdays = np.busday_count(first, first + horizons * _DAY)
             length = weekdays + (horizons - weekdays) * self.volatility.weekend_ratio[origins, None] ** 2
         return np.where(self.ready, self.volatility.typical_move, np.nan)[origins, None] * np.sqrt(length)
 
@@ -197,6 +198,6 @@ def _log_ratio(size: Floats, unit: Floats | float) -> Floats:
 def _year_end_days(days: Ints) -> Ints:
     """A running count of the quiet days from 22 to 31 December."""
     year = (days + 1).astype("M8[D]").astype("M8[Y]")
-    left = (year + 1).astype("M8[D]").astype(np.int64) - days - 1
+    left = (year + np.timedelta64(1, "Y")).astype("M8[D]").astype(np.int64) - days - 1
     count: Ints = 10 * year.astype(np.int64) + np.maximum(10 - left, 0)
     return count

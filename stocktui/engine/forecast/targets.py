@@ -16,7 +16,8 @@ def target_times(history: History, origins: Ints, horizons: Ints) -> Times:
     start, length = bars.time[origins, None], intervals.seconds(bars.interval)
     found: Times = start + (horizons * length).astype("m8[s]")
     if bars.interval.endswith("mo"):
-        found = start.astype("M8[M]") + horizons * int(bars.interval.removesuffix("mo"))
+        months = np.timedelta64(int(bars.interval.removesuffix("mo")), "M")
+        found = start.astype("M8[M]") + horizons * months
     elif bars.interval.endswith("wk"):
         found = np.busday_offset(found.astype("M8[D]"), 0, roll="backward", weekmask="Mon")
     elif bars.interval.endswith("d"):
