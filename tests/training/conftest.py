@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 
+import stocktui.engine.training.startup  # noqa: F401 - tests load TensorFlow as a child does.
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.runtime.processes import ProcessPool
