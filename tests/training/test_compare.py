@@ -80,14 +80,18 @@ def test_a_cluster_gives_the_same_results_and_the_same_failures(
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr("stocktui.engine.training.cluster._children", lambda: warm_children[0])
     sources, tiny = Sources((price_file(),)), RECIPES["tiny"]
-    grid = Grid([tiny, tiny.changed({"learning_rate": 1e30})])
+    ranges = RECIPES["quantile-lstm"].changed({"epochs": 1, "horizons": [1]})
+    grid = Grid([tiny, ranges, tiny.changed({"learning_rate": 1e30})])
     options = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster:
         comparison = training.compare(sources, grid, scheduler=cluster.scheduler_address)
-        assert cluster.workers[0].state.executed_count == 2
+        assert cluster.workers[0].state.executed_count == 3
         cluster.scale(0)
         cluster.sync(cluster._correct_state)
         with pytest.raises(StocktuiError, match="no workers"):
             training.compare(sources, grid, scheduler=cluster.scheduler_address)
-    assert errors(comparison) == [training.train(sources, tiny).results[0].scores[0].mae]
+    here = [training.train(sources, recipe).results[0] for recipe in (tiny, ranges)]
+    assert errors(comparison)[0] == here[0].scores[0].mae
+    shared = abs(here[1].track.predicted - here[1].track.actual)[-here[0].scores[0].n_test :]
+    assert errors(comparison)[1] == pytest.approx(shared.mean(), rel=1e-9)
     assert "lower learning_rate" in comparison.failures[0].message
