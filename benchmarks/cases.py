@@ -2,7 +2,7 @@
 
 import os
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -66,7 +66,9 @@ def build(home: Path, count: int, years: int, headlines: int) -> Case:
         for seed, symbol in enumerate(case.symbols):
             frame = walk(len(days), seed).set_axis(days.astype("M8[s]"))
             case.server.listings[symbol] = Listing(frame.tail(30), f"Company{seed} Inc.")
-            series.write(engine.context.db, Bars.of(symbol, "1d", days, **frame), "Yahoo", now)
+            series.write(
+                engine.context.db, replace(Bars.of(symbol, "1d", days, **frame), source="Yahoo"), now
+            )
             memos.put(engine.context.db, f"reports:{symbol}", now)
             times = (now - timedelta(days=chance.random() * 365) for _ in range(headlines // count))
             titles = (

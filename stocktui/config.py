@@ -79,6 +79,8 @@ class HoldingsSettings(Section, frozen=True):
 class NetworkSettings(Section, frozen=True):
     timeout: Annotated[float, Meta(gt=0, le=300)]
     pace: Annotated[float, Meta(ge=0, le=60)]
+    budget: Annotated[int, Meta(ge=100, le=1_000_000)]
+    second_source: bool
 
 
 class WebSettings(Section, frozen=True):

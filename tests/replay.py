@@ -51,17 +51,25 @@ class Listing:
     dividends: dict = field(default_factory=dict)
     reports: list = field(default_factory=list)  # Past earnings, as naive New York times.
     news: list = field(default_factory=list)  # (published, title)
+    zone: str = ZONE
+    opens: str = "9h30min"  # Local time. A session lasts six and a half hours.
+    dividend_currency: str | None = None
+    elsewhere: pd.DataFrame | None = None  # Its bars as Nasdaq and Cboe have them. With none, they are down.
+
+    def stamps(self, days):
+        local = pd.DatetimeIndex(days) + pd.Timedelta(self.opens)
+        return local.tz_localize(self.zone).as_unit("s").asi8.tolist()
 
     def session(self):
-        start = stamps(self.bars.index[-1:], "9h30min")[0]
-        return (start, int(time.time()) + 3600) if self.open else (start, start + 23_400)
+        start = self.stamps(self.bars.index[-1:])[0]
+        return (start, max(start + 23_400, int(time.time()) + 3600)) if self.open else (start, start + 23_400)
 
     def traded(self):
         return self.session()[0] + 600 if self.open else self.session()[1]
 
 
-def stamps(days, offset):
-    return (pd.DatetimeIndex(days) + pd.Timedelta(offset)).tz_localize(ZONE).as_unit("s").asi8.tolist()
+def refusal(why):
+    return {"finance": {"result": None, "error": {"code": "Unauthorized", "description": why}}}
 
 
 def rss(items, title="Feed"):
@@ -74,13 +82,18 @@ def rss(items, title="Feed"):
 
 
 class Replay(ThreadingHTTPServer):
-    """`answers` maps part of an address to a (status, body), or to "hang", "cut", "drop" or "endless"."""
+    """`answers` maps part of an address to a (status, body), or to "hang", "cut", "drop" or "endless".
+
+    A list of those is used up one request at a time. As at Yahoo, the crumb takes the cookie, and the route
+    for many quotes takes both.
+    """
 
     daemon_threads = True
 
     def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), Handler)
         self.listings, self.answers, self.requests = {}, {}, []
+        self.crumb = "first"
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -97,9 +110,21 @@ class Replay(ThreadingHTTPServer):
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
-    def answer(self, path, query, body):
+    def override(self, address):
+        for part, answer in list(self.answers.items()):
+            if part in address and answer:
+                return answer.pop(0) if isinstance(answer, list) else answer
+        return None
+
+    def answer(self, path, query, body, cookie):
         if path.endswith("/getcrumb"):
-            return 200, "crumb"
+            return (200, self.crumb) if cookie else (401, refusal("Invalid Cookie"))
+        if path.endswith("/v7/finance/quote") and not (cookie and query.get("crumb") == self.crumb):
+            return 401, refusal("Invalid Crumb")
+        if path.startswith("/api.nasdaq.com"):
+            return self.nasdaq(path.split("/")[-2].replace(".", "-"), query)
+        if path.startswith("/cdn-api.cboe.com"):
+            return self.cboe(path.split("/")[-1].removesuffix(".json").replace(".", "-"))
         if "/v8/finance/chart/" in path:
             return self.chart(path.partition("/chart/")[2], query)
         if path.endswith("/v7/finance/quote"):
@@ -128,7 +153,7 @@ class Replay(ThreadingHTTPServer):
             "longName": listing.name,
             "currency": listing.currency,
             "fullExchangeName": "NasdaqGS",
-            "exchangeTimezoneName": ZONE,
+            "exchangeTimezoneName": listing.zone,
             "marketState": "REGULAR" if listing.open else "CLOSED",
             "regularMarketPrice": closes.iloc[-1],
             "regularMarketPreviousClose": closes.iloc[-2],
@@ -148,7 +173,7 @@ class Replay(ThreadingHTTPServer):
             error = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
             return 404, {"chart": {"result": None, "error": error}}
         listing = self.listings[symbol]
-        bars = listing.bars.set_axis(stamps(listing.bars.index, "9h30min"))
+        bars = listing.bars.set_axis(listing.stamps(listing.bars.index))
         if query["interval"] in MINUTES:
             bars = within_days(bars.tail(10), MINUTES[query["interval"]])
         if "period1" in query:
@@ -158,19 +183,20 @@ class Replay(ThreadingHTTPServer):
         start, end = listing.session()
         period = {"timezone": "EST", "start": start, "end": end, "gmtoffset": -18000}
         meta = self.quote(symbol) | {
-            "instrumentType": "EQUITY",
-            "priceHint": 2,
+            "instrumentType": listing.quote.get("quoteType", "EQUITY"),
+            "priceHint": listing.quote.get("priceHint", 2),
             "validRanges": ["1d", "5d", "max"],
             "currentTradingPeriod": dict.fromkeys(("pre", "regular", "post"), period),
         }
 
         def events(days, describe):
-            dated = zip(stamps(list(days), "9h30min"), days.values(), strict=True)
+            dated = zip(listing.stamps(list(days)), days.values(), strict=True)
             return {at: {"date": at} | describe(value) for at, value in dated if at in bars.index}
 
+        paid_in = {"currency": listing.dividend_currency} if listing.dividend_currency else {}
         listed = {
             "splits": events(listing.splits, lambda ratio: {"numerator": ratio, "denominator": 1}),
-            "dividends": events(listing.dividends, lambda amount: {"amount": amount}),
+            "dividends": events(listing.dividends, lambda amount: {"amount": amount} | paid_in),
         }
         columns = bars.astype(object).where(bars.notna(), None).to_dict("list")
         result = {
@@ -179,6 +205,29 @@ class Replay(ThreadingHTTPServer):
             "indicators": {"quote": [columns if len(bars) else {}]},
         } | ({"timestamp": bars.index.tolist()} if len(bars) else {})
         return 200, {"chart": {"result": [result], "error": None}}
+
+    def nasdaq(self, symbol, query):
+        listing = self.listings.get(symbol)
+        if listing and listing.elsewhere is None:
+            return 503, ""
+        if not listing or query["assetclass"] != (
+            "etf" if listing.quote.get("quoteType") == "ETF" else "stocks"
+        ):
+            return 200, {"data": None, "status": {"rCode": 400}}
+        rows = [
+            {name: f"${bar[name]:,.4f}" for name in ("open", "high", "low", "close")}
+            | {"date": f"{day:%m/%d/%Y}", "volume": f"{bar['volume']:,.0f}"}
+            for day, bar in listing.elsewhere.loc[query["fromdate"] : query["todate"]][::-1].iterrows()
+        ]
+        return 200, {"data": {"tradesTable": {"rows": rows or None}}, "status": {"rCode": 200}}
+
+    def cboe(self, symbol):
+        if symbol not in self.listings:
+            return 403, "<Error><Code>AccessDenied</Code></Error>"
+        if (bars := self.listings[symbol].elsewhere) is None:
+            return 503, ""
+        trade = {"current_price": bars["close"].iloc[-1], "prev_day_close": bars["close"].iloc[-2]}
+        return 200, {"data": trade | {"last_trade_time": f"{bars.index[-1]:%Y-%m-%d}T15:59:59"}}
 
     def news(self, symbol):
         stories = self.listings[symbol].news if symbol in self.listings else []
@@ -236,7 +285,7 @@ class Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(self.path)
-        answer = next((answer for part, answer in self.server.answers.items() if part in self.path), None)
+        answer = self.server.override(self.path)
         if answer == "hang":
             self.server.stopped.wait(60)
         elif answer == "cut":
@@ -246,18 +295,21 @@ class Handler(BaseHTTPRequestHandler):
             with contextlib.suppress(OSError):
                 for _ in range(1000):
                     self.wfile.write(b"<item/>" * 10_000)
+        elif answer is None and self.path.startswith("/fc.yahoo.com"):
+            self.send(404, "", cookie="A3=granted; Path=/; Max-Age=31557600")
         elif answer != "drop":
-            self.send(
-                *answer or self.server.answer(unquote(address.path), dict(parse_qsl(address.query)), body)
-            )
+            asked = (unquote(address.path), dict(parse_qsl(address.query)), body)
+            self.send(*answer or self.server.answer(*asked, "A3=granted" in self.headers.get("Cookie", "")))
 
     do_POST = do_GET
 
-    def send(self, status, body, length=None):
+    def send(self, status, body, length=None, cookie=None):
         body = json.dumps(body) if isinstance(body, dict) else body
         body = body.encode() if isinstance(body, str) else body
         self.send_response(status)
         self.send_header("Content-Length", str(length or len(body)))
+        if cookie:
+            self.send_header("Set-Cookie", cookie)
         self.end_headers()
         self.wfile.write(body)
 

@@ -1,12 +1,15 @@
 """Setting alerts, and checking them."""
 
+from collections.abc import Callable
+
 import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows, row_from
-from stocktui.api.session import Api, read_only
+from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.market.symbols import parse
-from stocktui.engine.refresh import catch_up
+from stocktui.engine.refresh import catch_up, require_listed
+from stocktui.engine.runtime import memos
 from stocktui.engine.watch.alerts.alert import Alert, AlertKind, FiredAlert
 
 
@@ -37,7 +40,7 @@ class AlertsApi(Api):
             One of: above PRICE, below PRICE, move PERCENT, range, news [SCORE], earnings [DAYS].
         """
         messages, symbol = self._session.messages(), parse(symbol)
-        catch_up(self._engine, [symbol], messages.note, bars=False)
+        require_listed(self._engine, symbol, messages.note)
         return self._alert_rows([self._engine.alerts.add(symbol, " ".join(map(str, condition)))], messages)
 
     def alerts_remove(self, *ids: int) -> Rows[AlertRow]:
@@ -48,17 +51,26 @@ class AlertsApi(Api):
         )
         return self._alert_rows(removed, messages)
 
-    def alerts_check(self) -> Rows[FiredAlert]:
-        """Fetch what is new and give the alerts that fire. There are none on most runs, which suits cron."""
+    def alerts_check(self, *, deliver: Callable[[Rows[FiredAlert]], object] = len) -> Rows[FiredAlert]:
+        """Fetch what is new and give the alerts that fire. There are none on most runs, which suits cron.
+
+        Parameters
+        ----------
+        deliver
+            Is given the rows first. If it fails, or the process is killed, a later check gives them again.
+        """
         engine, messages = self._engine, self._session.messages()
         catch_up(engine, engine.alerts.symbols(), messages.note)
         for symbol in {alert.symbol for alert in engine.alerts.all() if alert.kind == "news"}:
             if not engine.poller.poll(symbol, social=False, note=messages.note):
                 messages.fail(symbol, "its news was not checked: no feed answered")
-        fired = engine.alerts.check(messages.note)
-        for alert in engine.alerts.unchecked():
-            messages.fail(alert.symbol, f"not checked, for want of fresh data: {alert.condition}")
-        return Rows(FiredAlert, fired, messages)
+        with engine.alerts.check(messages.note) as fired:
+            for alert in engine.alerts.unchecked():
+                messages.fail(alert.symbol, f"not checked, for want of fresh data: {alert.condition}")
+            if loss := memos.loss(engine.context.db, "alerts"):
+                messages.fail("alerts", loss)
+            deliver(rows := Rows(FiredAlert, fired, messages))
+        return rows
 
     @read_only
     def alerts_history(self) -> Rows[FiredAlert]:
@@ -70,3 +82,8 @@ class AlertsApi(Api):
         return Rows(
             AlertRow, [row_from(AlertRow, each, waiting=each.id in waiting) for each in alerts], messages
         )
+
+
+def restore_alert(session: Session, id: int) -> Alert:
+    """Puts back an alert that this session removed."""
+    return session.engine.alerts.restore(id)

@@ -12,12 +12,12 @@ from stocktui.api.rows import Rows
 from stocktui.api.session import Api
 from stocktui.engine.engine import Engine
 from stocktui.engine.runtime.home import Home
-from stocktui.errors import SourceError, StocktuiError
+from stocktui.errors import SourceError, StocktuiError, UsageError
 from stocktui.version import __version__
 
 _LIBRARIES = ("textual", "plotext", "yfinance", "numpy", "pandas", "ai-edge-litert", "keras")
 _OPTIONAL = ("tensorflow-cpu", "tensorflow", "textual-serve", "distributed")
-_KEPT = ("quotes", "series", "headlines", "issued_forecasts", "alerts", "lots")
+_KEPT = ("quotes", "series", "imports", "headlines", "issued_forecasts", "alerts", "lots")
 
 
 class Finding(msgspec.Struct, frozen=True):
@@ -30,8 +30,16 @@ class Finding(msgspec.Struct, frozen=True):
 
 
 class DoctorApi(Api):
-    def doctor(self) -> Rows[Finding]:
-        """Paths, versions, the store's health and each source's state."""
+    def doctor(self, *, live: bool = False) -> Rows[Finding]:
+        """Paths, versions, the store's health and each source's state.
+
+        Parameters
+        ----------
+        live
+            Instead, try each route to an outside service once, and say whether its answer was understood.
+        """
+        if live:
+            return Rows(Finding, list(_routes(self._engine)), self._session.messages())
         findings = [*_installation(self._session.home)]
         try:
             findings += _store(self._engine)
@@ -70,6 +78,17 @@ def _store(engine: Engine) -> Iterator[Finding]:
         yield Finding("store", table, f"{db.count(table):,}")
     for path in sorted(db.path.parent.glob("*.damaged-*[0-9]")):
         yield Finding("store", "set aside", str(path))
+    for path in sorted(db.path.parent.glob("*.format-*[0-9]")):
+        yield Finding("store", "before migration", str(path))
+
+
+def _routes(engine: Engine) -> Iterator[Finding]:
+    from stocktui.engine.routes import check_routes
+
+    if not engine.context.live:
+        raise UsageError("`live` needs the network, so it cannot be given offline or in the sample")
+    for check in check_routes(engine):
+        yield Finding("live", check.route, check.outcome, check.understood)
 
 
 def _sources(engine: Engine) -> Iterator[Finding]:

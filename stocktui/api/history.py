@@ -1,7 +1,8 @@
 """The bars of a symbol or a price file."""
 
 from collections.abc import Iterator
-from itertools import repeat
+from datetime import timedelta
+from itertools import chain, repeat
 
 import msgspec
 import numpy as np
@@ -25,6 +26,7 @@ class BarRow(msgspec.Struct, frozen=True, gc=False):
     close: float
     volume: float | None
     finished: bool
+    source: str
 
 
 class HistoryApi(Api):
@@ -62,4 +64,8 @@ def _rows(whole: Bars, part: slice) -> Iterator[BarRow]:
     *prices, volumes = (np.where(np.isnan(values), np.array(None), values).tolist() for values in figures)
     volumes = [int(volume) if volume is not None and volume.is_integer() else volume for volume in volumes]
     finished = [True] * (len(bars) - 1) + [not bars.unfinished]
-    return map(BarRow, repeat(bars.symbol), as_dates(bars.time, bars.intraday), *prices, volumes, finished)
+    own = len(bars.between(end=bars.backup[1] - timedelta(1))) if bars.backup else len(bars)
+    sources = chain(repeat(bars.source, own), repeat(bars.backup[0] if bars.backup else ""))
+    return map(
+        BarRow, repeat(bars.symbol), as_dates(bars.time, bars.intraday), *prices, volumes, finished, sources
+    )

@@ -10,7 +10,8 @@ from stocktui.api.arguments import Day, File
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.portfolio.lots import Lot
-from stocktui.engine.refresh import catch_up
+from stocktui.engine.refresh import catch_up, require_listed
+from stocktui.engine.runtime import memos
 
 
 class HoldingRow(msgspec.Struct, frozen=True):
@@ -32,6 +33,8 @@ class HoldingRow(msgspec.Struct, frozen=True):
     problem: str | None
     base: str
     cost_currency: str | None
+    source: str | None
+    delay: int | None
 
 
 class AddedLots(msgspec.Struct, frozen=True):
@@ -56,6 +59,8 @@ class HoldingsApi(Api):
         engine, messages = self._engine, self._session.messages()
         catch_up(engine, engine.holdings.symbols(), messages.note)
         catch_up(engine, engine.holdings.rates(), messages.note, bars=False)
+        if loss := memos.loss(engine.context.db, "lots"):
+            messages.fail("holdings", loss)
         return stored_holdings(self._session, messages)
 
     def holdings_add(
@@ -123,10 +128,12 @@ def stored_holdings(session: Session, messages: Messages | None = None) -> Holdi
 
 def add_typed_lot(session: Session, line: str) -> Rows[Lot]:
     """Adds a lot that was typed as a symbol, a quantity, a cost and perhaps a day."""
-    return add_lot(session, session.engine.holdings.parse(line))
-
-
-def add_lot(session: Session, lot: Lot) -> Rows[Lot]:
-    messages = session.messages()
+    messages, lot = session.messages(), session.engine.holdings.parse(line)
+    require_listed(session.engine, lot.symbol, messages.note)
     session.engine.holdings.add([lot])
     return Rows(Lot, [lot], messages)
+
+
+def restore_lot(session: Session, id: int) -> Lot:
+    """Puts back a lot that this session removed."""
+    return session.engine.holdings.restore(id)

@@ -13,7 +13,7 @@ from stocktui.engine.refresh import catch_up
 
 
 class QuoteRow(msgspec.Struct, frozen=True):
-    """A symbol's latest price, in the listing's own unit."""
+    """A symbol's latest price, in the listing's own unit. `delay` is in minutes."""
 
     symbol: str
     price: float
@@ -26,6 +26,7 @@ class QuoteRow(msgspec.Struct, frozen=True):
     state: MarketState
     name: str | None
     source: str
+    delay: int
     fetched: datetime
     timezone: str
 

@@ -29,6 +29,7 @@ class RefreshScheduler:
 
     def __init__(self, session: Session) -> None:
         self.answered = False  # Quotes have been asked for, to whatever end.
+        self._session = session
         self._engine = session.engine
         self._jobs = {name: kind(session.engine) for name, kind in RefreshJob.KINDS.items()}
         self._next = dict.fromkeys(self._jobs, 0.0)
@@ -56,7 +57,11 @@ class RefreshScheduler:
     def step(self, name: str, focus: Focus) -> Refreshed:
         notes: list[str] = []
         changed, rest, unreachable = self._jobs[name].step(focus, notes.append)
-        fired = self._engine.alerts.check(notes.append) if changed else []
+        fired: list[FiredAlert] = []
+        if changed:
+            with self._engine.alerts.check(notes.append) as found:
+                fired = found
+        notes += self._session.untold_notes()
         return Refreshed(changed, notes, fired, "" if self.answered else unreachable, rest)
 
     def finish(self, name: str, result: Refreshed | None) -> None:

@@ -39,14 +39,22 @@ BarTime = Annotated[date, msgspec.Meta(extra_json_schema={"format": "iso-8601"})
 class Messages:
     """One call's notes, each kept once, and its failures."""
 
-    def __init__(self, listener: Note = no_note) -> None:
-        self.notes: dict[str, None] = {}
+    def __init__(self, listener: Note = no_note, untold: Callable[[], Iterable[str]] = tuple) -> None:
         self.failures: list[Failure] = []
+        self._notes: dict[str, None] = {}
         self._listener = listener
+        self._untold = untold
+        self.notes()
+
+    def notes(self) -> list[str]:
+        """The call's own notes, with any that came from elsewhere and have been `untold` until now."""
+        for message in self._untold():
+            self.note(message)
+        return list(self._notes)
 
     def note(self, message: str) -> None:
-        if message not in self.notes:
-            self.notes[message] = None
+        if message not in self._notes:
+            self._notes[message] = None
             self._listener(message)
 
     def fail(self, subject: object, error: object) -> None:
@@ -76,7 +84,7 @@ class Rows(Sequence[R_co]):
         self.row_type = row_type
         self.columns = row_type.__struct_fields__
         self.failures = list(messages.failures) if messages else []
-        self.notes = list(messages.notes) if messages else []
+        self.notes = messages.notes() if messages else []
         self._rows = rows
 
     @overload

@@ -2,7 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -42,7 +44,7 @@ class Session:
         self.mode = mode
         self.remote = remote
         self._listener = listener
-        self._untold: list[str] = []
+        self._untold: deque[str] = deque()
         self.engine = Engine.open(mode, Home.find(home), self._untold.append)  # For `api` alone.
         self._settings_saved = self._settings_time()
 
@@ -80,13 +82,20 @@ class Session:
         return read_settings(self.home)
 
     def messages(self) -> Messages:
-        """A place for one call's notes and failures. The first also has the notes from opening the store."""
+        """A place for one call's notes and failures, and for the store's own notes meanwhile."""
         if self.engine.context.closing.is_set():
             raise Cancelled("this session has been closed")
-        messages, untold, self._untold = Messages(self._listener), self._untold, []
-        for note in untold:
-            messages.note(note)
-        return messages
+        return Messages(self._listener, self.untold_notes)
+
+    def untold_notes(self) -> Iterator[str]:
+        """What the store has said of itself, such as that it was rebuilt. Each note is given once."""
+        with suppress(IndexError):
+            while True:
+                yield self._untold.popleft()
+
+    def last_edit(self) -> object:
+        """A value that changes with any process's edit to lists, alerts, lots, imports or models."""
+        return self.engine.context.db.last_edit()
 
     def close(self) -> None:
         """Ends every wait and every child process."""

@@ -88,20 +88,30 @@ def command(
     """A function for cyclopts, with the use case's parameters and docstring.
 
     `around(run, call, *args, **kwargs)` makes the call itself, to add to it. `flags` changes how some
-    parameters are spelled, and `more` are flags that the use case gathers with `**`.
+    parameters are spelled, and `more` are flags that the use case gathers with `**`. A use case that
+    takes `deliver` has its rows printed through that, so that it knows when they have been.
     """
+    delivers = "deliver" in inspect.signature(use_case).parameters
 
     def run_command(*args: Any, common: Common = Common(), **kwargs: Any) -> None:
         with running(common) as run:
             call = getattr(signatures.owner(use_case)(run.session), use_case.__name__)
+
+            def show(rows: Rows[Any]) -> None:
+                for failure in rows.failures:
+                    say(signatures.with_flags(str(failure), use_case))
+                run.print(rows, draw)
+                sys.stdout.flush()
+
+            if delivers:
+                kwargs["deliver"] = show
             try:
                 rows = around(run, call, *args, **kwargs) if around else call(*args, **kwargs)
             except StocktuiError as error:
                 error.args = (signatures.with_flags(str(error), use_case),)
                 raise
-            for failure in rows.failures:
-                say(signatures.with_flags(str(failure), use_case))
-            run.print(rows, draw)
+            if not delivers:
+                show(rows)
         if rows.failures:
             raise SystemExit(1)
 

@@ -1,21 +1,33 @@
 import os
 import sys
 from collections.abc import Iterator
+from typing import Annotated
 
+from cyclopts import Parameter
 from rich.console import Console
 
 from stocktui.api.doctor import DoctorApi, Finding, failed_start
 from stocktui.api.rows import Rows
 from stocktui.cli import output
 from stocktui.cli.common import Common, running
-from stocktui.errors import StocktuiError
+from stocktui.errors import StocktuiError, UsageError
 
 
-def doctor(*, common: Common = Common()) -> None:
-    """Paths, versions, the store's health, each source's state and the terminal's abilities."""
+def doctor(
+    *, live: Annotated[bool, Parameter(negative=(), show_default=False)] = False, common: Common = Common()
+) -> None:
+    """Paths, versions, the store's health, each source's state and the terminal's abilities.
+
+    Parameters
+    ----------
+    live
+        Instead, try each route to an outside service once, and say whether its answer was understood.
+    """
+    if live and (common.offline or common.demo):
+        raise UsageError("--live needs the network, so it cannot be given with --offline or --demo")
     try:
         with running(common) as run:
-            findings = [*DoctorApi(run.session).doctor(), *_terminal()]
+            findings = [*DoctorApi(run.session).doctor(live=live), *(() if live else _terminal())]
     except StocktuiError as error:
         findings = [*failed_start(error), *_terminal()]
     if common.format == "table":

@@ -9,9 +9,10 @@ from stocktui.engine import sample
 from stocktui.engine.analysis import metrics
 from stocktui.engine.analysis.snapshots import Snapshots
 from stocktui.engine.market.quotes import Quotes
+from stocktui.engine.market.sources.cboe import Cboe
 from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.runtime.context import Context, Mode, Note, no_note
-from stocktui.engine.runtime.database import DamagedStore, Database
+from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.runtime.upstream import Upstream
 from stocktui.engine.watch.lists import Watchlists
@@ -52,7 +53,7 @@ class Engine:
         self.context = context
         self.upstream = Upstream(context)
         self.yahoo = Yahoo(context, self.upstream)
-        self.quotes = Quotes(context, self.yahoo)
+        self.quotes = Quotes(context, self.yahoo, Cboe(context, self.upstream))
         self.snapshots = Snapshots(context, self.quotes)
         self.lists = Watchlists(context)
 
@@ -62,12 +63,7 @@ class Engine:
         settings = read_settings(home)
         if mode == "demo":
             home = replace(home, data=home.data / "sample")
-        try:
-            db = Database(home.store)
-        except DamagedStore as damage:
-            note(str(damage))
-            db = Database(home.store)
-        context = Context(home, settings, mode, db)
+        context = Context(home, settings, mode, Database(home.store, note))
         if mode == "demo":
             sample.enter(context)
         return cls(context)
@@ -78,11 +74,18 @@ class Engine:
         self.upstream.close()
         self.context.db.close()
 
+    def followed(self) -> set[str]:
+        """The symbols that the user watches, holds or has an alert on."""
+        watched = {symbol for each in self.lists.all() for symbol in each.symbols}
+        if not self.context.db.count("watchlists"):  # The first list is only a suggestion until it is used.
+            watched &= self.quotes.stored(list(watched)).keys()
+        return {*watched, *self.holdings.symbols(), *self.alerts.symbols()}
+
     @_Lazy
     def alerts(self) -> "Alerts":
         from stocktui.engine.watch.alerts.service import Alerts
 
-        return Alerts(self.context, self.quotes, self.snapshots)
+        return Alerts(self.context, self.snapshots)
 
     @_Lazy
     def holdings(self) -> "Holdings":
@@ -93,8 +96,9 @@ class Engine:
     @_Lazy
     def prices(self) -> "Prices":
         from stocktui.engine.market.prices import Prices
+        from stocktui.engine.market.sources.nasdaq import Nasdaq
 
-        return Prices(self.context, self.yahoo)
+        return Prices(self.context, self.yahoo, Nasdaq(self.context, self.upstream))
 
     @_Lazy
     def earnings_dates(self) -> "EarningsDates":
@@ -106,7 +110,7 @@ class Engine:
     def imports(self) -> "Imports":
         from stocktui.engine.imports import Imports
 
-        return Imports(self.context, self.prices, self.archive)
+        return Imports(self.context, self.prices, self.quotes, self.archive, self.followed)
 
     @_Lazy
     def archive(self) -> "Archive":

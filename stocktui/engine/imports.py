@@ -1,6 +1,8 @@
 """Keeping a file of prices or of headlines in the store."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -13,12 +15,14 @@ from stocktui.engine.forecast.store import drop_latest
 from stocktui.engine.market import series, symbols
 from stocktui.engine.market import store as market_store
 from stocktui.engine.market.bars import Bars
+from stocktui.engine.market.outline import outlines
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quote import FILE, Quote
+from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.files import read_headlines
 from stocktui.engine.runtime.context import Context, Note, no_note
-from stocktui.errors import StocktuiError, UsageError
+from stocktui.errors import SourceError, StocktuiError, UsageError
 
 
 class Imported(msgspec.Struct, frozen=True):
@@ -34,7 +38,16 @@ class Imported(msgspec.Struct, frozen=True):
 class Imports:
     """Stores users' files of prices and headlines."""
 
-    def __init__(self, context: Context, prices: Prices, archive: Archive) -> None:
+    def __init__(
+        self,
+        context: Context,
+        prices: Prices,
+        quotes: Quotes,
+        archive: Archive,
+        followed: Callable[[], set[str]],
+    ) -> None:
+        self._quotes = quotes
+        self._followed = followed
         self._context = context
         self._prices = prices
         self._archive = archive
@@ -49,7 +62,7 @@ class Imports:
         day_first: bool | None = None,
         note: Note = no_note,
     ) -> list[Imported]:
-        """Stores all of the file, or nothing."""
+        """Stores all of the file, or nothing. It takes another name than a symbol that is followed live."""
         if currency and not re.fullmatch(r"[A-Z]{2}[A-Za-z]", currency):
             raise UsageError(f"'{currency}' is no currency: write it like USD, or GBp for pence")
         if has_columns(path, ("date", "title")) and not has_columns(path, ("date", "close")):
@@ -58,27 +71,33 @@ class Imports:
         if symbol and len(found) > 1:
             raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
         db, now = self._context.db, self._context.now()
+        names = [_symbol(symbol or bars.symbol) for bars in found]
+        followed = sorted((self._followed() & set(names)) - market_store.imported(db).keys())
+        with suppress(SourceError):
+            self._quotes.refresh([name for name in followed if not market_store.quotes(db, [name])])
         done = []
-        with db.write():
-            for bars in found:
-                bars = replace(bars, symbol=_symbol(symbol or bars.symbol))
-                before = market_store.quotes(db, [bars.symbol]).get(bars.symbol)
+        with db.edit():
+            for name, bars in zip(names, found, strict=True):
+                before = market_store.quotes(db, [name]).get(name)
+                provisional = market_store.imported(db).get(
+                    name, name in followed and not self._quotes.unknown(name)
+                )
+                if name in followed and (before or outlines(db, [name])):
+                    note(f"{name} stays live, so the file is kept as {market_store.file_name_for(name)}")
+                    name, provisional = market_store.file_name_for(name), False
+                bars = replace(bars, symbol=name)
                 if not overwrite:
                     bars = self._joined(bars)
-                self._forget(bars.symbol)
-                series.write(db, bars, FILE, now)
-                market_store.write_quotes(
-                    db, [self._quote(bars, currency or (before.currency if before else None), now)]
-                )
+                self._forget(name)
+                quote = self._quote(bars, currency or (before.currency if before else None), now)
+                series.write_imported(db, bars, quote, provisional)
                 done.append(_described(bars))
         return done
 
     def remove(self, symbol: str) -> Imported:
         """Drops a symbol's imported bars. After this it is fetched like any other."""
-        db = self._context.db
-        with db.write():
-            bars = series.read(db, symbol, market_store.imported(db).get(symbol, ""))
-            if bars is None:
+        with self._context.db.edit():
+            if (bars := series.read_imported(self._context.db, symbol)) is None:
                 raise StocktuiError("no bars were imported under that symbol")
             self._forget(symbol)
         return _described(bars)
@@ -96,7 +115,7 @@ class Imports:
         if None in found and not symbol:
             raise UsageError("it has headlines with no symbol: name theirs with `symbol`")
         done, now = [], self._context.now().timestamp()
-        with self._context.db.write():
+        with self._context.db.edit():
             for own, items in found.items():
                 name = _symbol(symbol or own or "")
                 times = [item.published for item in items]
@@ -112,12 +131,11 @@ class Imports:
     def _joined(self, bars: Bars) -> Bars:
         """The file's bars with an earlier import's, if the two agree wherever they overlap."""
         remedy = "import it under another name with `symbol`, or pass `replace`"
-        if (source := series.source_of(self._context.db, bars.symbol)) is None:
+        if (old := series.read_imported(self._context.db, bars.symbol)) is None:
+            if source := series.source_of(self._context.db, bars.symbol):
+                raise StocktuiError(f"{bars.symbol} already has bars from {source}: {remedy}")
             return bars
-        if source != FILE:
-            raise StocktuiError(f"{bars.symbol} already has bars from {source}: {remedy}")
-        old = series.read(self._context.db, bars.symbol, bars.interval)
-        if old:
+        if old.interval == bars.interval:
             old = old.finished()
             _, in_old, in_new = np.intersect1d(old.time, bars.time, return_indices=True)
             if len(in_old) and np.allclose(old.close[in_old], bars.close[in_new], rtol=1e-4):

@@ -10,15 +10,26 @@ from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
 from stocktui.engine.market import intervals
 from stocktui.engine.market import store as market_store
-from stocktui.engine.runtime.context import Note
+from stocktui.engine.market.search import refuse_unknown
+from stocktui.engine.market.sources.protocol import NotListed
+from stocktui.engine.runtime.context import Context, Note
 from stocktui.engine.runtime.database import StoreError
-from stocktui.engine.runtime.upstream import Outage
+from stocktui.engine.runtime.failures import Outage
 from stocktui.errors import SourceError, StocktuiError
 
 _SLICE = 0.5  # Seconds of work on bars between two repaints.
 _FORECASTS = 100  # And at most this many forecasts.
-_WHILE_TRADING = timedelta(minutes=1)  # Between fetches of the chart in view.
-_RETRY = timedelta(minutes=2)  # For a symbol whose own bars failed.
+_FOREMOST = 20  # Symbols whose earnings pages and first news do not wait for spare requests.
+_FIRST_QUOTES = 5  # Requests in one step, for symbols that have had no answer yet.
+_LONG_LIST = (
+    1.2  # How much longer the wait between requests is, when one cannot take every quote that is due.
+)
+# How much sooner a quote's turn comes round if it is on the screen, or is held or has an alert.
+_IN_VIEW, _AT_STAKE = 16, 8
+_INTRADAY = timedelta(minutes=1)  # Between fetches of the chart in view, while its market trades.
+_DAILY = timedelta(minutes=5)  # The same for daily bars. Quotes move the last one in between.
+# The wait after a symbol's bars have failed: with the whole source, by themselves, or as not listed.
+_AFTER_OUTAGE, _RETRY, _AFTER_NOTHING = timedelta(seconds=10), timedelta(minutes=2), timedelta(minutes=30)
 
 
 class Focus(NamedTuple):
@@ -29,6 +40,7 @@ class Focus(NamedTuple):
     charted: Sequence[str] = ()  # The symbols on the chart in view,
     interval: str = "1d"  # and the length of its bars.
     quoted: bool = False  # A quote of the selected symbol is stored.
+    visible: Sequence[str] = ()  # Those of the list that are on the screen.
 
 
 class JobResult(NamedTuple):
@@ -50,6 +62,7 @@ class RefreshJob:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._context = engine.context
+        self._budget = engine.yahoo.budget
 
     def step(self, focus: Focus, note: Note) -> JobResult:
         raise NotImplementedError
@@ -60,13 +73,31 @@ class RefreshJob:
 
     def _followed(self, focus: Focus) -> list[str]:
         """Every symbol to keep fresh, the most wanted first."""
-        engine = self._engine
-        symbols = [focus.selected, *engine.alerts.symbols(), *focus.listed, *engine.holdings.symbols()]
+        symbols = [focus.selected, *focus.charted, *self._at_stake(), *focus.visible, *focus.listed]
         return list(dict.fromkeys(filter(None, symbols)))
+
+    def _at_stake(self) -> list[str]:
+        return [*self._engine.alerts.symbols(), *self._engine.holdings.symbols()]
+
+
+class _Waits:
+    """The things that are being left alone for a while, by a clock that may step either way."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._waits: dict[object, tuple[datetime, timedelta]] = {}
+        self.clear = self._waits.clear
+
+    def start(self, key: object, length: timedelta) -> None:
+        self._waits[key] = self._context.now(), length
+
+    def __contains__(self, key: object) -> bool:
+        start, length = self._waits.get(key, (None, timedelta()))
+        return self._context.age(start) < length
 
 
 class QuotesJob(RefreshJob, name="quotes"):
-    """Fetches the quotes that are due, exchange rates among them."""
+    """Fetches the quotes that are due, with exchange rates: one request a step, however long the list."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -74,20 +105,36 @@ class QuotesJob(RefreshJob, name="quotes"):
 
     def force(self, focus: Focus) -> None:
         self._engine.quotes.forget()
+        self._engine.yahoo.forget_login()
 
     def step(self, focus: Focus, note: Note) -> JobResult:
         quotes, unreachable = self._engine.quotes, ""
         wanted = [*self._followed(focus), *self._engine.holdings.rates()]
-        due = quotes.due(wanted, quotes.stored(wanted))
+        due = self._ranked(quotes.due(wanted, quotes.stored(wanted)), focus)
+        new = [symbol for symbol in due if quotes.waited(symbol) == timedelta.max]
+        loading = bool(new) and self._budget.has_room
         try:
-            quotes.refresh(due)
+            quotes.refresh(new if loading else due, _FIRST_QUOTES if loading else 1, note)
         except SourceError as error:
             unreachable = "" if market_store.any_stored(self._context.db) else str(error)
         known = quotes.stored(wanted)
         before, self._stale = self._stale, {symbol for symbol, quote in known.items() if quote.stale}
-        # A failure is tried again soon. Otherwise the rest stays short enough to notice waking from sleep.
-        rest = min(quotes.until_due(known), 5 if quotes.failing else 15)
+        left = quotes.due(due, known)
+        if quotes.failing_among(wanted):
+            rest = min(quotes.until_due(known), 5)
+        elif loading and any(quotes.waited(symbol) == timedelta.max for symbol in left):
+            rest = 0
+        elif left:
+            rest = _LONG_LIST * self._context.settings.watch.refresh_open
+        else:
+            rest = min(quotes.until_due(known), 15)  # Short enough to notice waking from sleep.
         return JobResult(bool(due) or before != self._stale, rest, unreachable)
+
+    def _ranked(self, due: list[str], focus: Focus) -> list[str]:
+        weights = dict.fromkeys(self._at_stake(), _AT_STAKE)
+        weights |= dict.fromkeys([*filter(None, [focus.selected]), *focus.charted, *focus.visible], _IN_VIEW)
+        waited = self._engine.quotes.waited
+        return sorted(due, key=lambda symbol: -weights.get(symbol, 1) * waited(symbol).total_seconds())
 
 
 class DailyBarsJob(RefreshJob, name="bars"):
@@ -95,7 +142,7 @@ class DailyBarsJob(RefreshJob, name="bars"):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._retries: dict[str, datetime] = {}
+        self._retries = _Waits(engine.context)
         self._forced: set[str] = set()
         self._forecast_from: dict[str, object] = {}  # What each symbol's forecast was last made from.
 
@@ -112,41 +159,49 @@ class DailyBarsJob(RefreshJob, name="bars"):
         outdated: list[str] = []
         for each in listed:
             symbol = each.symbol
-            fetched = (symbol in due or _is_urgent(each, focus)) and self._fetch(symbol, note)
-            basis = (each.bars_fetched, each.quote and each.quote.reports, self._context.settings.forecast)
-            if fetched or (each.bars_fetched and self._forecast_from.get(symbol) != basis):
+            tried = (symbol in due or _is_urgent(each, focus)) and self._may_fetch(symbol, focus)
+            if tried:
+                self._fetch(symbol, note)
+                (each,) = engine.snapshots.of([symbol])
+            basis = (each.series, each.quote and each.quote.reports, self._context.settings.forecast)
+            if each.series and self._forecast_from.get(symbol) != basis:
                 self._forecast_from[symbol] = basis
                 outdated.append(symbol)
-                if symbol == focus.selected or len(outdated) == _FORECASTS or time.monotonic() > deadline:
+                if symbol == focus.selected or len(outdated) == _FORECASTS:
                     break
-        # Past earnings only sharpen a forecast, so they wait until every symbol has one.
-        outdated = outdated or self._fetch_earnings(wanted, deadline)
-        if not outdated:
-            return JobResult(False, 10 if self._retries else 30)
+            if (tried or outdated) and time.monotonic() > deadline:
+                break
+        else:
+            # Past earnings only sharpen a forecast, so they wait until every symbol has one.
+            outdated = outdated or self._fetch_earnings(wanted, deadline)
+            if not outdated:
+                return JobResult(False, 10 if due else 30)
         engine.forecasts.refresh(outdated)  # Where there can be none, the screens say why.
-        return JobResult(True, 0)
+        return JobResult(bool(outdated), 0)
 
-    def _fetch(self, symbol: str, note: Note) -> bool:
-        now = self._context.now()
-        if self._retries.get(symbol, now) > now:
-            return False
+    def _may_fetch(self, symbol: str, focus: Focus) -> bool:
+        affordable = symbol == focus.selected or self._budget.has_room
+        return self._context.live and affordable and symbol not in self._retries
+
+    def _fetch(self, symbol: str, note: Note) -> None:
         self._forced.discard(symbol)
         try:
             self._engine.prices.refresh(symbol, note=note)
         except StoreError:
             raise
         except StocktuiError as error:
-            self._retries[symbol] = now if isinstance(error, Outage) else now + _RETRY
-            return False
-        self._retries.pop(symbol, None)
-        return True
+            self._retries.start(symbol, _wait_after(error))
 
     def _fetch_earnings(self, wanted: Sequence[str], deadline: float) -> list[str]:
         fetched = []
         with suppress(SourceError):
-            for symbol in self._engine.earnings_dates.due(wanted):
-                self._engine.earnings_dates.refresh(symbol)
+            for symbol in self._engine.earnings_dates.due(
+                wanted if self._budget.has_spare else wanted[:_FOREMOST]
+            ):
+                if not (self._budget.has_room if symbol in wanted[:_FOREMOST] else self._budget.has_spare):
+                    break
                 fetched.append(symbol)
+                self._engine.earnings_dates.refresh(symbol)
                 if time.monotonic() > deadline:
                     break
         return fetched
@@ -157,10 +212,10 @@ class IntradayBarsJob(RefreshJob, name="intraday"):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._due: dict[tuple[str, str], datetime] = {}
+        self._fresh = _Waits(engine.context)
 
     def force(self, focus: Focus) -> None:
-        self._due.clear()
+        self._fresh.clear()
 
     def step(self, focus: Focus, note: Note) -> JobResult:
         if not self._context.live or not intervals.is_intraday(focus.interval):
@@ -168,16 +223,17 @@ class IntradayBarsJob(RefreshJob, name="intraday"):
         changed, at_rest = False, timedelta(seconds=self._context.settings.watch.refresh_closed)
         for each in self._engine.snapshots.of(focus.charted):
             key = (each.symbol, focus.interval)
-            if self._due.get(key, each.taken) > each.taken:
+            if key in self._fresh or not (each.symbol == focus.selected or self._budget.has_room):
                 continue
             try:
                 self._engine.prices.refresh(*key)
             except Outage:
                 break  # The source's own pause says when to ask again.
-            except StocktuiError:
-                self._due[key] = each.taken + _RETRY
+            except StocktuiError as error:
+                self._fresh.start(key, _wait_after(error))
             else:
-                self._due[key], changed = each.taken + (_WHILE_TRADING if each.trading else at_rest), True
+                self._fresh.start(key, _INTRADAY if each.trading else at_rest)
+                changed = True
         return JobResult(changed, 5)
 
 
@@ -188,6 +244,7 @@ class NewsJob(RefreshJob, name="news"):
         super().__init__(engine)
         self._scored_with: dict[str, object] = {}  # The settings under which each symbol was last scored.
         self._forced: str | None = None
+        self._polls = 0
 
     def force(self, focus: Focus) -> None:
         self._forced = focus.selected
@@ -205,17 +262,26 @@ class NewsJob(RefreshJob, name="news"):
                 self._scored_with[symbol] = settings
                 changed |= engine.archive.score_pending(symbol, newest=60) > 0
         trading = any(quote.state != "closed" for quote in engine.quotes.stored(wanted).values())
-        turn = engine.poller.next(selected, wanted, trading)
+        may_poll = self._budget.has_room if self._polls < _FOREMOST else self._budget.has_spare
+        turn = engine.poller.next(selected, wanted if may_poll else (), trading)
         if turn is None:
             return JobResult(changed, 5)
+        self._polls += 1
         engine.poller.poll(turn, social=turn == selected)
         return JobResult(True, 0)
 
 
 def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = True) -> None:
     """Fetches quotes and, with `bars`, daily bars and their forecasts, all at once. A failure is a note."""
+    engine.context.db.retrying(lambda: _catch_up(engine, symbols, note, bars))
+
+
+def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) -> None:
     try:
-        engine.quotes.refresh(symbols)
+        # A program that asks in a tight loop comes to get the quotes of a moment ago.
+        engine.quotes.refresh(
+            symbols if engine.yahoo.budget.has_room else engine.quotes.outdated(symbols), note=note
+        )
     except SourceError as error:
         note(str(error))
     if bars and symbols:
@@ -223,17 +289,38 @@ def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = Tr
         due = set(engine.prices.due(symbols))
         for each in listed:
             try:
-                if each.symbol in due or not each.near_stored_closes:
+                if each.symbol in due or not (each.near_stored_closes and each.split_consistent):
                     engine.prices.refresh(each.symbol, note=note)
             except StocktuiError as error:
                 note(f"{each.symbol}: {error}")
         engine.forecasts.refresh(symbols)
 
 
+def require_listed(engine: Engine, symbol: str, note: Note) -> None:
+    """Fetches a symbol's quote, and raises if the source says that there is no such symbol."""
+    catch_up(engine, [symbol], note, bars=False)
+    refuse_unknown(engine.context, engine.yahoo, engine.quotes, symbol)
+
+
+def _wait_after(error: StocktuiError) -> timedelta:
+    return (
+        _AFTER_OUTAGE
+        if isinstance(error, Outage)
+        else _AFTER_NOTHING
+        if isinstance(error, NotListed)
+        else _RETRY
+    )
+
+
 def _is_urgent(snapshot: SymbolSnapshot, focus: Focus) -> bool:
-    """Whether bars are wanted before the next bell: for the chart in view, or since a quote has left them."""
-    if snapshot.quote is None or snapshot.quote.stale or snapshot.bars_fetched is None:
+    """Whether bars are wanted before they are due: for the chart in view, or since a quote has left them."""
+    quote, series = snapshot.quote, snapshot.series
+    if quote is None or series is None or (quote.stale and not quote.doubted):
         return False
-    watched = snapshot.symbol == focus.selected and snapshot.trading
-    aged = snapshot.taken - snapshot.bars_fetched > _WHILE_TRADING
-    return aged and (watched or not snapshot.split_consistent)
+    age = snapshot.taken - series.updated
+    if not snapshot.split_consistent:
+        return age > (
+            _INTRADAY if series.updated < quote.time and not snapshot.suspected_split else 3 * _DAILY
+        )
+    in_view = snapshot.trading and snapshot.symbol in (focus.selected, *focus.charted)
+    return in_view and age > (_DAILY if series.last_day == quote.day else _INTRADAY)

@@ -1,9 +1,11 @@
 """The bundled sample: real prices up to one day, in a store of its own, with the clock stopped there."""
 
 import tomllib
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from stocktui.engine.market import split_events
 from stocktui.engine.market import store as market_store
 from stocktui.engine.market.quote import SAMPLE, Quote
 from stocktui.engine.runtime import memos
@@ -17,10 +19,16 @@ _FILES = Path(__file__).parent.parent / "assets" / "sample"
 def enter(context: Context) -> None:
     """Stops the clock, and fills the store the first time."""
     context.now = lambda: CLOSE
-    if not memos.get(context.db, "sample", bool):
-        with context.db.write():
+    db = context.db
+
+    def fill() -> None:
+        with db.write():
             _fill(context)
-            memos.put(context.db, "sample", True)
+            memos.put(db, "sample", True)
+
+    # Its prices are caches like any other, and a damaged store loses them.
+    if not memos.get(db, "sample", bool) or not db.count("series") or not db.count("quotes"):
+        db.retrying(fill)
 
 
 def _fill(context: Context) -> None:
@@ -39,7 +47,7 @@ def _fill(context: Context) -> None:
             *prices, volume = figures[symbol].cumsum(axis=1)
             columns = {name: values / 10_000 for name, values in zip(PRICES, prices, strict=True)}
             bars = Bars.of(symbol, "1d", figures["days"], volume=volume, **columns)
-            series.write(context.db, bars, SAMPLE, CLOSE)
+            series.write(context.db, replace(bars, source=SAMPLE), CLOSE)
             reports = tuple((time, False) for time in company["earnings"])
             quote = Quote(
                 symbol,
@@ -57,12 +65,15 @@ def _fill(context: Context) -> None:
                 reports=reports[-2:],
             )
             market_store.write_quotes(context.db, [quote])
-            market_store.add_splits(context.db, symbol, company["splits"])
+            split_events.write(
+                context.db, symbol, split_events.reconciled([], company["splits"], CLOSE.date(), CLOSE)
+            )
             market_store.add_earnings(context.db, symbol, reports)
             items = [
                 FeedItem(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
             ]
             archive.add(symbol, items)
             archive.score_pending(symbol)
-    lists = Watchlists(context)
-    lists.change(lists.current().name, lambda _: Watchlist("Sample", tuple(companies)))
+    if not context.db.count("watchlists"):
+        lists = Watchlists(context)
+        lists.change(lists.current().name, lambda _: Watchlist("Sample", tuple(companies)))

@@ -32,7 +32,7 @@ class Stocktui(App[None], inherit_bindings=False):
         # Textual picks its filter for NO_COLOR here, and the one for full colour would turn all to black.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
-        self._notes = session.messages().notes
+        self._notes = session.messages().notes()
         tabs = {name: page.digit for name, page in pages.PAGES.items()}
         self.state = AppState(self, session, tabs, self._changed)
         self._settings_reader = SerialWorker(self, "settings")

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 import time
 from datetime import UTC, datetime, timedelta
@@ -144,3 +145,41 @@ def test_the_command_gets_json_and_no_shell(stocktui, home, tmp_path, check, las
         "kind": "above",
         "price": last,
     }
+
+
+def test_an_alert_is_delivered_though_its_check_was_killed_during_the_command(
+    stocktui, home, tmp_path, check
+):
+    started = tmp_path / "started"
+    hook = f"import os; f = open({str(started)!r}, 'a'); f.tell() or os.kill(os.getppid(), 9); f.write('x')"
+    (home / "config.toml").write_text(f"[alerts]\ncommand = {json.dumps([sys.executable, '-c', hook])}\n")
+    stocktui("alerts", "add", "AAPL", "above", "1")
+    assert subprocess.run([sys.executable, "-m", "stocktui", "alerts", "check"]).returncode == -9
+    while not started.read_text():  # The command outlives the check that it killed.
+        time.sleep(0.01)
+    assert (len(check()), check(), started.read_text()) == (1, [], "xx")
+    assert len(stocktui("alerts", "history", "--format", "json").rows) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("alerts add APPL above 5", "did you mean AAPL?"),
+        ("holdings add APPL 1 5", "did you mean AAPL?"),
+        ("alerts add BRK.B range --offline", "did you mean BRK-B?"),
+        ("holdings add BRK.B 1 5", "did you mean BRK-B?"),
+        ("alerts add AAPL below -5", "above 0"),
+        ("alerts add aapl 1,000", "already has that alert"),
+    ],
+)
+def test_what_could_only_wait_for_ever_is_refused(stocktui, yahoo, command, reason):
+    stocktui("alerts", "add", "AAPL", "above", "1000")
+    result = stocktui(*command.split())
+    assert (result.code, reason in result.err) == (1, True), result.err
+
+
+def test_an_alert_that_is_put_back_does_not_fire_again(stocktui, engine, check):
+    stocktui("alerts", "add", "AAPL", "above", "1")
+    assert len(check()) == 1
+    removed = engine.alerts.remove(1)
+    assert (engine.alerts.restore(1), check()) == (removed, [])

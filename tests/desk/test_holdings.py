@@ -74,6 +74,7 @@ def test_a_bad_row_is_named_and_nothing_is_added(stocktui, tmp_path):
         ("Symbol,Shares,Price,Cost\nA,10,250,180", [(10, 180, None)]),
         ("Symbol,Shares,Price,Cost\nA,10,250,1800", "looks like a total"),
         ("Symbol,Action,Quantity,Price\nA,Dividend,10,5", "line 2"),
+        ("Symbol,Shares,Cost\nA,1e306,5\nA,1e306,6", "at most"),
         ("Symbol,Shares,Cost,Date\nA,10,5,2099-01-01", "future"),
     ],
 )

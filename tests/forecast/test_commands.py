@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -126,7 +127,7 @@ def test_evaluate_counts_only_bars_after_the_cutoff(stocktui, written):
 
 
 def test_heavy_libraries_stay_out_of_the_process(offline):
-    series.write(offline.context.db, wander().bars, "Yahoo", offline.context.now())
+    series.write(offline.context.db, replace(wander().bars, source="Yahoo"), offline.context.now())
     offline.forecasts.latest("WALK")  # Builds the calendar, which takes pandas once a month.
     code = """
 import sys

@@ -26,7 +26,7 @@ def keep(offline):
 
     def write(history, day=FRIDAY):
         offline.context.now = lambda: datetime(day.year, day.month, day.day, 23, tzinfo=UTC)
-        series.write(offline.context.db, history.bars, "Yahoo", offline.context.now())
+        series.write(offline.context.db, replace(history.bars, source="Yahoo"), offline.context.now())
 
     return write
 

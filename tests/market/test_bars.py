@@ -68,11 +68,12 @@ def test_a_switch_from_pence_to_pounds_is_repaired_and_told(stocktui, yahoo):
     assert "X.L" in result.err
 
 
-def test_a_last_row_with_a_dividend_and_no_prices_is_dropped(stocktui, yahoo):
+def test_a_last_row_with_a_dividend_and_no_prices_is_dropped_if_the_quote_is_older_too(stocktui, yahoo):
     listing = yahoo.listings["AAPL"]
     sound = listing.bars["close"].tolist()[:-1]
     listing.bars.loc[listing.bars.index[-1], PRICES] = np.nan
     listing.dividends = {listing.bars.index[-1]: 0.25}
+    listing.quote["regularMarketTime"] = listing.stamps(listing.bars.index[-2:])[0]
     assert closes(history(stocktui, "AAPL")) == sound
 
 
@@ -123,7 +124,7 @@ def test_longer_bars_keep_the_extremes_the_volume_and_the_last_close(calendar_ca
     assert bars.volume.sum() == daily.volume.sum()
 
 
-def test_bars_are_due_after_each_bell_and_not_between(engine):
+def test_bars_are_due_after_each_close_and_not_between(engine):
     def due_at(*moment):
         engine.context.now = lambda: datetime(2026, 3, *moment, tzinfo=UTC)
         due = engine.prices.due(["AAPL"])
@@ -132,7 +133,7 @@ def test_bars_are_due_after_each_bell_and_not_between(engine):
         return bool(due)
 
     times = [(5, 12), (5, 14), (5, 15), (5, 20), (5, 21, 2), (5, 21, 10), (5, 21, 30), (6, 9)]
-    assert [due_at(*time) for time in times] == [True, False, True, False, True, False, True, False]
+    assert [due_at(*time) for time in times] == [True, False, False, False, True, False, True, False]
 
 
 def test_earnings_come_from_the_quote_and_the_calendar_page(engine, yahoo):

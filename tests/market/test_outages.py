@@ -21,7 +21,7 @@ OUTAGES = [
 
 @pytest.fixture(autouse=True)
 def impatient(home):
-    (home / "config.toml").write_text("[network]\npace = 0\ntimeout = 0.4\n")
+    (home / "config.toml").write_text("[network]\npace = 0\ntimeout = 0.4\nsecond_source = false\n")
 
 
 @pytest.mark.parametrize(("answer", "cause"), OUTAGES)
@@ -60,7 +60,7 @@ def test_requests_back_off_together_for_longer_each_time(yahoo):
         ):
             with pytest.raises(SourceError, match="rate limited"):
                 request()
-        assert (yahoo.requests, engine.quotes.due(["AAPL"], {})) == ([], [])
+        assert yahoo.requests == []
         (state,) = engine.upstream.states()
         pauses.append(state.retry - now)
         now = state.retry

@@ -93,6 +93,7 @@ def test_open_markets_are_due_soon_and_closed_ones_seldom(engine, yahoo):
     assert due_after(hours=9) == ["AAPL", "MSFT"]
     engine.quotes.refresh(["AAPL", "MSFT"])  # As on waking from sleep: once is enough.
     assert due_after(hours=9, seconds=1) == []
+    assert due_after(days=-1) == ["AAPL", "MSFT"]  # The clock has stepped back.
 
 
 @pytest.mark.parametrize("price", [None, 0, float("nan"), "12"])

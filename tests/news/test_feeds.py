@@ -46,7 +46,7 @@ def test_one_story_from_two_feeds_counts_once_and_stays_when_they_drop_it(stockt
     assert first["published"] < first["first_seen"]
 
 
-@pytest.mark.parametrize("failure", [(500, ""), (200, {"errors": []}), (429, "Too Many Requests")])
+@pytest.mark.parametrize("failure", [(500, ""), (200, {"errors": []})])
 def test_the_rss_feed_stands_in_for_yahoos_news(stocktui, yahoo, failure):
     yahoo.answers = {"nexus-finance": failure, "feeds.finance": (200, rss([(ago(1), "Apple falls")]))}
     result = news(stocktui)

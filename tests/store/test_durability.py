@@ -10,7 +10,8 @@ from contextlib import closing
 import pytest
 
 from stocktui.engine.engine import Engine
-from stocktui.engine.runtime.database import MIGRATIONS, DamagedStore, Database
+from stocktui.engine.runtime.database import Database
+from stocktui.engine.runtime.schema import MIGRATIONS
 
 # Adds lots in pairs, and prints the count after each commit.
 WRITER = """
@@ -81,24 +82,6 @@ def test_a_file_that_is_no_store_is_set_aside_and_the_user_told_where(stocktui, 
     assert str(kept) in result.err
 
 
-def test_damage_that_shows_only_later_is_set_aside_once(tmp_path):
-    path = tmp_path / "store.sqlite"
-    with Database(path).write() as connection:
-        connection.executemany("INSERT INTO memos VALUES (?, ?)", ((str(n), "x" * 500) for n in range(500)))
-    connection.close()
-    with path.open("r+b") as file:
-        file.seek(path.stat().st_size // 2)
-        file.write(b"\xff" * 40_000)
-    first, second = Database(path), Database(path)
-    for db in (first, second):
-        with pytest.raises(DamagedStore):
-            db.read("SELECT * FROM memos")
-        with db.write() as connection:
-            connection.execute("INSERT INTO memos VALUES (hex(randomblob(8)), '1')")
-    assert len(first.read("SELECT * FROM memos")) == 2
-    assert len(list(tmp_path.glob("*.damaged-*[0-9]"))) == 1
-
-
 def test_a_store_from_a_newer_release_is_refused_untouched(stocktui, home):
     with closing(sqlite3.connect(home / "store.sqlite")) as connection:
         connection.execute("PRAGMA user_version = 99")
@@ -112,13 +95,13 @@ def test_a_migration_keeps_the_data_or_else_changes_nothing(tmp_path):
     path, steps = tmp_path / "store.sqlite", tmp_path / "migrations"
     steps.mkdir()
     (steps / "1").symlink_to(MIGRATIONS / "1")
-    with Database(path, steps).write() as connection:
+    with Database(path, migrations=steps).write() as connection:
         connection.execute("INSERT INTO memos VALUES ('kept', '1')")
     (steps / "2").mkdir()
     (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new';\nSELECT * FROM missing;\n")
     with pytest.raises(Exception, match="missing"):
-        Database(path, steps)
+        Database(path, migrations=steps)
     assert sqlite3.connect(path).execute("SELECT * FROM memos").fetchall() == [("kept", "1")]
     (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new;\n';")
-    db = Database(path, steps)
+    db = Database(path, migrations=steps)
     assert (db.version, db.read("SELECT * FROM memos")) == (2, [("kept", "1", "new;\n")])

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from stocktui.engine.engine import Engine
-from stocktui.engine.market import series
 from stocktui.engine.training import recipes
 
 
@@ -35,7 +34,7 @@ def test_a_store_of_format_1(first):
         ("Second", ("MINE", "ACME")),
     ]
     assert [len(first.prices.stored(symbol)) for symbol in ("ACME", "MINE")] == [330, 30]
-    assert [series.source_of(first.context.db, name) for name in ("ACME", "MINE")] == ["Yahoo", "file"]
+    assert [first.prices.stored(name).source for name in ("ACME", "MINE")] == ["Yahoo", "file"]
     assert [quote.source for quote in first.quotes.stored(["ACME", "MINE"]).values()] == ["Yahoo", "file"]
     history = first.forecasts.history("ACME")
     assert (history.bars.when(-1), history.bars.close[-1], len(history.earnings)) == (

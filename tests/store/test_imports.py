@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from tests.replay import walk
@@ -71,3 +72,32 @@ def test_every_real_download_can_be_imported(stocktui, real_data):
         result = stocktui("import", path, "--replace", "--format", "json")
         assert result.code == 0, result.err
         assert len(stored(stocktui, result.rows[0]["symbol"])) == result.rows[0]["count"]
+
+
+@pytest.mark.parametrize("fetched_before", [True, False])
+@pytest.mark.parametrize("offline", [[], ["--offline"]])
+def test_a_symbol_that_is_followed_stays_live_and_the_file_takes_another_name(
+    stocktui, yahoo, prices, fetched_before, offline
+):
+    stocktui("holdings", "add", "AAPL", "1", "1", "--offline")
+    if fetched_before:
+        stocktui("holdings")
+    result = stocktui("import", prices(walk(20, seed=9), "AAPL.csv"), "--replace", *offline)
+    held = stocktui("holdings", "--format", "json")
+    assert "FILE_AAPL" in result.err + held.err
+    assert (held.rows[0]["value"], held.rows[0]["stale"]) == (
+        yahoo.listings["AAPL"].bars["close"].iloc[-1],
+        False,
+    )
+    assert (len(stored(stocktui, "AAPL")), len(stored(stocktui, "FILE_AAPL"))) == (400, 20)
+    assert stocktui("quote", "FILE_AAPL", "--format", "json").rows[0]["source"] == "file"
+
+
+def test_a_followed_name_that_no_source_lists_is_the_files_own(stocktui, yahoo, prices):
+    stocktui("holdings", "add", "MINE", "2", "1", "--offline")
+    minutes = walk(500).set_axis(
+        pd.date_range("2024-01-02 14:30", periods=500, freq="min", tz="UTC", name="date")
+    )
+    assert stocktui("import", prices(minutes), "--currency", "USD").code == 0
+    (lot,) = stocktui("holdings", "--format", "json").rows
+    assert (lot["value"], lot["problem"]) == (2 * minutes["close"].iloc[-1], None)

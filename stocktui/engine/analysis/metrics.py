@@ -66,6 +66,7 @@ METRICS = (
     Metric("time", "time", "The time of the last trade", _quoted("time")),
     Metric("stale", "flag", "The source has not just confirmed the price", _quoted("stale")),
     Metric("source", "text", "Where the price came from", _quoted("source")),
+    Metric("delay", "count", "Minutes by which the price is late", _quoted("delay")),
     Metric(
         "unusual",
         "sigma",

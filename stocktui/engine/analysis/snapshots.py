@@ -8,9 +8,10 @@ import msgspec
 
 from stocktui.engine.forecast import store as forecast_store
 from stocktui.engine.forecast.result import ForecastSummary
-from stocktui.engine.market import store as market_store
-from stocktui.engine.market.continuity import as_split
-from stocktui.engine.market.quote import Quote
+from stocktui.engine.market import split_events
+from stocktui.engine.market.continuity import may_be_split, split_between
+from stocktui.engine.market.outline import SeriesOutline, outlines
+from stocktui.engine.market.quote import CBOE, FILE, Quote
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.news import store as news_store
 from stocktui.engine.news.headline import Mood
@@ -25,11 +26,20 @@ class SymbolSnapshot(msgspec.Struct, frozen=True):
     symbol: str
     taken: datetime
     quote: Quote | None
-    recent: Sequence[float]  # Daily closes.
-    bars_fetched: datetime | None
+    series: SeriesOutline | None
     forecast: ForecastSummary | None
     mood: Mood | None
     unknown: bool  # The source has answered that it does not list the symbol.
+    suspected_split: bool
+
+    @property
+    def recent(self) -> Sequence[float]:
+        """The last daily closes."""
+        return self.series.recent if self.series else ()
+
+    @property
+    def bars_fetched(self) -> datetime | None:
+        return self.series.updated if self.series else None
 
     @property
     def name(self) -> str:
@@ -54,14 +64,22 @@ class SymbolSnapshot(msgspec.Struct, frozen=True):
 
         A price far from the bars is a split or a crash, and only bars fetched since can tell which.
         """
-        quote = self.quote
-        if quote is None or self.bars_fetched is None:
+        quote, series = self.quote, self.series
+        if quote is None or series is None or quote.doubted or self.suspected_split:
+            return False
+        if quote.source == FILE:
+            return True
+        before = series.recent[-2:-1] if series.last_day == quote.day else []
+        if any(split_between(close, quote.previous_close) for close in before):
             return False
         base = quote.previous_close or quote.price
-        return self.near_stored_closes or (
-            self.bars_fetched >= quote.time + timedelta(minutes=quote.delay)
-            and not any(as_split(close / base) for close in self.recent[-3:] if close)
-        )
+        if quote.source == CBOE:  # No second source lists splits, so a move that may be one has to wait.
+            in_step = any(math.isclose(base, close, rel_tol=0.15) for close in self.recent[-2:])
+            return in_step and not may_be_split(base / quote.price)
+        if self.near_stored_closes:
+            return True
+        fetched_since = series.updated >= quote.time + timedelta(minutes=quote.delay)
+        return fetched_since and not any(split_between(close, base) for close in self.recent[-3:])
 
     @property
     def current_forecast(self) -> ForecastSummary | None:
@@ -111,7 +129,8 @@ class Snapshots:
 
     def of(self, symbols: Sequence[str]) -> list[SymbolSnapshot]:
         db, now = self._context.db, self._context.now()
-        known, outlines = self._quotes.stored(symbols), market_store.outlines(db, symbols)
+        series, suspected = outlines(db, symbols), split_events.suspected(db, symbols)
+        known = self._quotes.stored(symbols, series)
         summaries = forecast_store.summaries(db, symbols)
         moods = news_store.moods(db, symbols, int(now.timestamp()) - 86_400)
         return [
@@ -119,11 +138,11 @@ class Snapshots:
                 symbol,
                 now,
                 known.get(symbol),
-                outlines[symbol].recent if symbol in outlines else (),
-                outlines[symbol].updated if symbol in outlines else None,
+                series.get(symbol),
                 summaries.get(symbol),
                 moods.get(symbol),
                 self._quotes.unknown(symbol),
+                symbol in suspected,
             )
             for symbol in symbols
         ]

@@ -4,6 +4,7 @@ import csv
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
 from stocktui.engine.runtime.text import as_text, printable
@@ -18,12 +19,18 @@ def write_table(file: TextIO, columns: Sequence[str], rows: Iterable[Iterable[An
 
 def save_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Path:
     """Writes a new file that only its owner can read, since a table can show what they hold."""
+    if os.path.lexists(path):
+        raise StocktuiError(f"{path} is already there: choose another name")
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    except FileExistsError:
-        raise StocktuiError(f"{path} is already there: choose another name") from None
-    with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
-        write_table(file, columns, rows)
+        # It gets its name only once it is whole, since part of a table would read as well as all of it.
+        with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+            draft = Path(folder, "table")
+            draft.touch(0o600)
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                write_table(file, columns, rows)
+            draft.rename(path)
+    except OSError as error:
+        raise StocktuiError(f"cannot save {path}: {error.strerror}") from None
     return path.absolute()
 
 

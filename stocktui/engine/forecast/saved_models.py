@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 
+from stocktui.engine.forecast import store
 from stocktui.engine.forecast.result import BUILT_IN, DEFAULT
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Note, no_note
@@ -128,8 +129,9 @@ def write(path: Path, saved: SavedModel) -> None:
         )
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
         try:
+            draft.touch(0o600)
             with draft.open("wb") as file:
                 with zipfile.ZipFile(file, "w") as archive:
                     for name, content in parts.items():
@@ -175,16 +177,17 @@ class SavedModels:
 
     def add(self, name: str, saved: SavedModel) -> SavedModel:
         """Saves a model under `name` or, if that is taken, `name-2` and so on. None is ever overwritten."""
-        with self._db.write():  # As a lock: another process may want the same name.
+        with self._db.edit():  # As a lock: another process may want the same name.
             name = next(filter(self.is_free, (name if n == 1 else f"{name}-{n}" for n in count(1))))
             saved = replace(saved, card=msgspec.structs.replace(saved.card, name=name))
+            store.retire(self._db, name)
             write(self.path(name), saved)
         return saved
 
     def delete(self, name: str) -> None:
         """Deletes a model. Symbols that used it go back to the default."""
         path = self._existing(name)
-        with self._db.write() as connection:
+        with self._db.edit() as connection:
             connection.execute("DELETE FROM chosen_models WHERE model = ?", [name])
             try:
                 path.unlink()
@@ -196,13 +199,13 @@ class SavedModels:
             raise StocktuiError(
                 f"{name} was trained on {interval} bars, and a symbol's own forecast is daily"
             )
-        with self._db.write() as connection:
+        with self._db.edit() as connection:
             connection.execute(
                 "INSERT OR REPLACE INTO chosen_models (symbol, model) VALUES (?, ?)", [symbol.upper(), name]
             )
 
     def stop_using(self, symbol: str) -> None:
-        with self._db.write() as connection:
+        with self._db.edit() as connection:
             connection.execute("DELETE FROM chosen_models WHERE symbol = ?", [symbol.upper()])
 
     def chosen(self) -> dict[str, str]:

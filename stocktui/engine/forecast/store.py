@@ -3,14 +3,14 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from itertools import count
 from typing import NamedTuple
 
 import msgspec
 
 from stocktui.engine.forecast.result import Forecast, ForecastSummary
 from stocktui.engine.runtime.database import Database
-
-_SUMMARY = msgspec.json.Decoder(ForecastSummary)
+from stocktui.engine.runtime.decoding import decoded
 
 
 class Issued(NamedTuple):
@@ -27,13 +27,15 @@ def summaries(db: Database, symbols: Sequence[str]) -> dict[str, ForecastSummary
         "SELECT symbol, glance FROM latest_forecasts WHERE symbol IN (SELECT value FROM json_each(?))",
         (json.dumps(symbols),),
     )
-    return {symbol: _SUMMARY.decode(text) for symbol, text in rows}
+    return decoded(rows, ForecastSummary)
 
 
 def latest(db: Database, symbol: str, stamp: str) -> Forecast | None:
     """A symbol's forecast as last computed, if that was under this `stamp`."""
-    rows = db.read("SELECT forecast FROM latest_forecasts WHERE symbol = ? AND stamp = ?", (symbol, stamp))
-    return msgspec.json.decode(rows[0][0], type=Forecast) if rows else None
+    rows = db.read(
+        "SELECT symbol, forecast FROM latest_forecasts WHERE symbol = ? AND stamp = ?", (symbol, stamp)
+    )
+    return decoded(rows, Forecast).get(symbol) if summaries(db, [symbol]) else None
 
 
 def keep_latest(db: Database, stamp: str, summary: ForecastSummary, forecast: Forecast) -> None:
@@ -60,6 +62,16 @@ def issue(db: Database, source: str, forecast: Issued, now: datetime) -> None:
         )
 
 
+def retire(db: Database, model: str) -> None:
+    """Moves the live record of a deleted model to a name that no model can have, to free its own."""
+    with db.edit() as connection:
+        names = {name for (name,) in connection.execute("SELECT DISTINCT model FROM issued_forecasts")}
+        retired = next(
+            name for n in count(1) if (name := f"{model} (deleted{f' {n}' if n > 1 else ''})") not in names
+        )
+        connection.execute("UPDATE issued_forecasts SET model = ? WHERE model = ?", (retired, model))
+
+
 def issued(db: Database, source: str) -> list[Issued]:
     """The live record of a symbol or a file, oldest first."""
     rows = db.read(
@@ -69,8 +81,8 @@ def issued(db: Database, source: str) -> list[Issued]:
 
 
 def estimate(db: Database, sample: str) -> list[float] | None:
-    rows = db.read("SELECT parameters FROM estimates WHERE sample = ?", (sample,))
-    return msgspec.json.decode(rows[0][0], type=list[float]) if rows else None
+    rows = db.read("SELECT sample, parameters FROM estimates WHERE sample = ?", (sample,))
+    return decoded(rows, list[float]).get(sample)
 
 
 def keep_estimates(db: Database, estimates: Mapping[str, list[float]]) -> None:

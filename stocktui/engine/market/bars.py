@@ -1,5 +1,6 @@
 """A symbol's price history at one interval."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from stocktui.engine.market import intervals
+from stocktui.engine.market.quote import FILE
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -41,9 +43,12 @@ class Bars:
     interval: str
     rows: NDArray[np.void]
     unfinished: bool = False  # The last bar was still forming when it was read.
+    calendar: str | None = None  # Its calendar's name, if a source has said where it trades.
+    source: str = FILE
+    backup: tuple[str, date] | None = None  # A second source, and the day from which the bars are its own.
 
     @classmethod
-    def of(cls, symbol: str, interval: str, time: ArrayLike, **columns: ArrayLike) -> "Bars":
+    def of(cls, symbol: str, interval: str, time: ArrayLike | Sequence[date], **columns: ArrayLike) -> "Bars":
         time = np.asarray(time, ROW["time"])
         rows = np.zeros(len(time), ROW)
         for name, values in (dict.fromkeys((*PRICES, "volume"), np.nan) | columns | {"time": time}).items():

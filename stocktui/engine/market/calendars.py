@@ -13,21 +13,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine.market import intervals, symbols
-from stocktui.engine.market.bars import ONE_DAY, Bars, Times
+from stocktui.engine.market import intervals, sessions, symbols
+from stocktui.engine.market.bars import ONE_DAY, Bars, Times, day_span
+from stocktui.engine.market.sources.protocol import TradingHours
 
-_SESSION = np.dtype([("day", "<M8[D]"), ("open", "<M8[s]"), ("close", "<M8[s]")])
-_FIRST_DAY = date(1990, 1, 1)
+_ENOUGH = 15  # Daily bars that show which days of the week a listing trades on.
 
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
-    """An exchange's sessions from 1990 to the end of next year. Before 1990 every weekday counts."""
+    """An exchange's sessions from 1990 to the end of next year. Beyond those it has no holidays."""
 
     name: str
     days: Times
     opens: Times  # In UTC, like the closes.
     closes: Times
+
+    @property
+    def starts_on_sunday(self) -> bool:
+        """Whether its week begins on Sunday, as in the Gulf."""
+        return sessions.weekmask_of(self.days[-60:]).endswith("01")
 
     def after(self, day: date | np.datetime64, count: int) -> Times:
         """The `count` trading days that follow `day`."""
@@ -35,7 +40,8 @@ class Calendar:
         known = self.days[first : first + count]
         if len(known) == count and first > 0:
             return known
-        return np.asarray(np.busday_offset(_day(day), np.arange(1, count + 1), roll="backward"))
+        weekmask = sessions.weekmask_of(self.days[:60] if first == 0 else self.days[-60:])
+        return np.asarray(np.busday_offset(_day(day), np.arange(1, count + 1), "backward", weekmask))
 
     def close_of(self, day: date | np.datetime64) -> datetime:
         """When `day`'s session ends; for a day without one, when the day does."""
@@ -85,15 +91,34 @@ class Calendars:
         self._lock = threading.Lock()
 
     def of(self, bars: Bars) -> Calendar:
-        """The symbol's calendar, unless the bars show that it trades at weekends."""
-        recent = np.unique(bars.days[-20_000:])[-60:] if bars.intraday else bars.days[-60:]
-        weekends = np.count_nonzero(~np.is_busday(recent))
-        # An exchange's hours can spill into one day of UTC's weekend, but not into both.
-        both = np.is_busday(recent, weekmask="Sat").any() and np.is_busday(recent, weekmask="Sun").any()
-        dated = intervals.seconds(bars.interval) <= intervals.DAY and not bars.segment[-1:].any()
-        if dated and both and weekends > len(recent) / 5:
-            return self.named("24/7")
-        return self.named(symbols.calendar_name(bars.symbol))
+        return self.named(bars.calendar or self.choose(bars, None))
+
+    def choose(self, bars: Bars, hours: TradingHours | None) -> str:
+        """The name of the calendar that fits a series.
+
+        That is its exchange's, unless none is known or the bars fall on other days of the week. It is then
+        made of those days and the source's `hours`.
+        """
+        name = symbols.calendar_name(bars.symbol, str(hours.start.tzinfo) if hours else None)
+        if intervals.seconds(bars.interval) > intervals.DAY or bars.segment[-1:].any() or name == "24/7":
+            return name
+        days = np.unique(bars.days[-20_000:])[-60:] if bars.intraday else bars.days[-60:]
+        shown = sessions.weekmask_of(days)
+        if shown.endswith("11"):  # An exchange's hours can spill into one day of UTC's weekend, but not both.
+            return "24/7"
+        if bars.intraday or len(days) < _ENOUGH or symbols.asset_class(bars.symbol) == "currency":
+            return name
+        if name == "24/5" and hours:
+            return sessions.weekly_name(shown, hours)
+        if shown.count("1") < 4:  # It is thinly traded.
+            return name
+        listed = self.named(name).days
+        listed = listed[day_span(listed, days[0].item(), days[-1].item())]
+        return (
+            name
+            if not len(listed) or sessions.weekmask_of(listed) == shown
+            else sessions.weekly_name(shown, hours)
+        )
 
     def is_forming(self, bars: Bars, now: datetime) -> bool:
         """Whether the last bar has yet to close."""
@@ -104,9 +129,9 @@ class Calendars:
     def named(self, name: str) -> Calendar:
         with self._lock:
             if name not in self._known:
-                sessions = self._sessions(name)
+                listed = self._sessions(name)
                 self._known[name] = Calendar(
-                    name, *(sessions[part].copy() for part in ("day", "open", "close"))
+                    name, *(listed[part].copy() for part in ("day", "open", "close"))
                 )
             return self._known[name]
 
@@ -115,50 +140,16 @@ class Calendars:
         stem = name.replace("/", "-")
         path = self._cache / f"{stem}.{date.today():%Y-%m}.bin"
         if path.exists():
-            return np.fromfile(path, _SESSION)
-        sessions = _build(name)
+            return np.fromfile(path, sessions.SESSION)
+        listed = sessions.build(name)
         try:
             self._cache.mkdir(parents=True, exist_ok=True)
             for old in self._cache.glob(f"{stem}.*.bin"):
                 if old != path:
                     old.unlink(missing_ok=True)
             draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(sessions.tobytes())
+            draft.write_bytes(listed.tobytes())
             draft.replace(path)
         except OSError:
             pass  # On a full disk the calendar is only slower.
-        return sessions
-
-
-def _build(name: str) -> NDArray[np.void]:
-    last = date(date.today().year + 1, 12, 31)
-    weekdays = _whole_days(_FIRST_DAY, last, "1111111" if name == "24/7" else "1111100")
-    if name in ("24/7", "24/5"):
-        return weekdays
-
-    import exchange_calendars
-
-    kind = type(exchange_calendars.get_calendar(name))
-    start = max(_FIRST_DAY, kind.bound_min().date()) if kind.bound_min() else _FIRST_DAY
-    end = min(last, kind.bound_max().date()) if kind.bound_max() else last
-    schedule = kind(start=str(start), end=str(end)).schedule
-    listed = np.zeros(len(schedule), _SESSION)
-    listed["day"] = schedule.index.to_numpy()
-    listed["open"] = schedule["open"].dt.tz_localize(None).to_numpy()
-    listed["close"] = schedule["close"].dt.tz_localize(None).to_numpy()
-    # Some exchanges announce holidays only a year ahead. Beyond those, weekdays keep the usual hours.
-    for edge in ("open", "close"):
-        offsets = (listed[edge] - listed["day"])[-60:].astype(np.int64)
-        weekdays[edge] = weekdays["day"] + np.timedelta64(int(np.median(offsets)), "s")
-    days = weekdays["day"]
-    return np.concatenate(
-        [weekdays[days < np.datetime64(start)], listed, weekdays[days > np.datetime64(end)]]
-    )
-
-
-def _whole_days(first: date, last: date, weekmask: str) -> NDArray[np.void]:
-    days = np.arange(np.datetime64(first), np.datetime64(last) + ONE_DAY)
-    days = days[np.is_busday(days, weekmask=weekmask)]
-    sessions = np.zeros(len(days), _SESSION)
-    sessions["day"], sessions["open"], sessions["close"] = days, days, days + ONE_DAY
-    return sessions
+        return listed

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stocktui.engine.market.bars import PRICES, Bars
-from stocktui.engine.market.splits import Split, apply_splits
+from stocktui.engine.market.split_events import Split
+from stocktui.engine.market.splits import apply_splits
 from stocktui.engine.market.units import one_unit
 from stocktui.engine.runtime.context import Note, no_note
 

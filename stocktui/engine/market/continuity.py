@@ -5,7 +5,9 @@ import math
 from msgspec.structs import replace
 
 from stocktui.engine.market.quote import HUNDREDTHS, Quote
+from stocktui.engine.market.symbols import can_be_negative
 
+_UNBELIEVABLE = 20
 _MIXED_UP = {"GBP", "ZAR", "ILS"}  # Currencies that vendors give now whole and now in hundredths.
 
 
@@ -47,6 +49,27 @@ def as_split(ratio: float) -> float | None:
         if abs(simple / size - 1) < 0.002 and simple not in (1, 100):
             return simple if abs(ratio) > 1 else 1 / simple
     return None
+
+
+def split_between(close: float, previous_close: float | None) -> float | None:
+    """The split that would explain a quote's `previous_close` being far from that day's stored `close`."""
+    if not previous_close or close * previous_close <= 0 or math.isclose(close, previous_close, rel_tol=0.15):
+        return None
+    return as_split(close / previous_close)
+
+
+def may_be_split(ratio: float) -> bool:
+    """Whether two days' prices are a common split apart, give or take an ordinary day's move."""
+    size = max(ratio, 1 / ratio)
+    return any(math.isclose(size, split, rel_tol=0.04) for split in (1.5, max(round(size), 2)))
+
+
+def is_doubtful(quote: Quote, last_close: float | None) -> bool:
+    """Whether a price cannot be believed: nothing or less, or many times off the bars' last close."""
+    if can_be_negative(quote.symbol) or quote.kind in ("FUTURE", "INDEX", "OPTION"):
+        return False
+    known = last_close or quote.previous_close or quote.price
+    return quote.price <= 0 or not 1 / _UNBELIEVABLE < quote.price / known < _UNBELIEVABLE
 
 
 def _same_money(*units: str | None) -> bool:

@@ -1,7 +1,7 @@
 """Earnings dates for a symbol: the next from its quote, and past ones from Yahoo's calendar page."""
 
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 import numpy as np
 
@@ -12,10 +12,10 @@ from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context
-from stocktui.errors import SourceError
 
 _ASK_EVERY = timedelta(days=30)
-_AFTER_FAILURE = timedelta(hours=1)
+_AFTER_FAILURE = timedelta(minutes=15)
+_NEARLY_A_QUARTER = timedelta(days=75)
 
 
 class EarningsDates:
@@ -30,41 +30,53 @@ class EarningsDates:
         if symbols.asset_class(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
             return ()
         times = store.earnings(self._context.db, symbol)
-        if not quote or not times:
+        if not quote or not self._suffice(times):
             return None
         return tuple(_report(quote, moment, estimated, calendar) for moment, estimated in times)
 
     def due(self, wanted: Sequence[str]) -> list[str]:
         """The companies whose past reports have not been asked for lately."""
-        db, since = self._context.db, self._context.now() - _ASK_EVERY
+        db = self._context.db
         known = store.quotes(db, wanted) if self._context.live else {}
         companies = (symbol for symbol in wanted if symbol in known and known[symbol].kind == "EQUITY")
-        return [s for s in companies if (memos.get(db, f"reports:{s}", datetime) or since) <= since]
+        asked = {symbol: memos.get(db, f"reports:{symbol}", datetime) for symbol in companies}
+        return [symbol for symbol, last in asked.items() if self._context.age(last) >= _ASK_EVERY]
+
+    def awaited(self, symbol: str) -> bool:
+        """Whether a report may be missing from the symbol's next range until its page has been asked for."""
+        db = self._context.db
+        if not self._context.live or memos.get(db, f"reports:{symbol}", datetime) is not None:
+            return False
+        quote = store.quotes(db, [symbol]).get(symbol)
+        company = quote.kind == "EQUITY" if quote else symbols.asset_class(symbol) == "security"
+        return company and not self._suffice(store.earnings(db, symbol))
 
     def refresh(self, symbol: str) -> None:
         if not self.due([symbol]):
             return
-        db = self._context.db
-        try:
-            times = self._yahoo.earnings_times(symbol)
-        except SourceError:
-            # So that a page that cannot be read does not stand in the way of every other company's.
-            memos.put(db, f"reports:{symbol}", self._context.now() - _ASK_EVERY + _AFTER_FAILURE)
-            raise
-        with db.write():
-            store.add_earnings(db, symbol, [(moment, False) for moment in times])
-            memos.put(db, f"reports:{symbol}", self._context.now())
+        db, now = self._context.db, self._context.now()
+        # Until it is read. This also keeps a page that fails from standing in the way of every other.
+        memos.put(db, f"reports:{symbol}", now - _ASK_EVERY + _AFTER_FAILURE)
+        if (times := self._yahoo.earnings_times(symbol)) is not None:
+            db.retrying(lambda: store.add_earnings(db, symbol, [(moment, False) for moment in times]))
+            memos.put(db, f"reports:{symbol}", now)
+
+    def _suffice(self, times: Sequence[tuple[datetime, bool]]) -> bool:
+        """Whether some reports are known, and not only one so far off that another must just have passed."""
+        return bool(times) and times[0][0] - self._context.now() < _NEARLY_A_QUARTER
 
 
 def _report(quote: Quote, moment: datetime, estimated: bool, calendar: Calendar) -> Report:
     local = quote.local(moment)
     session = min(int(np.searchsorted(calendar.days, np.datetime64(local.date()))), len(calendar.days) - 1)
-    instant = np.datetime64(int(moment.timestamp()), "s")
+    opens, closes = (bells[session].item().replace(tzinfo=UTC) for bells in (calendar.opens, calendar.closes))
+    # Yahoo keeps summer's closing hour all year, which in winter is an hour before the bell.
+    summer = max(local.replace(month=month, day=1).utcoffset() or timedelta() for month in (1, 7))
     when: When = "unknown"
-    # Yahoo fills in an hour for an estimate, and midnight where it has none.
-    if not estimated and local.time() != time(0):
-        if instant <= calendar.opens[session]:
+    # It fills in an hour for an estimate, and where it has none, midnight or 10:59 UTC.
+    if not estimated and local.time() != time(0) and moment.time() != time(10, 59):
+        if moment <= opens:
             when = "before_open"
-        elif instant >= calendar.closes[session]:
+        elif moment + summer - (local.utcoffset() or timedelta()) >= closes:
             when = "after_close"
     return Report(local.date(), when, estimated)

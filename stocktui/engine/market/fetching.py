@@ -1,26 +1,25 @@
 """Bringing a symbol's stored bars up to date."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-import numpy as np
-
-from stocktui.engine.market import series, store, symbols
+from stocktui.engine.market import dividends, series, split_events, store
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.cleaning import clean
-from stocktui.engine.market.continuity import as_split, unit_factor
+from stocktui.engine.market.continuity import unit_factor
+from stocktui.engine.market.merging import OVERLAP, joined, rewritten_by, with_quoted_day
+from stocktui.engine.market.outline import SeriesOutline, outlines
 from stocktui.engine.market.resampling import can_make
-from stocktui.engine.market.sources.protocol import SETTLING, NotListed, PriceSource
+from stocktui.engine.market.sources.protocol import BarSource, FetchedBars, NotListed
+from stocktui.engine.market.split_events import SplitEvent
+from stocktui.engine.market.suspects import with_suspects
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError
 
 # The intervals that are fetched, with the days that a source keeps of each. The rest are made of these.
 REACH = {"1d": None, "1h": 730, "15m": 60, "5m": 60, "2m": 60, "1m": 8}
-_OVERLAP = 5  # Stored bars that are fetched again, to see whether the past has been rewritten.
-_SAME = 0.002  # Prices within this share of each other agree.
-Splits = list[tuple[date, float]]
+_WHOLE_EVERY = timedelta(days=30)  # A source also mends bars and splits that are long past.
 
 
 def fetched_interval(interval: str) -> str:
@@ -31,108 +30,129 @@ def fetched_interval(interval: str) -> str:
 
 
 class BarFetcher:
-    """Decides which bars are due, fetches them and joins them to those that are stored."""
+    """Fetches what is new of a series, joins it to what is stored, and keeps the record of splits in step."""
 
-    def __init__(self, context: Context, source: PriceSource, calendars: Calendars) -> None:
+    def __init__(self, context: Context, source: BarSource, calendars: Calendars) -> None:
         self._context = context
         self._db = context.db
         self._source = source
         self._calendars = calendars
-        self._quoted_at_fetch: dict[str, object] = {}
 
-    def due(self, wanted: Sequence[str]) -> list[str]:
-        """The symbols whose daily bars date from before their market's last bell."""
-        if not self._context.live:
-            return []
+    def daily(self, symbol: str, note: Note = no_note) -> None:
         now = self._context.now()
-        outlines, imported = store.outlines(self._db, wanted), store.imported(self._db)
-        names = {symbol: symbols.calendar_name(symbol) for symbol in wanted if symbol not in imported}
-        # An open can bring a split, a close finishes the day's bar, and the bar can change until it settles.
-        bells = {}
-        for name in set(names.values()):
-            calendar = self._calendars.named(name)
-            closes = (calendar.last_close(now - wait) + wait for wait in (timedelta(minutes=1), SETTLING))
-            bells[name] = max(calendar.last_open(now), *closes)
-        return [s for s, name in names.items() if s not in outlines or outlines[s].updated < bells[name]]
+        outline = outlines(self._db, [symbol]).get(symbol)
+        old, events = self._own_bars(symbol), split_events.read(self._db, symbol)
+        since = _reach_back(old, events, now.date()) if old else None
+        whole = not (old and outline) or self._context.age(outline.fetched_whole) > _WHOLE_EVERY
+        answer = self._fetch(symbol, "1d", None if whole else since, old, events, note)
+        known = {(event.day, event.ratio) for event in events if event.listed}
+        if (
+            old
+            and not whole
+            and (set(answer.splits) - known or rewritten_by(old, answer.bars) not in (None, 1))
+        ):
+            answer, whole = self._fetch(symbol, "1d", None, old, events, note), True
 
-    def is_current(self, symbol: str) -> bool:
-        """Whether this process has fetched the daily bars, and no bell or quote has outdated them since."""
-        return self._quoted_at_fetch.get(symbol) == self._quoted(symbol) and not self.due([symbol])
-
-    def refresh(self, symbol: str, interval: str = "1d", note: Note = no_note) -> None:
-        """Fetches what is new, and follows a split that has rewritten the past."""
-        if not self._context.live or symbol in store.imported(self._db):
-            return
-        now, interval = self._context.now(), fetched_interval(interval)
-        old, reach = series.read(self._db, symbol, interval), REACH[interval]
-        since = old.days[max(len(old) - _OVERLAP, 0)].item() - timedelta(1) if old else None
-        if reach and since and (now.date() - since).days >= reach - 1:
-            since = None
-        bars, splits = self._fetch(symbol, interval, since, old, note)
-        if old and reach:
-            # The older of these can no longer be fetched, so they are brought into line.
-            bars, splits = _joined(old.scaled(1 / self._split_between(old, bars)), bars, note), []
-        elif old:
-            ratio, listed = _rewritten_by(old, bars), set(splits) - set(store.splits(self._db, symbol))
-            if listed or ratio not in (None, 1):
-                cause = "a split" if listed else self._source.name
+        bars, calendar = answer.bars, self._calendars.of(answer.bars)
+        if old and since:
+            newly_listed = [day for day, _ in set(answer.splits) - known]
+            after_overlap = old.finished().between(start=since).days[:OVERLAP][-1:].tolist()
+            ratio = rewritten_by(old, bars, min(newly_listed + after_overlap, default=None)) or 1
+            if ratio != 1:
+                cause = "a split" if newly_listed else self._source.name
                 note(f"{symbol}: {cause} rewrote past prices; refetched them all")
-                bars, splits = self._fetch(symbol, interval, None, old, note)
-                # A source can rewrite prices before it lists the split, and alerts must follow at once.
-                unlisted = ratio and set(splits) <= set(store.splits(self._db, symbol)) and as_split(ratio)
-                splits += [(old.finished().days[-1].item() + timedelta(1), unlisted)] if unlisted else []
-            else:
-                bars = _joined(old, bars, note)
-        with self._db.write():
-            series.write(self._db, bars, self._source.name, now)
-            store.add_splits(self._db, symbol, splits if interval == "1d" else ())
-        if interval == "1d":
-            self._quoted_at_fetch[symbol] = self._quoted(symbol)
+                guess = max(calendar.after(old.finished().days[-1], 1)[0].item(), bars.days[-1].item())
+                day = next((event.day for event in events if event.state == "suspected"), guess)
+                events.append(split_events.rewrite_event(day, ratio, now))
+            bars = joined(old, bars, rewritten=ratio != 1)
+        if answer.quote and not (answer.bars.unfinished and answer.bars.days[-1] == bars.days[-1]):
+            bars = with_quoted_day(bars, answer.quote, calendar, now)
 
-    def _quoted(self, symbol: str) -> object:
-        """What a new bar or a split would change in the symbol's quote."""
+        watched_from = outline.watched_from if old and outline else bars.days[-1].item()
+        unasked = [] if whole or not since else [split for split in known if split[0] <= since]
+        settled = split_events.reconciled(events, [*unasked, *answer.splits], watched_from, now)
         quote = store.quotes(self._db, [symbol]).get(symbol)
-        return (quote.day, quote.previous_close, quote.state == "open" or quote.price) if quote else ()
+        bars, suspects = with_suspects(bars, events, quote, now)
+        bars = self._with_calendar(clean(bars, note), answer)
+        with self._db.write():
+            if self._unchanged(
+                symbol, outline
+            ):  # Or else a split that another process saw would count twice.
+                series.write(
+                    self._db, bars, now, watched_from, now if whole or not outline else outline.fetched_whole
+                )
+                split_events.write(self._db, symbol, settled + suspects)
+
+    def intraday(self, symbol: str, interval: str, note: Note = no_note) -> None:
+        now, old = self._context.now(), series.read(self._db, symbol, interval)
+        since = _reach_back(old, [], now.date()) if old else None
+        if since and (now.date() - since).days >= (REACH[interval] or 0) - 1:
+            since = None
+        answer = self._fetch(symbol, interval, since, old, [], note)
+        bars = answer.bars
+        if old:  # Its older bars can no longer be fetched, so they are brought into line with any split.
+            if (ratio := rewritten_by(old, bars)) is None:  # They share no bar, but the daily ones know.
+                self.daily(symbol)
+                ratio = split_events.shares_since(self._db, symbol, old.days[-1].item())
+            bars = clean(joined(old.scaled(1 / ratio), bars), note)
+        daily = outlines(self._db, [symbol]).get(symbol)
+        bars = (
+            replace(bars, calendar=daily.calendar)
+            if daily and daily.calendar
+            else self._with_calendar(bars, answer)
+        )
+        series.write(self._db, bars, now)
+
+    def _own_bars(self, symbol: str) -> Bars | None:
+        """The stored daily bars that came from this source, if any has finished."""
+        bars = series.read(self._db, symbol, "1d")
+        if bars and bars.backup:
+            bars = bars.between(end=bars.backup[1] - timedelta(1))
+        return bars if bars and bars.source == self._source.name and len(bars.finished()) else None
+
+    def _unchanged(self, symbol: str, before: SeriesOutline | None) -> bool:
+        """Whether no other process has fetched or imported the symbol since `before` was read."""
+        now = outlines(self._db, [symbol]).get(symbol)
+        return now is None or (before is not None and now.updated == before.updated)
+
+    def _with_calendar(self, bars: Bars, answer: FetchedBars) -> Bars:
+        return replace(bars, calendar=self._calendars.choose(bars, answer.hours))
 
     def _fetch(
-        self, symbol: str, interval: str, since: date | None, old: Bars | None, note: Note
-    ) -> tuple[Bars, Splits]:
+        self,
+        symbol: str,
+        interval: str,
+        since: date | None,
+        old: Bars | None,
+        events: list[SplitEvent],
+        note: Note,
+    ) -> FetchedBars:
+        """The source's answer with its bars cleaned, and in the unit that the symbol is stored in."""
         known = store.quotes(self._db, [symbol]).get(symbol)
-        timezone = known.timezone if known and known.timezone != "UTC" else None
-        fetched = self._source.bars(symbol, interval, since, timezone)
-        bars = clean(
-            fetched.bars, note, splits=fetched.splits, price=fetched.quote.price if fetched.quote else None
-        )
+        answer = self._source.bars(symbol, interval, since)
+        bars, quote = dividends.in_listing_unit(answer, self._source, note), answer.quote
+        counted = [(event.day, event.ratio) for event in events if event.counts and not event.listed]
+        bars = clean(bars, note, splits=[*answer.splits, *counted], price=quote.price if quote else None)
         if not len(bars):
             raise NotListed(f"{self._source.name} has no {interval} prices for it")
-        if not fetched.has_hours:
+        answer = answer._replace(bars=bars)
+        bars = (
+            replace(bars, calendar=old.calendar)
+            if old and old.calendar
+            else self._with_calendar(bars, answer)
+        )
+        if answer.hours is None:
             bars = replace(bars, unfinished=self._calendars.is_forming(bars, self._context.now()))
-        before = known.price if known else float(old.close[-1]) if old else None
-        if (
-            fetched.quote
-            and (factor := unit_factor(fetched.quote, before, known.currency if known else None)) != 1
-        ):
+        before = float(old.close[-1]) if old else known.price if known else None
+        if quote and (factor := unit_factor(quote, before, known.currency if known else None)) != 1:
             note(f"{symbol}: its unit has changed a hundredfold; prices were kept in the one before")
-            bars = bars.scaled(factor, volume=False)
-        return bars, fetched.splits
-
-    def _split_between(self, old: Bars, new: Bars) -> float:
-        ratio = _rewritten_by(old, new)
-        if ratio is None:  # They share no bar, but the daily ones list every split.
-            self.refresh(old.symbol)
-            return store.split_since(self._db, old.symbol, old.days[-1].item())
-        return ratio
+            bars, quote = bars.scaled(factor, volume=False), None
+        return answer._replace(bars=bars, quote=quote)
 
 
-def _joined(old: Bars, new: Bars, note: Note) -> Bars:
-    return clean(replace(new, rows=np.concatenate([old.rows[old.time < new.time[0]], new.rows])), note)
-
-
-def _rewritten_by(old: Bars, new: Bars) -> float | None:
-    """What the shared bars of two series were divided by, if any. One changed bar is a correction."""
-    old = old.finished()
-    _, in_old, in_new = np.intersect1d(old.time, new.time, return_indices=True)
-    if not len(in_old):
-        return None
-    ratios = old.close[in_old] / new.close[in_new]
-    return 1 if np.isclose(ratios, 1, rtol=_SAME).mean() > 0.5 else float(np.median(ratios))
+def _reach_back(old: Bars, events: list[SplitEvent], today: date) -> date:
+    """The day to fetch from: a few bars before the last that is stored, or before an unsettled split."""
+    unsettled = [event.day for event in events if event.is_unsettled(today)]
+    days = (old.between(end=min(unsettled) - timedelta(1)) or old).days if unsettled else old.days
+    first: date = days[-OVERLAP:][0].item()
+    return first - timedelta(1)

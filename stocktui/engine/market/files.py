@@ -16,7 +16,8 @@ from stocktui.engine.files.table import FileTable, read_table
 from stocktui.engine.market import stamps
 from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
 from stocktui.engine.market.earnings import Report, When
-from stocktui.engine.market.splits import Split, apply_splits, implied_splits
+from stocktui.engine.market.split_events import Split
+from stocktui.engine.market.splits import apply_splits, implied_splits
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError

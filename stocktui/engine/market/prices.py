@@ -5,12 +5,16 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from stocktui.engine.market import series, store, symbols
+from stocktui.engine.market.backup_bars import BackupBars
 from stocktui.engine.market.bars import Bars, day_span
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.cleaning import clean
 from stocktui.engine.market.fetching import REACH, BarFetcher, fetched_interval
+from stocktui.engine.market.quote import FILE
 from stocktui.engine.market.resampling import can_make, resample
-from stocktui.engine.market.sources.protocol import NotListed, PriceSource
+from stocktui.engine.market.schedule import BarSchedule
+from stocktui.engine.market.sources.nasdaq import Nasdaq
+from stocktui.engine.market.sources.protocol import BarSource, NotListed
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError, StocktuiError
@@ -19,11 +23,29 @@ from stocktui.errors import SourceError, StocktuiError
 class Prices:
     """The one way to a series of bars, at any interval."""
 
-    def __init__(self, context: Context, source: PriceSource) -> None:
+    def __init__(self, context: Context, source: BarSource, backup: Nasdaq) -> None:
         self.calendars = Calendars(context.home.cache / "calendars")
         self._fetcher = BarFetcher(context, source, self.calendars)
-        self.due, self.refresh = self._fetcher.due, self._fetcher.refresh
+        self._backup = BackupBars(context, backup, self.calendars)
+        self._schedule = BarSchedule(context, self.calendars)
+        self.due = self._schedule.due
         self._context = context
+
+    def refresh(self, symbol: str, interval: str = "1d", note: Note = no_note) -> None:
+        """Fetches what is new. After a SourceError the second source has been asked for daily bars."""
+        db = self._context.db
+        if not self._context.live or symbol in store.imported(db):
+            return
+        if (interval := fetched_interval(interval)) != "1d":
+            db.retrying(lambda: self._fetcher.intraday(symbol, interval, note))
+            return
+        try:
+            db.retrying(lambda: self._fetcher.daily(symbol, note))
+        except SourceError:
+            self._backup.extend(symbol, note)
+            raise
+        self._backup.stand_down()
+        self._schedule.fetched(symbol)
 
     def load(
         self,
@@ -66,13 +88,13 @@ class Prices:
 
     def _kept(self, symbol: str, interval: str) -> Bars | None:
         """The series that bars of this interval would be made of."""
-        imported = store.imported(self._context.db).get(symbol)
-        return series.read(self._context.db, symbol, imported or fetched_interval(interval))
+        db = self._context.db
+        return series.read_imported(db, symbol) or series.read(db, symbol, fetched_interval(interval))
 
     def _refreshed(self, symbol: str, interval: str, start: date | None, reuse: bool, note: Note) -> Bars:
         failure = None
         try:
-            if not (reuse and interval == "1d" and self._fetcher.is_current(symbol)):
+            if not (reuse and interval == "1d" and self._schedule.is_current(symbol)):
                 self.refresh(symbol, interval, note)
         except (SourceError, NotListed) as error:
             failure = error
@@ -81,8 +103,8 @@ class Prices:
             place = "the sample" if self._context.mode == "demo" else "the store"
             raise failure or StocktuiError(f"no {interval} bars in {place}{symbols.hint(symbol)}")
         if failure:
-            note(f"{symbol}: {failure}; using the stored bars, which end {bars.when(-1)}")
-        reach = None if symbol in store.imported(self._context.db) else REACH[bars.interval]
+            note(f"{symbol}: {failure}; using {_described(bars)}, which end {bars.when(-1)}")
+        reach = None if bars.source == FILE else REACH[bars.interval]
         if (
             reach
             and start
@@ -93,3 +115,9 @@ class Prices:
 
     def _at(self, bars: Bars, interval: str) -> Bars:
         return bars if bars.interval == interval else resample(bars, interval, self.calendars.of(bars))
+
+
+def _described(bars: Bars) -> str:
+    if bars.backup:
+        return f"the stored bars and, from {bars.backup[1]}, {bars.backup[0]}'s"
+    return f"{bars.source}'s bars" if bars.source == Nasdaq.name else "the stored bars"

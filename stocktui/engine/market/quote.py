@@ -1,6 +1,7 @@
 """A symbol's latest price."""
 
 from datetime import date, datetime
+from functools import cache
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -9,8 +10,23 @@ import msgspec
 MarketState = Literal["pre", "open", "post", "closed"]
 HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "USX": "USD"}
 """Units that are a hundredth of a currency."""
+NASDAQ, CBOE = "Nasdaq", "Cboe"
+"""The second sources of bars and of quotes."""
 FILE, SAMPLE = "file", "sample"
 """The sources of prices that no service sent."""
+
+
+def whole_currency(unit: str) -> tuple[str, int]:
+    """The currency that a unit is part of, and how many of the unit make one of it."""
+    return (HUNDREDTHS[unit], 100) if unit in HUNDREDTHS else (unit, 1)
+
+
+@cache
+def zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, OSError):
+        raise ValueError(f"no time zone is called {name}") from None
 
 
 class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -35,7 +51,13 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     high: float | None = None
     volume: float | None = None
     reports: tuple[tuple[datetime, bool], ...] = ()  # The last and next earnings, and whether estimated.
-    stale: bool = False  # The source has not confirmed it lately.
+    decimals: int | None = None  # That the listing's prices are given to.
+    stale: bool = False  # It may not be the price now. The next two say more, and are never stored.
+    doubted: bool = False  # It is too far from the listing's other prices to be believed.
+    stands_in: bool = False  # It is the second source's latest: late, but good enough for an alert.
+
+    def __post_init__(self) -> None:
+        zone(self.timezone)
 
     @property
     def day(self) -> date:
@@ -59,7 +81,7 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
         return 100 * (self.price - base) / abs(base) if base else None
 
     def local(self, moment: datetime) -> datetime:
-        return moment.astimezone(ZoneInfo(self.timezone))
+        return moment.astimezone(zone(self.timezone))
 
     def next_report(self, now: datetime) -> tuple[date, bool] | None:
         """The day of the coming earnings report, and whether it is an estimate."""

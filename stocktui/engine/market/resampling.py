@@ -29,7 +29,7 @@ def resample(bars: Bars, interval: str, calendar: Calendar) -> Bars:
     if bars.intraday:
         return _within_sessions(bars, interval, calendar)
     # A week or a month is dated by its first trading day, and is unfinished until its last.
-    periods = _periods(np.append(bars.days, calendar.after(bars.days[-1], 1)), interval)
+    periods = _periods(np.append(bars.days, calendar.after(bars.days[-1], 1)), interval, calendar)
     merged = bars.merged(_starts(periods[:-1]))
     return replace(merged, interval=interval, unfinished=bars.unfinished or bool(periods[-1] == periods[-2]))
 
@@ -61,11 +61,13 @@ def _within_segments(bars: Bars, interval: str) -> Bars:
     return replace(bars.merged(np.union1d(_starts(slots), _starts(bars.segment))), interval=interval)
 
 
-def _periods(days: Times, interval: str) -> Ints:
+def _periods(days: Times, interval: str, calendar: Calendar) -> Ints:
     if interval.endswith("mo"):
         return days.astype("M8[M]").astype(np.int64) // int(interval.removesuffix("mo"))
-    # 1970 began on a Thursday, and weeks begin on Monday.
-    return (days.astype(np.int64) + 3) // (intervals.seconds(interval) // intervals.DAY)
+    # 1970 began on a Thursday: three days after a Monday, and four after a Sunday.
+    return (days.astype(np.int64) + (4 if calendar.starts_on_sunday else 3)) // (
+        intervals.seconds(interval) // intervals.DAY
+    )
 
 
 def _starts(keys: Ints | Times) -> Ints:

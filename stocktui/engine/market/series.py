@@ -1,37 +1,89 @@
 """Bars in the store."""
 
-import json
-from datetime import datetime
+import zlib
+from datetime import date, datetime
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from stocktui.engine.market.bars import ROW, Bars
-from stocktui.engine.runtime.database import Database
+from stocktui.engine.market.outline import SeriesOutline
+from stocktui.engine.market.quote import Quote
+from stocktui.engine.runtime.database import Database, StoreError
+from stocktui.engine.runtime.decoding import decoded
 
 _RECENT = 30
 
 
 def read(db: Database, symbol: str, interval: str) -> Bars | None:
-    rows = db.read(
-        "SELECT bars, unfinished FROM series WHERE symbol = ? AND interval = ?", (symbol, interval)
-    )
-    return Bars(symbol, interval, np.frombuffer(rows[0][0], ROW), bool(rows[0][1])) if rows else None
+    """A symbol's fetched bars. Damaged ones are dropped, so that they are fetched again."""
+    where = "FROM series WHERE symbol = ? AND interval = ?"
+    rows = db.read(f"SELECT outline, checksum, bars {where}", (symbol, interval))
+    if rows and (bars := _bars(symbol, interval, *rows[0])) is not None:
+        return bars
+    if rows:
+        db.discard(f"DELETE {where}", (symbol, interval))
+    return None
 
 
-def write(db: Database, bars: Bars, source: str, updated: datetime) -> None:
-    """Replaces the series, but never an imported one with a fetched one."""
-    recent = json.dumps([float(f"{close:.7g}") for close in bars.close[-_RECENT:]])
-    values = (bars.symbol, bars.interval, source, updated.timestamp(), bars.unfinished, recent)
+def write(
+    db: Database,
+    bars: Bars,
+    updated: datetime,
+    watched_from: date = date.min,
+    fetched_whole: datetime | None = None,
+) -> None:
     with db.write() as connection:
         connection.execute(
-            "REPLACE INTO series (symbol, interval, source, updated, unfinished, recent, bars)"
-            " SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7"
-            " WHERE ?3 = 'file' OR NOT EXISTS (SELECT 1 FROM series WHERE symbol = ?1 AND source = 'file')",
-            (*values, bars.rows.tobytes()),
+            "REPLACE INTO series (symbol, interval, outline, checksum, bars) VALUES (?, ?, ?, ?, ?)",
+            _columns(bars, updated, watched_from=watched_from, fetched_whole=fetched_whole),
         )
 
 
 def source_of(db: Database, symbol: str) -> str | None:
-    """Where the symbol's bars came from, if it has any."""
-    rows = db.read("SELECT source FROM series WHERE symbol = ? LIMIT 1", (symbol,))
-    return rows[0][0] if rows else None
+    """Where the symbol's fetched bars came from, if it has any."""
+    rows = db.read("SELECT interval, outline FROM series WHERE symbol = ?", (symbol,))
+    return next((outline.source for outline in decoded(rows, SeriesOutline).values()), None)
+
+
+def read_imported(db: Database, symbol: str) -> Bars | None:
+    rows = db.read("SELECT interval, outline, checksum, bars FROM imports WHERE symbol = ?", (symbol,))
+    bars = _bars(symbol, *rows[0]) if rows else None
+    if rows and bars is None:
+        raise StoreError(f"{symbol}: its imported bars are damaged: import the file again with `replace`")
+    return bars
+
+
+def write_imported(db: Database, bars: Bars, quote: Quote, provisional: bool) -> None:
+    with db.edit() as connection:
+        connection.execute(
+            "REPLACE INTO imports (symbol, interval, outline, checksum, bars, quote, provisional)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (*_columns(bars, quote.fetched), msgspec.json.encode(quote).decode(), provisional),
+        )
+
+
+def _columns(bars: Bars, updated: datetime, **more: Any) -> tuple[str, str, str, int, bytes]:
+    days, content = bars.days, bars.rows.tobytes()
+    closes = bars.close[np.append(days[1:] != days[:-1], True)][-_RECENT:]
+    outline = SeriesOutline(
+        bars.source,
+        updated,
+        bool(bars.unfinished),
+        [float(f"{close:.7g}") for close in closes],
+        days[-1].item(),
+        bars.calendar,
+        bars.backup,
+        **more,
+    )
+    return bars.symbol, bars.interval, msgspec.json.encode(outline).decode(), zlib.crc32(content), content
+
+
+def _bars(symbol: str, interval: str, text: str, checksum: int, content: object) -> Bars | None:
+    """The bars of a stored row. None if it is damaged."""
+    outline = decoded([(symbol, text)], SeriesOutline).get(symbol)
+    if outline is None or not isinstance(content, bytes) or zlib.crc32(content) != checksum:
+        return None
+    rows = np.frombuffer(content, ROW)
+    return Bars(symbol, interval, rows, outline.unfinished, outline.calendar, outline.source, outline.backup)

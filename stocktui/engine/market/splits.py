@@ -3,15 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 
 from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
+from stocktui.engine.market.split_events import Split
 from stocktui.engine.runtime.context import Note
-
-Split = tuple[date, float]
-"""The first day on the new basis, and new shares for each old one: 4 for 4:1, 0.1 for 1:10."""
 
 _SMALLEST = math.log(1.045)  # A smaller split cannot be told from a day's move.
 _UNMISTAKABLE = math.log(1.9)

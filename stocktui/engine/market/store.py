@@ -1,32 +1,26 @@
-"""Quotes, earnings times and splits, and what is known of a series without reading its bars."""
+"""Quotes, earnings times and the names of imports in the store."""
 
 import json
-import math
 from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime
-from typing import NamedTuple
+from datetime import UTC, datetime
+from itertools import count
 
 import msgspec
 
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.runtime.database import Database
+from stocktui.engine.runtime.decoding import decoded
 
-_DECODER = msgspec.json.Decoder(Quote)
-_AMONG = "symbol IN (SELECT value FROM json_each(?))"
-
-
-class SeriesOutline(NamedTuple):
-    """A stored series, less its bars."""
-
-    source: str
-    updated: datetime
-    unfinished: bool
-    recent: list[float]
+_AMONG = "symbol IN (SELECT value FROM json_each(?1))"
 
 
 def quotes(db: Database, symbols: Sequence[str]) -> dict[str, Quote]:
-    rows = db.read(f"SELECT symbol, quote FROM quotes WHERE {_AMONG}", (json.dumps(symbols),))
-    return {symbol: _DECODER.decode(quote) for symbol, quote in rows}
+    rows = db.read(
+        f"SELECT symbol, quote FROM quotes WHERE {_AMONG}"
+        f" UNION ALL SELECT symbol, quote FROM imports WHERE {_AMONG}",
+        (json.dumps(symbols),),
+    )
+    return {symbol: quote for symbol, quote in decoded(rows, Quote).items() if quote.symbol == symbol}
 
 
 def write_quotes(db: Database, quotes: Iterable[Quote]) -> None:
@@ -36,73 +30,60 @@ def write_quotes(db: Database, quotes: Iterable[Quote]) -> None:
 
 
 def any_stored(db: Database) -> bool:
-    return bool(db.read("SELECT 1 FROM quotes UNION ALL SELECT 1 FROM series LIMIT 1"))
+    return bool(
+        db.read("SELECT 1 FROM quotes UNION ALL SELECT 1 FROM series UNION ALL SELECT 1 FROM imports LIMIT 1")
+    )
 
 
 def quotes_matching(db: Database, text: str) -> list[Quote]:
-    rows = db.read(
-        "SELECT quote FROM quotes"
-        " WHERE instr(lower(symbol || ' ' || coalesce(json_extract(quote, '$.name'), '')), lower(?))"
-        " ORDER BY length(symbol) LIMIT 8",
-        (text,),
-    )
-    return [_DECODER.decode(quote) for (quote,) in rows]
+    rows = db.read("SELECT symbol, quote FROM quotes UNION ALL SELECT symbol, quote FROM imports")
+    found = [
+        quote
+        for quote in decoded(rows, Quote).values()
+        if text.lower() in f"{quote.symbol} {quote.name or ''}".lower()
+    ]
+    return sorted(found, key=lambda quote: len(quote.symbol))[:8]
 
 
-def outlines(db: Database, symbols: Sequence[str], interval: str = "1d") -> dict[str, SeriesOutline]:
-    rows = db.read(
-        f"SELECT symbol, source, updated, unfinished, recent FROM series WHERE {_AMONG} AND interval = ?",
-        (json.dumps(symbols), interval),
-    )
+def imported(db: Database) -> dict[str, bool]:
+    """The symbols that came from a file, and whether each holds its name only until a source lists it."""
     return {
-        symbol: SeriesOutline(
-            source,
-            datetime.fromtimestamp(updated, UTC),
-            bool(unfinished),
-            msgspec.json.decode(recent),
-        )
-        for symbol, source, updated, unfinished, recent in rows
+        symbol: bool(provisional)
+        for symbol, provisional in db.read("SELECT symbol, provisional FROM imports")
     }
 
 
-def imported(db: Database) -> dict[str, str]:
-    """The interval of each symbol that came from a file."""
-    return dict(db.read("SELECT symbol, interval FROM series WHERE source = 'file'"))
+def file_name_for(symbol: str, number: int = 1) -> str:
+    """The name of a file's bars whose own is a live symbol's. A prefix leaves the exchange's suffix last."""
+    return f"FILE{number if number > 1 else ''}_{symbol}"
 
 
-def splits(db: Database, symbol: str) -> list[tuple[date, float]]:
-    rows = db.read("SELECT day, ratio FROM splits WHERE symbol = ? ORDER BY day", (symbol,))
-    return [(date.fromisoformat(day), ratio) for day, ratio in rows]
-
-
-def split_since(db: Database, symbol: str, day: date) -> float:
-    """How many shares one that was held at the close of `day` has become."""
-    return math.prod(ratio for split_day, ratio in splits(db, symbol) if split_day > day)
-
-
-def add_splits(db: Database, symbol: str, found: Iterable[tuple[date, float]]) -> None:
-    """A split replaces the same one at a nearby date, which was a guess from rewritten prices."""
-    with db.write() as connection:
-        for day, ratio in found:
-            values = (symbol, str(day), ratio)
-            connection.execute(
-                "DELETE FROM splits WHERE symbol = ? AND abs(julianday(day) - julianday(?)) < 30"
-                " AND abs(ratio / ? - 1) < 0.01",
-                values,
-            )
-            connection.execute("REPLACE INTO splits (symbol, day, ratio) VALUES (?, ?, ?)", values)
+def move_import(db: Database, symbol: str) -> str:
+    """Gives an import another name, so that its own can be fetched, and says which."""
+    with db.edit() as connection:
+        taken = imported(db)
+        name = next(name for n in count(1) if (name := file_name_for(symbol, n)) not in taken)
+        connection.execute(
+            "UPDATE imports SET symbol = ?1, provisional = 0, quote = json_set(quote, '$.symbol', ?1)"
+            " WHERE symbol = ?2",
+            (name, symbol),
+        )
+    return name
 
 
 def forget(db: Database, symbol: str) -> None:
-    """Drops a symbol's bars and its quote."""
-    with db.write() as connection:
-        for table in ("series", "quotes"):
+    """Drops a symbol's bars and its quote, whether fetched or imported."""
+    with db.edit() as connection:
+        for table in ("series", "quotes", "imports"):
             connection.execute(f"DELETE FROM {table} WHERE symbol = ?", (symbol,))
 
 
 def earnings(db: Database, symbol: str) -> list[tuple[datetime, bool]]:
     """Each report's time, and whether it is an estimate."""
-    rows = db.read("SELECT time, estimated FROM earnings WHERE symbol = ? ORDER BY time", (symbol,))
+    rows = db.read(
+        "SELECT time, estimated FROM earnings WHERE symbol = ? AND time BETWEEN 0 AND 1e10 ORDER BY time",
+        (symbol,),
+    )
     return [(datetime.fromtimestamp(time, UTC), bool(estimated)) for time, estimated in rows]
 
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
+from stocktui.engine.market import exchanges
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
@@ -15,20 +16,6 @@ SymbolOrFile = str | Path
 
 _SYMBOL = re.compile(r"[A-Z0-9^][A-Z0-9.\-=&^_+]*")
 _CRYPTO = re.compile(r".+-(USD|USDT|USDC|EUR|GBP|JPY|CAD|AUD|INR|BTC|ETH)")
-_SUFFIX_CALENDARS = {
-    "AS": "XAMS", "AT": "ASEX", "AX": "XASX", "BA": "XBUE", "BD": "XBUD", "BK": "XBKK", "BO": "XBOM",
-    "BR": "XBRU", "CN": "XTSE", "CO": "XCSE", "DE": "XETR", "F": "XFRA", "HE": "XHEL", "HK": "XHKG",
-    "IL": "XLON", "IR": "XDUB", "IS": "XIST", "JK": "XIDX", "JO": "XJSE", "KL": "XKLS", "KQ": "XKRX",
-    "KS": "XKRX", "L": "XLON", "LS": "XLIS", "MC": "XMAD", "MI": "XMIL", "MX": "XMEX", "NE": "XTSE",
-    "NS": "XBOM", "NZ": "XNZE", "OL": "XOSL", "PA": "XPAR", "PR": "XPRA", "SA": "BVMF", "SI": "XSES",
-    "SN": "XSGO", "SR": "XSAU", "SS": "XSHG", "ST": "XSTO", "SW": "XSWX", "SZ": "XSHG", "T": "XTKS",
-    "TA": "XTAE", "TO": "XTSE", "TW": "XTAI", "TWO": "XTAI", "V": "XTSE", "VI": "XWBO", "WA": "XWAR",
-}  # fmt: skip
-_INDEX_CALENDARS = {
-    "^AEX": "XAMS", "^AXJO": "XASX", "^BSESN": "XBOM", "^BVSP": "BVMF", "^FCHI": "XPAR", "^FTSE": "XLON",
-    "^GDAXI": "XETR", "^GSPTSE": "XTSE", "^HSI": "XHKG", "^IBEX": "XMAD", "^KS11": "XKRX", "^N225": "XTKS",
-    "^NSEI": "XBOM", "^SSMI": "XSWX", "^STOXX50E": "XETR",
-}  # fmt: skip
 
 
 def parse(text: str) -> str:
@@ -53,7 +40,7 @@ def is_spelled_as_file(source: str) -> bool:
 def share_class(symbol: str) -> str | None:
     """Yahoo's spelling of `BRK.B` or `BF/B`. None for anything else, such as London's `VOD.L`."""
     match = re.fullmatch(r"([A-Z]{1,5})[./]([A-Z])", symbol)
-    return f"{match[1]}-{match[2]}" if match and match[2] not in _SUFFIX_CALENDARS else None
+    return f"{match[1]}-{match[2]}" if match and match[2] not in exchanges.BY_SUFFIX else None
 
 
 def hint(symbol: str) -> str:
@@ -74,13 +61,19 @@ def asset_class(symbol: str) -> AssetClass:
     return "crypto" if _CRYPTO.fullmatch(symbol) else "security"
 
 
-def calendar_name(symbol: str) -> str:
-    """An exchange-calendars code. Yahoo's daily bars for futures follow New York's holidays."""
+def can_be_negative(symbol: str) -> bool:
+    """Whether a price can be 0 or less, as oil's has been, and as a yield's is now and then."""
+    return asset_class(symbol) in ("future", "index")
+
+
+def calendar_name(symbol: str, zone: str | None = None) -> str:
+    """The calendar that a symbol's spelling suggests or, failing that, its exchange's time `zone`."""
     symbol = symbol.upper()
-    if asset_class(symbol) == "crypto":
-        return "24/7"
-    if asset_class(symbol) == "currency":
-        return "24/5"
-    if "." in symbol:
-        return _SUFFIX_CALENDARS.get(symbol.rpartition(".")[2], "24/5")
-    return _INDEX_CALENDARS.get(symbol, "XNYS")
+    # Yahoo's daily bars for futures follow New York's holidays.
+    by_class = {"crypto": "24/7", "currency": "24/5", "future": "XNYS"}.get(asset_class(symbol))
+    suffix = symbol.rpartition(".")[2] if "." in symbol else None
+    if named := by_class or exchanges.BY_SUFFIX.get(suffix or "") or exchanges.BY_INDEX.get(symbol):
+        return named
+    if zone:
+        return exchanges.BY_ZONE.get(zone, "24/5")
+    return "24/5" if suffix else "XNYS"

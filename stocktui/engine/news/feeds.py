@@ -1,10 +1,8 @@
 """Where headlines come from. Each feed has a Service of its own, so it is paced and fails alone."""
 
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from stocktui.engine.market import symbols
@@ -12,15 +10,9 @@ from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.news import parsing
 from stocktui.engine.news.headline import FeedItem, Post
 from stocktui.engine.news.relevance import Subject
-from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context, Note
-from stocktui.engine.runtime.upstream import Service, Upstream
+from stocktui.engine.runtime.upstream import Upstream
 from stocktui.errors import SourceError
-
-if TYPE_CHECKING:
-    from stocktui.engine.runtime.http import HttpSession
-
-T = TypeVar("T")
 
 
 class Feeds:
@@ -30,9 +22,8 @@ class Feeds:
         self._context = context
         self._upstream = upstream
         self._yahoo = yahoo
-        self._session: HttpSession | None = None
+        self._rss = upstream.service("Yahoo RSS", "news", pace=2, company=yahoo.name)
         self._general: dict[str, tuple[datetime, list[FeedItem]]] = {}
-        self._lock = threading.Lock()
 
     def about(self, subject: Subject, note: Note) -> list[Callable[[], list[FeedItem]]]:
         """A fetch for each feed that is switched on."""
@@ -43,6 +34,19 @@ class Feeds:
         if settings.yahoo or settings.yahoo_rss:
             fetches.insert(0, partial(self._from_yahoo, subject.symbol, note))
         return list(fetches)
+
+    def each(self, subject: Subject) -> dict[str, Callable[[], Sized | None]]:
+        """A request to each feed that is switched on, by its name. None of them falls back on another."""
+        settings, symbol = self._context.settings.news, subject.symbol
+        built_in: list[tuple[bool, str, Callable[[], Sized | None]]] = [
+            (settings.yahoo, "Yahoo news", partial(self._yahoo_news, symbol)),
+            (settings.yahoo_rss, self._rss.name, partial(self._yahoo_rss, symbol)),
+            (settings.google, "Google News", partial(self._google, subject)),
+            (settings.stocktwits, "StockTwits", partial(self.posts, symbol)),
+        ]
+        return {name: request for on, name, request in built_in if on} | {
+            _name(address): partial(self._feed, address, symbol) for address in settings.feeds
+        }
 
     def posts(self, symbol: str) -> list[Post] | None:
         """None if StockTwits is off, lists no such thing, or would have to be waited for."""
@@ -57,54 +61,53 @@ class Feeds:
         if not self._context.settings.news.stocktwits or not service.ready:
             return None
         address = f"https://api.stocktwits.com/api/2/streams/symbol/{quote(symbol, safe='')}.json"
-        return self._get(service, address, parsing.stocktwits)
+        return service.get(address, parsing.stocktwits)
 
     def _from_yahoo(self, symbol: str, note: Note) -> list[FeedItem]:
-        settings, now = self._context.settings.news, self._context.now()
+        settings = self._context.settings.news
         try:
             # yfinance gives some errors back as an empty list, so that too is a reason to try the RSS.
-            items = self._yahoo.news(symbol, partial(parsing.yahoo, now=now)) if settings.yahoo else []
+            items = self._yahoo_news(symbol) if settings.yahoo else []
         except SourceError as error:
             note(str(error))
             items = []
         if items or not settings.yahoo_rss:
+            self._rss.forget()
             return items
+        return self._yahoo_rss(symbol)
+
+    def _yahoo_news(self, symbol: str) -> list[FeedItem]:
+        return self._yahoo.news(symbol, partial(parsing.yahoo, now=self._context.now()))
+
+    def _yahoo_rss(self, symbol: str) -> list[FeedItem]:
         query = urlencode({"s": symbol, "region": "US", "lang": "en-US"})
-        address = f"https://feeds.finance.yahoo.com/rss/2.0/headline?{query}"
-        read = partial(parsing.feed, now=now, publisher="Yahoo")
-        return self._get(self._upstream.service("Yahoo RSS", "news", pace=2), address, read)
+        read = partial(parsing.feed, now=self._context.now(), publisher="Yahoo")
+        return self._rss.get(f"https://feeds.finance.yahoo.com/rss/2.0/headline?{query}", read) or []
 
     def _google(self, subject: Subject) -> list[FeedItem]:
         words = f"{subject.query} (site:reuters.com OR site:bloomberg.com) when:7d"
         query = urlencode({"q": words, "hl": "en-US", "gl": "US", "ceid": "US:en"})
         read = partial(parsing.google, now=self._context.now())
-        return self._get(
-            self._upstream.service("Google News", "news", pace=6),
-            f"https://news.google.com/rss/search?{query}",
-            read,
-        )
+        service = self._upstream.service("Google News", "news", pace=6)
+        return service.get(f"https://news.google.com/rss/search?{query}", read) or []
 
     def _configured(self, address: str, subject: Subject) -> list[FeedItem]:
-        now = self._context.now()
-        # Named without its query, which can hold a key.
-        place = urlsplit(address)
-        service = self._upstream.service(f"{place.hostname}{place.path}".rstrip("/"), "news", pace=4)
-        read = partial(parsing.feed, now=now)
         if "{symbol}" in address:
-            return self._get(service, address.replace("{symbol}", quote(subject.symbol, safe="")), read)
+            return self._feed(address, subject.symbol)
         # A feed of general news is fetched once for all symbols.
         fetched, items = self._general.get(address, (None, []))
-        if fetched is None or now - fetched >= timedelta(seconds=self._context.settings.news.poll):
-            items = self._get(service, address, read)
-            self._general[address] = now, items
+        if self._context.age(fetched) >= timedelta(seconds=self._context.settings.news.poll):
+            items = self._feed(address, subject.symbol)
+            self._general[address] = self._context.now(), items
         return [item for item in items if subject.is_in(item.title)]
 
-    def _get(self, service: Service, address: str, read: Callable[[bytes], T]) -> T:
-        def request() -> T:
-            from stocktui.engine.runtime.http import HttpSession
+    def _feed(self, address: str, symbol: str) -> list[FeedItem]:
+        service = self._upstream.service(_name(address), "news", pace=4)
+        read = partial(parsing.feed, now=self._context.now())
+        return service.get(address.replace("{symbol}", quote(symbol, safe="")), read) or []
 
-            with self._lock:
-                self._session = self._session or HttpSession(self._context, limits.FEED_BYTES)
-            return read(self._session.fetch(address))
 
-        return service.call(request)
+def _name(address: str) -> str:
+    """A feed's address without its query, which can hold a key."""
+    place = urlsplit(address)
+    return f"{place.hostname}{place.path}".rstrip("/")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -62,7 +63,7 @@ class Poller:
             # Stored in the order of the feeds, so that of two copies the one with the better link is kept.
             for fetch in [pool.submit(fetch) for fetch in fetches]:
                 try:
-                    self._archive.add(symbol, fetch.result())
+                    self._context.db.retrying(partial(self._archive.add, symbol, fetch.result()))
                     self._archive.score_pending(symbol)
                     answered = True
                 except SourceError as error:
@@ -92,5 +93,4 @@ class Poller:
     def _waited(self, symbol: str) -> float:
         if symbol not in self._asked:
             self._asked[symbol] = memos.get(self._context.db, f"polled:{symbol}", datetime)
-        asked = self._asked[symbol]
-        return (self._context.now() - asked).total_seconds() if asked else float("inf")
+        return self._context.age(self._asked[symbol]).total_seconds()

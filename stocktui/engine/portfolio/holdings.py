@@ -1,20 +1,26 @@
 """What the user holds, and what it is worth in one currency."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
+from stocktui.engine.market import split_events
 from stocktui.engine.market import store as market_store
-from stocktui.engine.market.quote import HUNDREDTHS
+from stocktui.engine.market.quote import NASDAQ, whole_currency
 from stocktui.engine.portfolio import lots
 from stocktui.engine.portfolio.lots import Lot
+from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError
+
+_COLUMNS = "id, symbol, quantity, cost, day, currency, entered"
+_INSERT = f"INSERT INTO lots ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
 
 
 class Position(Struct, frozen=True):
@@ -33,6 +39,8 @@ class Position(Struct, frozen=True):
     bad_day: float | None = None  # The loss that 1 day in 20 should exceed.
     stale: bool = False
     problem: str | None = None  # Why it has no value.
+    source: str | None = None  # Of the price, like the next.
+    delay: int | None = None
 
 
 class Holdings:
@@ -42,6 +50,7 @@ class Holdings:
         self._context = context
         self._db = context.db
         self._snapshots = snapshots
+        self._removed: dict[int, tuple[object, ...]] = {}  # The rows that this process has deleted.
 
     def lots(self) -> dict[int, Lot]:
         rows = self._db.read(
@@ -65,28 +74,42 @@ class Holdings:
         return lots.parse(text, self._context.now().date())
 
     def add(self, new: Iterable[Lot]) -> None:
-        with self._db.write() as connection:
+        now = self._context.now()
+        with self._db.edit() as connection:
+            memos.forget_loss(self._db, "lots")
             for lot in new:
-                if (lot.date - self._context.now().date()).days > 1:
+                if (lot.date - now.date()).days > 1:
                     raise StocktuiError(f"{lot.symbol}: {lot.date} is in the future")
                 if not lot.quantity or lot.cost < 0:
                     raise StocktuiError(f"{lot.symbol}: the quantity cannot be 0, nor the cost negative")
-                values = (lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency)
+                if not max(abs(lot.quantity), lot.cost) <= limits.AMOUNT:
+                    raise StocktuiError(
+                        f"{lot.symbol}: a quantity or a cost can be at most {limits.AMOUNT:,}"
+                    )
+                entered = now.timestamp() if lot.date >= now.date() else None
                 connection.execute(
-                    "INSERT INTO lots (symbol, quantity, cost, day, currency) VALUES (?, ?, ?, ?, ?)", values
+                    _INSERT,
+                    (None, lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency, entered),
                 )
 
     def remove(self, id: int) -> Lot:
-        with self._db.write() as connection:
+        with self._db.edit() as connection:
             if (lot := self.lots().get(id)) is None:
                 raise StocktuiError(f"there is no lot {id}")
+            (self._removed[id],) = self._db.read(f"SELECT {_COLUMNS} FROM lots WHERE id = ?", (id,))
             connection.execute("DELETE FROM lots WHERE id = ?", (id,))
         return lot
+
+    def restore(self, id: int) -> Lot:
+        """Undoes `remove`."""
+        with self._db.edit() as connection:
+            connection.execute(_INSERT, self._removed.pop(id))
+            return self.lots()[id]
 
     def import_file(self, path: Path, day_first: bool | None = None, note: Note = no_note) -> int:
         """Adds the lots that are not held already, or none if a row is bad. Says how many."""
         rows = lots.read(path, self._context.now().date(), day_first, note)
-        with self._db.write():
+        with self._db.edit():
             # A row with no date is the same lot whatever day it was first imported on.
             held = Counter(astuple(lot)[:size] for lot in self.lots().values() for size in (3, 4))
             new = []
@@ -101,20 +124,31 @@ class Holdings:
         return len(new)
 
     def positions(self) -> list[Position]:
+        return self._db.at_one_moment(
+            self._positions
+        )  # Or a quantity could be of other shares than its price.
+
+    def _positions(self) -> list[Position]:
         rows = {
             snapshot.symbol: snapshot for snapshot in self._snapshots.of([*self.symbols(), *self.rates()])
         }
-        return [self._position(id, lot, rows) for id, lot in self.lots().items()]
+        typed = self._db.read("SELECT id, entered FROM lots WHERE entered IS NOT NULL")
+        entered = {id: datetime.fromtimestamp(time, UTC) for id, time in typed}
+        return [self._position(id, lot, entered.get(id), rows) for id, lot in self.lots().items()]
 
-    def _position(self, id: int, lot: Lot, rows: Mapping[str, SymbolSnapshot]) -> Position:
-        split = market_store.split_since(self._db, lot.symbol, lot.date)
+    def _position(
+        self, id: int, lot: Lot, entered: datetime | None, rows: Mapping[str, SymbolSnapshot]
+    ) -> Position:
+        split = split_events.shares_since(self._db, lot.symbol, lot.date, entered)
         quantity, cost = lot.quantity * split, lot.cost / split
         snapshot = rows[lot.symbol]
         quote = snapshot.quote
         if quote is None:
             return Position(id, lot, quantity, cost, problem="no quote")
         known = (id, lot, quantity, cost, quote.price, quote.currency)
-        if not snapshot.split_consistent:
+        if quote.doubted:
+            return Position(*known, problem="its quote is in doubt")
+        if not snapshot.split_consistent or self._may_have_split(lot, snapshot):
             return Position(*known, problem="checking for a split")
         if quote.currency is None:
             return Position(*known, problem="its currency is not known")
@@ -124,7 +158,7 @@ class Holdings:
             rate = rows[pair].quote if pair in rows else None
             if pair and rate is None:
                 return Position(*known, problem=f"no {pair[:3]} rate")
-            rates.append((rate.price if rate else 1) / (100 if unit in HUNDREDTHS else 1))
+            rates.append((rate.price if rate else 1) / whole_currency(unit)[1])
             stale |= bool(rate and rate.stale)
         value, paid = quantity * quote.price * rates[0], quantity * cost * rates[1]
         bad_day = None
@@ -138,9 +172,21 @@ class Holdings:
             profit_pct=100 * (value - paid) / abs(paid) if paid else None,
             bad_day=bad_day,
             stale=stale,
+            source=quote.source,
+            delay=quote.delay,
         )
+
+    def _may_have_split(self, lot: Lot, snapshot: SymbolSnapshot) -> bool:
+        """Whether the only bars are the second source's, with no list of splits, and the cost is off them."""
+        if snapshot.series is None or snapshot.series.source != NASDAQ or lot.date >= snapshot.taken.date():
+            return False
+        from stocktui.engine.market import series
+
+        bars = series.read(self._db, lot.symbol, "1d")
+        then = bars.between(end=lot.date) if bars else None
+        return not (then and math.isclose(then.close[-1], lot.cost, rel_tol=0.25))
 
     def _pair(self, unit: str) -> str:
         """The symbol of a unit's rate in the base currency. Empty for the base currency itself."""
-        currency, base = HUNDREDTHS.get(unit, unit), self._context.settings.holdings.currency
+        currency, base = whole_currency(unit)[0], self._context.settings.holdings.currency
         return "" if currency == base else f"{currency}{base}=X"

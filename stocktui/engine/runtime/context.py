@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from stocktui.config import Settings
@@ -13,6 +13,9 @@ from stocktui.engine.runtime.home import Home
 Mode = Literal["live", "offline", "demo"]
 Note = Callable[[str], None]
 """Takes a message for the user that is no failure: a repair, an input left out, stale data."""
+
+
+_JITTER = timedelta(seconds=1)
 
 
 def no_note(_message: str) -> None:
@@ -37,3 +40,8 @@ class Context:
     @property
     def live(self) -> bool:
         return self.mode == "live"
+
+    def age(self, moment: datetime | None) -> timedelta:
+        """The time since `moment`. `timedelta.max` if none, or the clock has stepped back past it."""
+        age = self.now() - moment if moment else timedelta.max
+        return age if age > -_JITTER else timedelta.max

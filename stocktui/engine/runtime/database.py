@@ -1,158 +1,209 @@
-"""The SQLite file: connections, transactions and migrations. Safe for several threads and processes."""
+"""Reading and writing the store, from several threads and processes, whatever becomes of its file."""
 
-import os
+import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+from stocktui.engine.runtime.salvage import is_damage, is_unwritable
+from stocktui.engine.runtime.schema import MIGRATIONS
+from stocktui.engine.runtime.store_file import StoreFile, connect
 from stocktui.errors import StocktuiError
 
-# Each folder here takes the schema from the version before it to its own.
-MIGRATIONS = Path(__file__).with_name("migrations")
-_PATIENCE = 60.0  # Seconds to wait for another process's write.
-
+T = TypeVar("T")
 Parameters = Sequence[Any] | Mapping[str, Any]
+log = logging.getLogger(__name__)
+
+_COPY_LASTS = 300.0  # Seconds, after which the disk is tried again.
+_FAILURES = (sqlite3.DatabaseError, OSError)
 
 
 class StoreError(StocktuiError):
     """The store could not be read or written."""
 
 
-class DamagedStore(StoreError):
-    """The store was damaged and has been set aside. An empty one is ready in its place."""
+class StoreReplaced(StoreError):
+    """The work was undone, since the store was rebuilt or moved into memory. It can be done again."""
 
 
-class _Connection(sqlite3.Connection):
-    """A connection that closes with the thread that it belongs to."""
+class _MemoryCopy(NamedTuple):
+    """What stands in for a store on a disk that cannot be written."""
 
-    def __del__(self) -> None:
-        self.close()
+    uri: str
+    keeper: sqlite3.Connection  # The copy is gone once its last connection closes.
+    until: float
+
+
+class _ThreadState(threading.local):
+    connection: sqlite3.Connection | None = None
+    target: int | str | None = None  # What it is connected to: the file's inode, or the address of a copy.
+    in_transaction = False
 
 
 class Database:
-    """The store, with a connection for each thread."""
+    """The store, with a connection for each thread.
 
-    def __init__(self, path: Path, migrations: Path = MIGRATIONS) -> None:
+    A file that turns out to be damaged is rebuilt, and `note` is told. If it cannot be written, caches go to
+    a copy in memory, so that reading and fetching still work, and only the user's own changes fail.
+    """
+
+    def __init__(
+        self, path: Path, note: Callable[[str], None] = log.warning, migrations: Path = MIGRATIONS
+    ) -> None:
         self.path = path
-        self._steps = sorted((int(folder.name), folder) for folder in migrations.iterdir())
-        self._open()
+        self._file = StoreFile(path, migrations)
+        self._note = note
+        self._thread = _ThreadState()
+        self._copy: _MemoryCopy | None = None
+        self._replacements = 0
+        self.read("SELECT 1 FROM sqlite_master")
 
     @property
     def version(self) -> int:
         return int(self.read("PRAGMA user_version")[0][0])
 
     def read(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        with self._explained():
-            return self._connection().execute(sql, parameters).fetchall()
+        for _ in range(3):
+            try:
+                return self._connection().execute(sql, parameters).fetchall()
+            except _FAILURES as error:
+                if self._thread.in_transaction:
+                    raise  # The transaction must be undone first.
+                failure = self._recover(error, in_memory=True)
+                if not isinstance(failure, StoreReplaced):
+                    break
+        raise failure
 
     def count(self, table: str) -> int:
         return int(self.read(f"SELECT count(*) FROM {table}")[0][0])
 
     def check(self) -> None:
-        """Reads every page. A damaged store is set aside, as when ordinary use comes on the damage."""
+        """Reads every page, and rebuilds the store if any is damaged."""
         if self.read("PRAGMA quick_check(1)") != [("ok",)]:
-            raise DamagedStore(self._set_aside())
+            self._repair()
+
+    def write(self) -> AbstractContextManager[sqlite3.Connection]:
+        """A transaction for what the program fetched or computed. One inside another is part of it."""
+        return self._transaction(in_memory=True)
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
-        """A transaction. One inside another on the same thread is part of it."""
-        with self._explained():
-            connection = self._connection()
-            if connection.in_transaction:
-                yield connection
-                return
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                yield connection
+    def edit(self) -> Iterator[sqlite3.Connection]:
+        """A transaction for a change of the user's own. It reaches the disk or fails."""
+        with self._transaction(in_memory=False) as connection:
+            if isinstance(self._thread.target, str):
+                raise StoreError(f"cannot write the store at {self.path}")
+            yield connection
+            connection.execute("UPDATE edits SET count = count + 1")
+
+    def at_one_moment(self, read: Callable[[], T]) -> T:
+        """`read()`, whose queries all see the store as it was at the first. It must write nothing."""
+
+        def in_transaction() -> T:
+            with self._transaction(in_memory=True, begin="BEGIN"):
+                return read()
+
+        return self.retrying(in_transaction)
+
+    def discard(self, sql: str, parameters: Parameters) -> None:
+        """Deletes a cached row that turned out to be damaged. `retrying` takes that for a replacement."""
+        with suppress(StoreReplaced), self.write() as connection:
+            connection.execute(sql, parameters)
+        self._replacements += 1
+
+    def last_edit(self) -> object:
+        """A value that changes with every `edit`, whichever process makes it."""
+        return self.read("SELECT count FROM edits"), self._thread.target
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        """`work()`, done again if the store was replaced meanwhile, which can have cost it a cache."""
+        before = self._replacements
+        with suppress(StoreReplaced):
+            result = work()
+            if self._replacements == before:
+                return result
+        return work()
 
     def close(self) -> None:
         """Closes this thread's connection."""
-        vars(self._local).clear()
-
-    def _open(self) -> None:
-        self._local = threading.local()
-        with self._explained():
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self.path.exists():
-                # SQLite gives its journal files the same mode, so holdings stay the owner's alone.
-                os.close(os.open(self.path, os.O_CREAT | os.O_RDWR, 0o600))
-            self._inode = self.path.stat().st_ino
-            self._migrate()
-
-    def _connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
-            self._local.connection = _Connection(
-                self.path, timeout=_PATIENCE, isolation_level=None, check_same_thread=False
-            )
-            # In KB. Every worker has a connection, and the system caches the file for them all.
-            self._local.connection.execute("PRAGMA cache_size = -256")
-        connection: sqlite3.Connection = self._local.connection
-        return connection
-
-    def _migrate(self) -> None:
-        newest = self._steps[-1][0]
-        if self.version > newest:
-            raise StocktuiError(
-                f"{self.path} is from a newer stocktui (format {self.version}, and this one reads up to "
-                f"{newest}). It was left untouched: upgrade stocktui."
-            )
-        if self.version == newest:
-            return
-        self._use_wal()
-        with self.write() as connection:
-            for version, folder in self._steps:
-                if version > self.version:  # Read again: another process may have got here first.
-                    for script in sorted(folder.glob("*.sql")):
-                        for statement in _statements(script):
-                            connection.execute(statement)
-                    connection.execute(f"PRAGMA user_version = {version}")
-
-    def _use_wal(self) -> None:
-        # This pragma does not wait for a lock as other statements do.
-        deadline = time.monotonic() + _PATIENCE
-        while True:
-            try:
-                self._connection().execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        if self._thread.connection:
+            self._thread.connection.close()
+        self._thread.connection = None
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _transaction(self, in_memory: bool, begin: str = "BEGIN IMMEDIATE") -> Iterator[sqlite3.Connection]:
+        if self._thread.in_transaction:
+            yield self._connection()
+            return
+        if not in_memory:
+            self._copy = None
         try:
-            yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-            raise
-        except (sqlite3.DatabaseError, OSError) as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise DamagedStore(self._set_aside()) from error
-            raise StoreError(f"cannot use the store at {self.path}: {error}") from error
+            connection = self._begin(begin)
+            self._thread.in_transaction = True
+            try:
+                with connection:
+                    yield connection
+            finally:
+                self._thread.in_transaction = False
+        except _FAILURES as error:
+            raise self._recover(error, in_memory) from error
 
-    def _set_aside(self) -> str:
-        kept = self.path.with_name(f"{self.path.name}.damaged-{self._inode}")
-        # Another thread or process may have done this already, and the new store must then stay.
-        with suppress(FileNotFoundError):
-            if self.path.stat().st_ino == self._inode:
-                for part in ("-wal", "-shm", ""):
-                    with suppress(FileNotFoundError):
-                        Path(f"{self.path}{part}").rename(f"{kept}{part}")
-        self._open()
-        return f"the store was damaged, so a new one was started; the old one is kept at {kept}"
+    def _begin(self, begin: str) -> sqlite3.Connection:
+        while True:
+            connection = self._connection()
+            connection.execute(begin)
+            if (
+                self._thread.target == self._target()
+            ):  # It may have been replaced during the wait for the lock.
+                return connection
+            connection.rollback()
 
+    def _target(self) -> int | str | None:
+        copy = self._copy
+        if copy and time.monotonic() > copy.until:
+            copy = self._copy = None
+        return copy.uri if copy else self._file.inode()
 
-def _statements(script: Path) -> Iterator[str]:
-    """The statements of an SQL file. `executescript` would commit the transaction that they belong in."""
-    statement = ""
-    for line in script.read_text("utf-8").splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
-    yield statement
+    def _connection(self) -> sqlite3.Connection:
+        thread = self._thread
+        while thread.connection is None or not (thread.in_transaction or thread.target == self._target()):
+            thread.connection, thread.target = None, self._target()
+            thread.connection = (
+                connect(thread.target) if isinstance(thread.target, str) else self._file.open()
+            )
+            # In KB. Every worker has a connection, and the system caches the file for them all.
+            thread.connection.execute("PRAGMA cache_size = -256")
+        return thread.connection
+
+    def _recover(self, error: Exception, in_memory: bool) -> Exception:
+        """Does what can be done about a failure, and gives the error for the work that it ended."""
+        if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
+            return error
+        problem = f"cannot use the store at {self.path}: {getattr(error, 'strerror', None) or error}"
+        with suppress(*_FAILURES):
+            if is_damage(error):
+                self._repair()
+                return StoreReplaced(
+                    "the store was damaged and has been rebuilt, so that was not done: try again"
+                )
+            if in_memory and is_unwritable(error) and not isinstance(self._thread.target, str):
+                self._move_to_memory(problem)
+                return StoreReplaced(problem)
+        return StoreError(problem)
+
+    def _repair(self) -> None:
+        self.close()
+        if not isinstance(inode := self._thread.target, str) and (outcome := self._file.repair(inode)):
+            self._note(outcome)
+        self._replacements += 1
+
+    def _move_to_memory(self, problem: str) -> None:
+        self.close()
+        if self._copy is None:
+            uri = f"file:/store-{time.monotonic_ns()}?vfs=memdb"
+            self._copy = _MemoryCopy(uri, self._file.copy_to(uri), time.monotonic() + _COPY_LASTS)
+            self._note(f"{problem}; what is fetched is not being saved")
+        self._replacements += 1

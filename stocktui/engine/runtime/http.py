@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Collection
 from typing import Any
 
 from curl_cffi import requests
@@ -10,8 +11,16 @@ from curl_cffi.requests import exceptions
 
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context
-from stocktui.engine.runtime.upstream import Outage, RateLimited
+from stocktui.engine.runtime.failures import Outage, RateLimited, Refused
 from stocktui.errors import SourceError
+
+
+class StatusError(Exception):
+    """An answer with a status of 400 or more."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
 
 
 class HttpSession(requests.Session):  # type: ignore[type-arg]
@@ -22,7 +31,8 @@ class HttpSession(requests.Session):  # type: ignore[type-arg]
         # `status` is that of this thread's last answer, which yfinance keeps to itself.
         self.latest = threading.local()
 
-    def request(self, method: Any, url: str, *args: Any, **kwargs: Any) -> Any:
+    def request(self, method: Any, url: str, *args: Any, patience: float | None = None, **kwargs: Any) -> Any:
+        """`patience` is the timeout, in place of the setting. A library's own `timeout` is overridden."""
         if (mirror := os.environ.get("STOCKTUI_UPSTREAM")) and url.startswith("https://"):
             url = f"{mirror.rstrip('/')}/{url.removeprefix('https://')}"
         body, self.latest.status = bytearray(), 0
@@ -31,7 +41,7 @@ class HttpSession(requests.Session):  # type: ignore[type-arg]
             body.extend(chunk)
             return len(chunk) if len(body) <= self._most_bytes else CURL_WRITEFUNC_ERROR
 
-        kwargs |= {"timeout": self._context.settings.network.timeout, "content_callback": receive}
+        kwargs |= {"timeout": patience or self._context.settings.network.timeout, "content_callback": receive}
         try:
             response = super().request(method, url, *args, **kwargs)
         except exceptions.RequestException:
@@ -42,11 +52,14 @@ class HttpSession(requests.Session):  # type: ignore[type-arg]
         self.latest.status = response.status_code
         return response
 
-    def fetch(self, url: str) -> bytes:
+    def fetch(self, url: str, absent: Collection[int] = ()) -> bytes | None:
+        """The body of the answer. None if its status is one that means `absent`."""
         try:
             response = self.get(url)
         except exceptions.RequestException as error:
             raise transport_failure(error) from error
+        if response.status_code in absent:
+            return None
         if response.status_code >= 400:
             raise status_failure(response.status_code)
         return bytes(response.content)
@@ -56,7 +69,7 @@ def status_failure(status: int) -> SourceError:
     if status == 429:
         return RateLimited()
     if status in (401, 403):
-        return SourceError(f"refused (HTTP {status})")
+        return Refused(f"refused (HTTP {status})")
     return SourceError(f"server error (HTTP {status})" if status >= 500 else f"HTTP {status}")
 
 

@@ -4,41 +4,34 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import msgspec
 
-from stocktui.engine.runtime import memos
+from stocktui.engine.runtime import limits, memos
+from stocktui.engine.runtime.budget import Budget
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.database import StoreError
+from stocktui.engine.runtime.failures import FIRST_PAUSE, Outage, RateLimited
 from stocktui.errors import Cancelled, SourceError, StocktuiError
+
+if TYPE_CHECKING:
+    from stocktui.engine.runtime.http import HttpSession
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-Topic = Literal["prices", "earnings", "news"]
+Topic = Literal["prices", "earnings", "news", "second source"]
 """What a service is asked for."""
 
 _THREADS = 40  # At most. One is started only while all the others are busy.
 _BURST = 12
-_FIRST_PAUSE, _LONGEST_PAUSE = 5.0, 300.0  # Seconds.
+_LONGEST_PAUSE = 300.0  # Seconds.
 _PATIENCE = 3  # Bad answers in a row before a source is given a pause.
-
-
-class Outage(SourceError):
-    """The source as a whole is out of reach or refusing, so asking about another symbol is no use."""
-
-    def __init__(self, cause: str, pause: float = _FIRST_PAUSE) -> None:
-        super().__init__(cause)
-        self.pause = pause
-
-
-class RateLimited(Outage):
-    def __init__(self) -> None:
-        super().__init__("rate limited", pause=30)
 
 
 class ServiceState(msgspec.Struct, frozen=True):
@@ -50,12 +43,24 @@ class ServiceState(msgspec.Struct, frozen=True):
     retry: datetime | None = None  # No request goes out before this.
     topic: Topic = "news"
 
+    def is_paused(self, now: datetime) -> bool:
+        return self.retry is not None and self.time <= now < self.retry
+
+
+@dataclass
+class Company:
+    """What the services of one company share."""
+
+    budget: Budget
+    rate_limit: ServiceState | None = None  # Of the service that last got a 429, which pauses them all.
+
 
 class Service:
     """One outside service. Its requests run on daemon threads, so one that hangs holds up no exit."""
 
-    def __init__(self, context: Context, name: str, topic: Topic, pace: float) -> None:
+    def __init__(self, context: Context, name: str, topic: Topic, pace: float, company: Company) -> None:
         self.name = name
+        self.company = company
         self._topic = topic
         self.state: ServiceState | None = None
         self._context = context
@@ -64,10 +69,16 @@ class Service:
         self._lock = threading.Lock()
         self._threads = self._waiting = self._failures = 0
         self._turn = -float("inf")
+        self._session: HttpSession | None = None
+
+    @property
+    def resting(self) -> bool:
+        """Whether it is being left alone after a failure of its own."""
+        return self.state is not None and self.state.is_paused(self._context.now())
 
     @property
     def paused(self) -> bool:
-        return bool(self.state and self.state.retry and self._context.now() < self.state.retry)
+        return self._pause() is not None
 
     @property
     def ready(self) -> bool:
@@ -76,8 +87,33 @@ class Service:
 
     def resume(self) -> None:
         """Ends a pause early, as when the user asks for a refresh."""
+        self.company.rate_limit = None
         if self.state:
             self.state = msgspec.structs.replace(self.state, retry=None)
+
+    def rest(self, problem: str, pause: timedelta) -> None:
+        """Records a problem, and leaves the service alone for a while."""
+        self._record(problem, self._context.now() + pause)
+
+    def forget(self) -> None:
+        """Drops the problem of a service that is no longer needed, and so would never get to clear it."""
+        if self.state and self.state.problem:
+            self.state, self._failures = None, 0
+            with suppress(StoreError):
+                memos.drop(self._context.db, f"source:{self.name}")
+
+    def get(self, address: str, read: Callable[[bytes], T], absent: Collection[int] = ()) -> T | None:
+        """What `read` makes of the answer from an address. None for a status that means `absent`."""
+
+        def request() -> T | None:
+            from stocktui.engine.runtime.http import HttpSession
+
+            self._session = self._session or HttpSession(self._context, limits.FEED_BYTES)
+            self.company.budget.spend()
+            body = self._session.fetch(address, absent)
+            return None if body is None else read(body)
+
+        return self.call(request)
 
     def close(self) -> None:
         for _ in range(self._threads):
@@ -89,8 +125,10 @@ class Service:
             raise Outage(f"{self.name}: not asked while offline")
         if not self.paused:
             self._wait_for_turn()
-        if self.paused and self.state:
-            raise Outage(f"{self.name}: {self.state.problem}")
+        if pause := self._pause():
+            if pause is not self.state:
+                self._record(pause.problem, pause.retry)
+            raise Outage(f"{self.name}: {pause.problem}")
         try:
             result = self._run(request)
         except SourceError as error:
@@ -99,6 +137,12 @@ class Service:
         self._failures = 0
         self._record()
         return result
+
+    def _pause(self) -> ServiceState | None:
+        now = self._context.now()
+        return next(
+            (state for state in (self.state, self.company.rate_limit) if state and state.is_paused(now)), None
+        )
 
     def _wait_for_turn(self) -> None:
         pace = self._pace * self._context.settings.network.pace
@@ -156,9 +200,11 @@ class Service:
             pause = error.pause * 2 ** min(self._failures - 1, 10)
         else:
             excess = self._failures - _PATIENCE
-            pause = _FIRST_PAUSE * 2 ** min(excess, 10) if excess >= 0 else 0
+            pause = FIRST_PAUSE * 2 ** min(excess, 10) if excess >= 0 else 0
         retry = now + timedelta(seconds=min(pause, _LONGEST_PAUSE)) if pause else None
         self._record(str(error), retry)
+        if isinstance(error, RateLimited):
+            self.company.rate_limit = self.state
 
     def _record(self, problem: str | None = None, retry: datetime | None = None) -> None:
         state = ServiceState(self.name, self._context.now(), problem, retry, self._topic)
@@ -174,12 +220,14 @@ class Upstream:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._services: dict[str, Service] = {}
+        self._companies: dict[str, Company] = {}
 
-    def service(self, name: str, topic: Topic, pace: float = 1) -> Service:
+    def service(self, name: str, topic: Topic, pace: float = 1, company: str | None = None) -> Service:
         """`pace` multiplies the setting: the time between this service's requests."""
-        return self._services.get(name) or self._services.setdefault(
-            name, Service(self._context, name, topic, pace)
-        )
+        if name not in self._services:
+            owner = self._companies.setdefault(company or name, Company(Budget(self._context)))
+            self._services.setdefault(name, Service(self._context, name, topic, pace, owner))
+        return self._services[name]
 
     def states(self) -> list[ServiceState]:
         """How each service last answered."""

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import msgspec
@@ -135,7 +136,9 @@ def _key(history: History, recipe: Recipe, card: ModelCard) -> str:
 
 def _read_fit(db: Database, key: str) -> _StoredFit | None:
     rows = db.read("SELECT outcome FROM fits WHERE key = ?", [key])
-    return msgspec.msgpack.decode(rows[0][0], type=_StoredFit) if rows else None
+    with suppress(ValueError, TypeError):  # A damaged one is only fitted again.
+        return msgspec.msgpack.decode(rows[0][0], type=_StoredFit) if rows else None
+    return None
 
 
 def _write_fit(db: Database, key: str, fit: _StoredFit) -> None:

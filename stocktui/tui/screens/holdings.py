@@ -31,7 +31,7 @@ class HoldingsScreen(Page):
         self.rows.empty = ("No holdings. Press + to add a lot, or I to import a CSV file.", "muted")
         self._totals: list[Cell] = []
         self._head = Text(lambda _: self._totals, "totals")
-        self._removed: list[Lot] = []
+        self._removed: list[int] = []
         self._reading, self._editing = SerialWorker(self, "holdings"), SerialWorker(self, "lots", every=True)
 
     @property
@@ -52,7 +52,7 @@ class HoldingsScreen(Page):
 
     def action_remove(self) -> None:
         def removed(lots: Rows[Lot]) -> None:
-            self._removed += lots
+            self._removed += [row.id] if row and lots else []
             self.report(lots, *(f"Removed {lot.quantity:g} {lot.symbol}. Press u to undo." for lot in lots))
             self.reload("all")
 
@@ -61,7 +61,7 @@ class HoldingsScreen(Page):
 
     def action_undo(self) -> None:
         if self._removed:
-            self._editing.run(partial(holdings.add_lot, self.session, self._removed.pop()), self._changed)
+            self._editing.run(partial(holdings.restore_lot, self.session, self._removed.pop()), self._changed)
 
     def action_import_file(self) -> None:
         def added(rows: Rows[AddedLots]) -> None:

@@ -1,7 +1,7 @@
-"""What the engine asks of a service that has prices."""
+"""What the engine asks of a service that has prices. A request with no sound answer raises SourceError."""
 
-from collections.abc import Sequence
-from datetime import date, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from stocktui.engine.market.quote import Quote
@@ -18,27 +18,32 @@ class NotListed(StocktuiError):
     """The source answered, and has nothing for the symbol."""
 
 
+class TradingHours(NamedTuple):
+    """A listing's latest regular session, in its exchange's own time zone."""
+
+    start: datetime
+    end: datetime
+
+
 class FetchedBars(NamedTuple):
     """A source's answer to a request for bars."""
 
     bars: "Bars"  # Not yet cleaned.
     splits: list[tuple[date, float]]
-    has_hours: bool  # The source said when the session ends, which tells whether the last bar is finished.
+    hours: TradingHours | None  # They tell whether the last bar is finished, and which calendar fits.
     quote: Quote | None  # The price now, without a previous close. It settles the unit of the bars.
+    dividend_units: Mapping[date, str]  # The currency of each dividend that names one.
 
 
-class PriceSource(Protocol):
-    """A service with quotes and bars. A request that gets no sound answer raises SourceError."""
-
+class QuoteSource(Protocol):
     name: str  # Stored with what it sends, and shown to the user.
-    batch: int  # The most symbols in one call of `quotes`.
 
-    @property
-    def paused(self) -> bool:
-        """Whether the service is being left alone after a failure."""
+    def quotes(self, symbols: Sequence[str]) -> dict[str, Quote | None]:
+        """The quotes of as many of the first symbols as one request takes. None for one that is not known."""
 
-    def quotes(self, symbols: Sequence[str]) -> list[Quote]:
-        """The quotes of those symbols that the service knows."""
 
-    def bars(self, symbol: str, interval: str, since: date | None, timezone: str | None) -> FetchedBars:
-        """The bars from a day on, or all of them. The exchange's `timezone`, if known, can save a request."""
+class BarSource(Protocol):
+    name: str
+
+    def bars(self, symbol: str, interval: str, since: date | None) -> FetchedBars:
+        """The bars from a day on, or all of them."""

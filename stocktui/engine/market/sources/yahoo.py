@@ -1,9 +1,8 @@
-"""Yahoo Finance through yfinance, which by default hides errors and caches failures."""
+"""Yahoo Finance: quotes, bars, a symbol search, past earnings dates and news."""
 
-import json
-import logging
-import threading
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,64 +10,89 @@ from msgspec.structs import replace
 
 from stocktui.engine.market.quote import Quote, SymbolMatch
 from stocktui.engine.market.sources.protocol import FetchedBars, NotListed
+from stocktui.engine.market.sources.yahoo_client import Request, YahooClient
 from stocktui.engine.market.sources.yahoo_quote import YAHOO, read_quote
 from stocktui.engine.market.symbols import hint
-from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.failures import Outage, Refused
 from stocktui.engine.runtime.text import plain
-from stocktui.engine.runtime.upstream import Outage, RateLimited, Service, Upstream
+from stocktui.engine.runtime.upstream import Service, Upstream
 from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
-    from stocktui.engine.runtime.http import HttpSession
+    from stocktui.engine.market.sources.yahoo_session import YahooSession
 
 T = TypeVar("T")
 
+_BATCH = 100
+_TRIES = 3  # Of the route for many quotes, while it answers with a server error.
+_AFTER_REFUSAL, _AFTER_FAILURE = timedelta(minutes=15), timedelta(minutes=1)  # That route is then left alone.
+_CHARTS_AFTER_FAILURE = 10  # The most quotes to read from charts meanwhile, unless it was a refusal.
+
 
 class Yahoo:
-    """A `PriceSource` that also has a symbol search, past earnings dates and news."""
+    """A `QuoteSource` and a `BarSource`. All of its services share one budget, and one pause after a 429."""
 
     name = YAHOO
-    batch = 100
 
     def __init__(self, context: Context, upstream: Upstream) -> None:
         self._context = context
-        self._prices = upstream.service(YAHOO, "prices")
-        # Other hosts, which fail apart from prices.
-        self._news = upstream.service("Yahoo news", "news")
-        self._calendar = upstream.service("Yahoo earnings", "earnings")
-        self._session: HttpSession | None = None
-        self._lock = threading.Lock()
+        self._prices = upstream.service(YAHOO, "prices", company=YAHOO)
+        # These fail apart from charts. The first is asked through `_prices`, and only keeps its own state.
+        self._batches = upstream.service("Yahoo quotes", "prices", company=YAHOO)
+        self._news = upstream.service("Yahoo news", "news", company=YAHOO)
+        self._calendar = upstream.service("Yahoo earnings", "earnings", company=YAHOO)
+        self.budget = self._prices.company.budget
+        self._client = YahooClient(context, self.budget)
+        self._charts_left = 0.0
 
-    @property
-    def paused(self) -> bool:
-        return self._prices.paused
+    def quotes(self, symbols: Sequence[str]) -> dict[str, Quote | None]:
+        if not self._batches.resting:
+            try:
+                return self.batch_of_quotes(symbols[:_BATCH])
+            except Outage:
+                raise
+            except SourceError as error:
+                self._leave_batches(error)
+        if self._charts_left <= 0 and self._batches.state:
+            raise SourceError(f"{YAHOO}: {self._batches.state.problem}")
+        self._charts_left -= 1
+        return {symbols[0]: self._quote_from_chart(symbols[0])}
 
-    def quotes(self, symbols: Sequence[str]) -> list[Quote]:
-        def request(yf: Any) -> list[Quote]:
-            # yfinance has no public call for many quotes; this route lends its cookie and crumb.
-            answer = yf.data.YfData(session=self._session).get_raw_json(
-                "https://query1.finance.yahoo.com/v7/finance/quote",
-                params={"symbols": ",".join(symbols), "formatted": "false"},
-            )
-            rows = (row for row in answer["quoteResponse"]["result"] if row.get("symbol") in symbols)
-            return [quote for row in rows if (quote := read_quote(row, self._context.now()))]
+    def batch_of_quotes(self, symbols: Sequence[str], tries: int = _TRIES) -> dict[str, Quote | None]:
+        from stocktui.engine.runtime.http import StatusError
 
-        try:
-            return self._call(self._prices, request)
-        except Outage:
-            raise
-        except SourceError:  # Charts still answer when that route does not.
-            return [quote for symbol in symbols if (quote := self._quote_from_chart(symbol))]
+        def request(yf: Any, session: "YahooSession", tries: int = tries) -> dict[str, Quote | None]:
+            if not hasattr(getattr(yf.data, "YfData", None), "get_raw_json"):
+                raise Refused("this yfinance has no route for many quotes")
+            try:  # yfinance has no public call for many quotes; this one lends its cookie and crumb.
+                answer = yf.data.YfData(session=session).get_raw_json(
+                    "https://query1.finance.yahoo.com/v7/finance/quote",
+                    params={"symbols": ",".join(symbols), "formatted": "false"},
+                )
+            except StatusError as error:
+                if error.status < 500 or tries == 1:
+                    raise
+                self._context.closing.wait(self._context.settings.network.pace)
+                return request(yf, session, tries - 1)
+            rows = {
+                row.get("symbol"): row for row in answer["quoteResponse"]["result"] if isinstance(row, dict)
+            }
+            return {
+                each: read_quote(rows[each], self._context.now()) if each in rows else None
+                for each in symbols
+            }
 
-    def bars(self, symbol: str, interval: str, since: date | None, timezone: str | None) -> FetchedBars:
-        return self._chart(
-            symbol, interval, timezone, **{"start": str(since)} if since else {"period": "max"}
-        )
+        quotes = self._call(self._prices, request)
+        self._batches.forget()
+        return quotes
+
+    def bars(self, symbol: str, interval: str, since: date | None) -> FetchedBars:
+        return self._chart(symbol, interval, **{"start": str(since)} if since else {"period": "max"})
 
     def search(self, query: str) -> list[SymbolMatch]:
-        def request(yf: Any) -> list[SymbolMatch]:
-            found = yf.Search(query, news_count=0, lists_count=0, session=self._session).quotes
+        def request(yf: Any, session: "YahooSession") -> list[SymbolMatch]:
+            found = yf.Search(query, news_count=0, lists_count=0, session=session).quotes
             return [
                 SymbolMatch(
                     plain(row["symbol"]),
@@ -82,32 +106,58 @@ class Yahoo:
 
         return self._call(self._prices, request)
 
-    def earnings_times(self, symbol: str) -> list[datetime]:
-        """Past earnings reports, as far as Yahoo's calendar page lists them."""
+    def earnings_times(self, symbol: str) -> list[datetime] | None:
+        """Past earnings reports, as far as Yahoo's calendar page lists them. None if it has no table."""
 
-        def request(yf: Any) -> list[datetime]:
-            table = self._ticker(yf, symbol).get_earnings_dates(limit=100)
-            times = [] if table is None else [time.to_pydatetime().astimezone(UTC) for time in table.index]
+        def request(yf: Any, session: "YahooSession") -> list[datetime] | None:
+            if (table := _ticker(yf, symbol, session).get_earnings_dates(limit=100)) is None:
+                return None
+            times = (time.to_pydatetime().astimezone(UTC) for time in table.index)
             return sorted(time for time in times if time < self._context.now())
 
         return self._call(self._calendar, request)
 
     def news(self, symbol: str, read: Callable[[list[dict[str, Any]]], T]) -> T:
         # A Ticker keeps its first answer for ever, so each poll has a new one.
-        return self._call(self._news, lambda yf: read(self._ticker(yf, symbol).get_news(count=20)))
+        return self._call(
+            self._news, lambda yf, session: read(_ticker(yf, symbol, session).get_news(count=20))
+        )
 
-    def _chart(self, symbol: str, interval: str, timezone: str | None, **span: str) -> FetchedBars:
-        def request(yf: Any) -> FetchedBars:
+    def forget_login(self) -> None:
+        """Lets the next request ask for the cookie and the crumb at once."""
+        if self._client.session:
+            self._client.session.forget_login()
+
+    def explain_refusal(self, error: SourceError) -> str:
+        """Why the route for many quotes failed, with the cookie's host named if that is the likely cause."""
+        from stocktui.engine.market.sources.yahoo_session import COOKIE_HOST
+
+        cause, session = error.__cause__ or error, self._client.session
+        blocked = isinstance(cause, Refused) and session is not None and session.cookie_host_failed
+        return f"no cookie from {COOKIE_HOST} (is it blocked?), so {cause}" if blocked else str(cause)
+
+    def _leave_batches(self, error: SourceError) -> None:
+        refused = isinstance(error.__cause__, Refused)
+        self._charts_left = float("inf") if refused else _CHARTS_AFTER_FAILURE
+        self._batches.rest(self.explain_refusal(error), _AFTER_REFUSAL if refused else _AFTER_FAILURE)
+
+    def _chart(self, symbol: str, interval: str, **span: str) -> FetchedBars:
+        def request(yf: Any, session: "YahooSession") -> FetchedBars:
             from stocktui.engine.market.sources.yahoo_chart import read_chart
+            from stocktui.engine.runtime.http import StatusError
 
-            if timezone:
-                yf.cache.get_tz_cache().store(symbol, timezone)
-            ticker = self._ticker(yf, symbol)
+            # yfinance would spend a request on the exchange's zone, which it needs only to read `start`.
+            with suppress(Exception):  # This is not public, and writes to the disk.
+                yf.cache.get_tz_cache().store(symbol, "UTC")
+            ticker = _ticker(yf, symbol, session)
             try:
                 frame = ticker.history(interval=interval, auto_adjust=False, **span)
-            except yf.exceptions.YFTickerMissingError as error:
+            except (yf.exceptions.YFTickerMissingError, StatusError) as error:
                 raise NotListed(f"Yahoo has no {interval} prices for it{hint(symbol)}") from error
-            return read_chart(symbol, interval, frame, ticker.get_history_metadata(), self._context.now())
+            body = session.latest.body
+            return read_chart(
+                symbol, interval, frame, ticker.get_history_metadata(), body, self._context.now()
+            )
 
         return self._call(self._prices, request)
 
@@ -115,63 +165,22 @@ class Yahoo:
         from stocktui.engine.market.cleaning import clean
 
         try:
-            bars, splits, _, quote = self._chart(symbol, "1d", None, period="5d")
+            answer = self._chart(symbol, "1d", period="5d")
         except NotListed:
             return None
-        if quote is None:
+        if (quote := answer.quote) is None:
             return None
-        earlier = clean(bars, splits=splits, price=quote.price).between(end=quote.day - timedelta(1))
+        earlier = clean(answer.bars, splits=answer.splits, price=quote.price).between(
+            end=quote.day - timedelta(1)
+        )
         return replace(quote, previous_close=float(earlier.close[-1]) if earlier else None)
 
-    def _ticker(self, yf: Any, symbol: str) -> Any:
-        # Given an ISIN, the constructor would search for it outside the session.
-        if yf.utils.is_isin(symbol):
-            raise NotListed("that is an ISIN: search for it to find its symbol")
-        return yf.Ticker(symbol, session=self._session)
+    def _call(self, service: Service, request: Request[T]) -> T:
+        return service.call(lambda: self._client.run(request))
 
-    def _call(self, service: Service, request: Callable[[Any], T]) -> T:
-        def explained() -> T:
-            import yfinance as yf
-            from curl_cffi.requests import exceptions
 
-            from stocktui.engine.runtime.http import status_failure, transport_failure
-
-            session = self._connect(yf)
-            session.latest.status = 200
-            try:
-                result = request(yf)
-            except yf.exceptions.YFRateLimitError as error:
-                raise RateLimited from error
-            except Exception as error:
-                status = session.latest.status
-                if isinstance(error, NotListed) and status in (200, 400, 404, 422):
-                    raise
-                if isinstance(error, json.JSONDecodeError | yf.exceptions.YFDataException) and status < 400:
-                    raise SourceError("the answer was not market data") from error
-                if isinstance(error, exceptions.RequestException) and error.code:
-                    raise transport_failure(error) from error
-                if status >= 400:
-                    raise status_failure(status) from error
-                raise
-            finally:
-                yf.data.YfData.cache_get.cache_clear()
-            # yfinance gives some failures back as an empty answer.
-            if session.latest.status >= 400 and session.latest.status != 404:
-                raise status_failure(session.latest.status)
-            return result
-
-        return service.call(explained)
-
-    def _connect(self, yf: Any) -> "HttpSession":
-        from stocktui.engine.runtime.http import HttpSession
-
-        with self._lock:
-            if self._session is None:
-                yf.config.debug.hide_exceptions = False
-                # Their complaints become our errors. yfinance calls any empty answer a delisting.
-                for library in ("yfinance", "bs4"):
-                    logging.getLogger(library).setLevel(logging.CRITICAL)
-                yf.set_tz_cache_location(str(self._context.home.cache / "yfinance"))
-                self._session = HttpSession(self._context, limits.RESPONSE_BYTES)
-                yf.data.YfData(session=self._session)
-            return self._session
+def _ticker(yf: Any, symbol: str, session: "YahooSession") -> Any:
+    # Given an ISIN, the constructor would search for it outside the session.
+    if re.fullmatch(r"[A-Z]{2}[A-Z0-9]{9}[0-9]", symbol):
+        raise NotListed("that is an ISIN: search for it to find its symbol")
+    return yf.Ticker(symbol, session=session)

@@ -1,16 +1,17 @@
 """yfinance's price history, as bars."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import PRICES, Bars
-from stocktui.engine.market.sources.protocol import SETTLING, FetchedBars
-from stocktui.engine.market.sources.yahoo_quote import read_quote
+from stocktui.engine.market.sources.protocol import SETTLING, FetchedBars, TradingHours
+from stocktui.engine.market.sources.yahoo_quote import YAHOO, read_quote
 from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
@@ -18,9 +19,12 @@ if TYPE_CHECKING:
 
 
 def read_chart(
-    symbol: str, interval: str, frame: "pd.DataFrame", meta: Mapping[str, Any], now: datetime
+    symbol: str, interval: str, frame: "pd.DataFrame", meta: Mapping[str, Any], body: bytes, now: datetime
 ) -> FetchedBars:
-    """The quote has no previous close, since Yahoo's `chartPreviousClose` is not yesterday's."""
+    """The quote has no previous close, since Yahoo's `chartPreviousClose` is not yesterday's.
+
+    `body` is the answer itself, for what yfinance drops of it.
+    """
     given = meta.get("dataGranularity") or interval
     if intervals.seconds(given) > intervals.seconds(interval):
         raise SourceError(f"{given} bars were sent in place of {interval} ones")
@@ -34,18 +38,33 @@ def read_chart(
 
     session = (meta.get("currentTradingPeriod") or {}).get("regular") or {}
     start, end, traded = session.get("start"), session.get("end"), meta.get("regularMarketTime")
-    has_hours = False
+    hours = None
     if len(bars) and isinstance(start, datetime) and isinstance(end, datetime):
-        has_hours = True
+        hours = TradingHours(start.astimezone(index.tz), end.astimezone(index.tz))
         running = now < end or (now < end + SETTLING and (traded is None or traded < end))
         if intraday:
             running &= index[-1] + timedelta(seconds=intervals.seconds(interval)) > min(now, traded or now)
         bars = replace(bars, unfinished=running and index[-1].date() >= start.date())
     fields = ("currency", "longName", "shortName", "fullExchangeName", "exchangeTimezoneName")
-    row = {field: meta.get(field) for field in (*fields, "regularMarketPrice", "regularMarketVolume")} | {
+    figures = ("Price", "Volume", "DayHigh", "DayLow")
+    row = {
+        field: meta.get(field) for field in (*fields, "priceHint", *(f"regularMarket{f}" for f in figures))
+    } | {
         "symbol": symbol,
         "quoteType": meta.get("instrumentType"),
         "regularMarketTime": traded.timestamp() if isinstance(traded, datetime) else traded,
         "marketState": "REGULAR" if bars.unfinished else "CLOSED",
     }
-    return FetchedBars(bars, splits, has_hours, read_quote(row, now))
+    units = _dividend_units(body, index.tz) if bars.dividend.any() else {}
+    return FetchedBars(replace(bars, source=YAHOO), splits, hours, read_quote(row, now), units)
+
+
+def _dividend_units(body: bytes, zone: tzinfo) -> dict[date, str]:
+    if body.count(b'"currency"') < 2:  # The first is the listing's.
+        return {}
+    events = json.loads(body)["chart"]["result"][0].get("events", {}).get("dividends", {}).values()
+    return {
+        datetime.fromtimestamp(each["date"], zone).date(): each["currency"]
+        for each in events
+        if each.get("currency")
+    }

@@ -3,12 +3,12 @@
 import math
 from datetime import UTC, datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from stocktui.engine.market.quote import MarketState, Quote
+from stocktui.engine.market.quote import MarketState, Quote, zone
 from stocktui.engine.runtime.text import plain
 
 YAHOO = "Yahoo"
+_LATEST = 4e9  # Seconds since 1970. A later time is in some other unit.
 _STATES: dict[Any, MarketState] = {"PRE": "pre", "REGULAR": "open", "POST": "post"}
 _EXCHANGES = {
     "NasdaqGS": "NASDAQ",
@@ -27,7 +27,8 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
         return float(value) if isinstance(value, int | float) and math.isfinite(value) and value else None
 
     def moment(field: str) -> datetime | None:
-        return datetime.fromtimestamp(seconds, UTC) if (seconds := number(field)) else None
+        seconds = number(field)
+        return datetime.fromtimestamp(seconds, UTC) if seconds and 0 < seconds < _LATEST else None
 
     def text(field: str) -> str | None:
         return plain(value) if isinstance(value := row.get(field), str) else None
@@ -35,7 +36,7 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
     price, time = number("regularMarketPrice"), moment("regularMarketTime")
     if price is None or time is None:
         return None
-    state = _STATES.get(row.get("marketState"), "closed")
+    state = _STATES.get(text("marketState"), "closed")
     extended = number("preMarketPrice" if state == "pre" else "postMarketPrice") if state != "open" else None
     # `earningsTimestamp` can be the last report; the next one is then at `earningsTimestampStart`.
     coming, known = moment("earningsTimestampStart"), moment("earningsTimestamp")
@@ -60,7 +61,7 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
         name=text("longName") or text("shortName"),
         kind=text("quoteType"),
         exchange=_EXCHANGES.get(exchange or "", exchange),
-        timezone=ZoneInfo(text("exchangeTimezoneName") or "UTC").key,
+        timezone=_zone_name(text("exchangeTimezoneName")),
         state=state,
         delay=int(number("exchangeDataDelayedBy") or 0),
         extended=extended,
@@ -68,4 +69,12 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
         high=number("regularMarketDayHigh"),
         volume=number("regularMarketVolume"),
         reports=tuple(reports.items()),
+        decimals=hint if isinstance(hint := row.get("priceHint"), int) and 0 <= hint <= 12 else None,
     )
+
+
+def _zone_name(name: str | None) -> str:
+    try:
+        return zone(name or "UTC").key
+    except ValueError:
+        return "UTC"

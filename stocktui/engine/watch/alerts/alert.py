@@ -10,6 +10,7 @@ from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError
 
 AlertKind = Literal["above", "below", "move", "range", "news", "earnings"]
+PRICE_KINDS = ("above", "below")
 EXAMPLES = "above 250, below 200, move 5%, range, news, earnings"
 # For each kind: its level when none is typed, the levels that make sense, and how it reads.
 _KINDS: dict[str, tuple[float | None, tuple[float, float], str]] = {
@@ -49,6 +50,7 @@ class FiredAlert(msgspec.Struct, frozen=True):
     kind: AlertKind
     message: str
     price: float | None
+    delay: int = 0  # Minutes by which that price was late.
 
 
 def parse(text: str, price: float | None) -> tuple[AlertKind, float]:
@@ -63,7 +65,7 @@ def parse(text: str, price: float | None) -> tuple[AlertKind, float]:
         raise StocktuiError(f"'{text}' is no alert: try {EXAMPLES}")
     default, (least, most), _ = _KINDS[words[0]]
     level = parse_number(words[1]) if words[1:] else default
-    if level is None or (words[0] in ("above", "below") and text.endswith("%")):
+    if level is None or (words[0] in PRICE_KINDS and text.endswith("%")):
         raise StocktuiError(
             f"'{words[0]}' needs a {'size' if words[0] == 'move' else 'price'}: try {EXAMPLES}"
         )

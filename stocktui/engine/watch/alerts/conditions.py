@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.news.headline import Headline
-from stocktui.engine.watch.alerts.alert import Alert
+from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class AlertState:
 def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertState | None:
     """The alert's state now. None where the data is stale or missing, and so tells nothing either way."""
     quote = snapshot.quote
-    if quote is None or quote.stale:
+    if quote is None or (quote.stale and not quote.stands_in):
         return None
     if alert.kind == "earnings":
         if (report := quote.next_report(now)) is None:
@@ -34,7 +34,7 @@ def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertStat
         )
     if not snapshot.split_consistent:
         return None
-    if alert.kind in ("above", "below"):
+    if alert.kind in PRICE_KINDS:
         crossed = quote.price >= alert.level if alert.kind == "above" else quote.price <= alert.level
         return (
             AlertState("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")
@@ -59,7 +59,7 @@ def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertStat
 
 def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> AlertState | None:
     """A new state only for a story that broke after the alert was set, and within the last day."""
-    since, told = max(alert.created, now - timedelta(days=1)), int(alert.crossing or 0)
+    since, told = max(alert.created.replace(microsecond=0), now - timedelta(days=1)), int(alert.crossing or 0)
     strong = [
         each
         for each in headlines

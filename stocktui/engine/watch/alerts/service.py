@@ -1,92 +1,94 @@
 """Keeping alerts, and checking them against the store."""
 
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any
 
-import msgspec
-
-from stocktui.engine.analysis.snapshots import Snapshots
-from stocktui.engine.market import store as market_store
-from stocktui.engine.market import symbols
-from stocktui.engine.market.quotes import Quotes
+from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
+from stocktui.engine.market import split_events, symbols
 from stocktui.engine.news import store as news_store
+from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context, Note, no_note
-from stocktui.engine.watch.alerts import conditions
-from stocktui.engine.watch.alerts.alert import Alert, FiredAlert, parse
+from stocktui.engine.watch.alerts import conditions, delivery
+from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert, FiredAlert, parse
 from stocktui.errors import StocktuiError
 
-_COMMAND_SECONDS = 10
+_COLUMNS = "id, symbol, kind, level, priced, created, crossing"
 
 
 class Alerts:
     """The user's alerts, and the history of those that fired."""
 
-    def __init__(self, context: Context, quotes: Quotes, snapshots: Snapshots) -> None:
-        self._quotes = quotes
+    def __init__(self, context: Context, snapshots: Snapshots) -> None:
         self._context = context
         self._db = context.db
         self._snapshots = snapshots
+        self._removed: dict[int, Any] = {}  # The rows that this process has deleted, as they were stored.
 
     def all(self) -> list[Alert]:
-        alerts = []
-        for id, symbol, kind, level, priced, created, crossing in self._db.read(
-            "SELECT id, symbol, kind, level, priced, created, crossing FROM alerts ORDER BY id"
-        ):
-            if kind in ("above", "below"):
-                level /= market_store.split_since(self._db, symbol, date.fromisoformat(priced))
-            alerts.append(Alert(id, symbol, kind, level, datetime.fromtimestamp(created, UTC), crossing))
-        return alerts
+        return [self._alert(*row) for row in self._db.read(f"SELECT {_COLUMNS} FROM alerts ORDER BY id")]
 
     def symbols(self) -> list[str]:
         return [symbol for (symbol,) in self._db.read("SELECT DISTINCT symbol FROM alerts")]
 
     def add(self, symbol: str, condition: str) -> Alert:
         symbol, now = symbols.parse(symbol), self._context.now()
-        (snapshot,) = self._snapshots.of([symbol])
-        if snapshot.unknown and not snapshot.quote:
-            raise StocktuiError(self._quotes.why_missing(symbol))
-        kind, level = parse(condition, snapshot.quote.price if snapshot.quote else None)
-        priced = snapshot.quote.day if snapshot.quote and not snapshot.quote.stale else now.date()
-        with self._db.write() as connection:
-            values = (symbol, kind, level, str(priced), int(now.timestamp()))
-            id = connection.execute(
-                "INSERT INTO alerts (symbol, kind, level, priced, created) VALUES (?, ?, ?, ?, ?)", values
-            ).lastrowid
-        return Alert(int(id or 0), symbol, kind, level, now, None)
+        quote = self._snapshots.of([symbol])[0].quote
+        kind, level = parse(condition, quote.price if quote else None)
+        if kind in PRICE_KINDS and level <= 0 and not symbols.can_be_negative(symbol):
+            raise StocktuiError(f"{symbol} cannot trade at {level:g}: give a price above 0")
+        priced = quote.day if quote and not quote.stale else now.date()
+        with self._db.edit():
+            memos.forget_loss(self._db, "alerts")
+            return self._insert((None, symbol, kind, level, str(priced), now.timestamp(), None))
 
     def remove(self, id: int) -> Alert:
-        with self._db.write() as connection:
-            for alert in self.all():
-                if alert.id == id:
-                    connection.execute("DELETE FROM alerts WHERE id = ?", (id,))
-                    return alert
-        raise StocktuiError(f"there is no alert {id}")
+        with self._db.edit() as connection:
+            if not (rows := self._db.read(f"SELECT {_COLUMNS} FROM alerts WHERE id = ?", (id,))):
+                raise StocktuiError(f"there is no alert {id}")
+            connection.execute("DELETE FROM alerts WHERE id = ?", (id,))
+        self._removed[id] = rows[0]
+        return self._alert(*rows[0])
+
+    def restore(self, id: int) -> Alert:
+        """Undoes `remove`. An alert that had fired does not fire again for the same crossing."""
+        return self._insert(self._removed.pop(id))
 
     def history(self, limit: int = 500) -> list[FiredAlert]:
-        rows = self._db.read(
-            "SELECT time, symbol, kind, message, price FROM fired ORDER BY rowid DESC LIMIT ?", (limit,)
-        )
-        return [FiredAlert(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
+        return delivery.history(self._db, limit)
 
     def unchecked(self) -> list[Alert]:
         """The alerts that stale or missing data keeps from being checked."""
-        alerts, now = self.all(), self._context.now()
-        rows = {
-            snapshot.symbol: snapshot for snapshot in self._snapshots.of([alert.symbol for alert in alerts])
-        }
-        quoted = (alert for alert in alerts if alert.kind != "news")
-        return [alert for alert in quoted if conditions.on_quote(alert, rows[alert.symbol], now) is None]
+        now = self._context.now()
+        return [
+            alert
+            for alert, snapshot in self._with_snapshots()
+            if alert.kind != "news" and conditions.on_quote(alert, snapshot, now) is None
+        ]
 
-    def check(self, note: Note = no_note) -> list[FiredAlert]:
-        """Fires what has newly crossed, by what the store holds now."""
-        alerts, now = self.all(), self._context.now()
-        if not alerts or not self._context.live:
-            return []
-        rows = {
-            snapshot.symbol: snapshot for snapshot in self._snapshots.of([alert.symbol for alert in alerts])
-        }
-        fired = []
-        for alert in alerts:
-            snapshot = rows[alert.symbol]
+    @contextmanager
+    def check(self, note: Note = no_note) -> Iterator[list[FiredAlert]]:
+        """Gives what has newly crossed, by what the store holds now, for the caller to show.
+
+        The user's command has by then been run. Unless the block ends, a later check gives them again.
+        """
+        fired: dict[int, FiredAlert] = {}
+        if self._context.live:
+            fired = self._db.retrying(lambda: delivery.take_abandoned(self._context))
+            self._db.retrying(partial(self._fire, fired.__setitem__))
+        if command := self._context.settings.alerts.command:
+            for each in fired.values():
+                delivery.run_command(command, each, note)
+        yield list(fired.values())
+        if fired:
+            self._db.retrying(lambda: delivery.confirm(self._db, list(fired)))
+
+    def _fire(self, fired: Callable[[int, FiredAlert], None]) -> None:
+        now = self._context.now()
+        for alert, snapshot in self._with_snapshots():
             if alert.kind == "news":
                 headlines = news_store.latest(self._db, [alert.symbol], 100, relevant_only=True)
                 state = conditions.on_news(alert, headlines, now)
@@ -94,48 +96,55 @@ class Alerts:
                 state = conditions.on_quote(alert, snapshot, now)
             if state is None or state.crossing == alert.crossing:
                 continue
-            event = FiredAlert(
-                now,
-                alert.symbol,
-                alert.kind,
-                f"{alert.symbol} {state.message}",
-                snapshot.quote.price if snapshot.quote else None,
-            )
+            event = _fired_alert(alert, state.message, snapshot, now)
             with self._db.write() as connection:
                 # Of several processes that see one crossing, only the first changes a row.
                 first = connection.execute(
                     "UPDATE alerts SET crossing = ? WHERE id = ? AND crossing IS ?",
                     (state.crossing, alert.id, alert.crossing),
                 ).rowcount
-                if first and state.crossing:
-                    values = (now.timestamp(), event.symbol, event.kind, event.message, event.price)
-                    connection.execute(
-                        "INSERT INTO fired (time, symbol, kind, message, price) VALUES (?, ?, ?, ?, ?)",
-                        values,
+                id = delivery.record(self._db, event) if first and state.crossing else None
+            if id:
+                fired(id, event)
+
+    def _with_snapshots(self) -> list[tuple[Alert, SymbolSnapshot]]:
+        """Both are of one moment, or a level from before a split could meet a price from after it."""
+
+        def read() -> list[tuple[Alert, SymbolSnapshot]]:
+            alerts = self.all()
+            return list(zip(alerts, self._snapshots.of([alert.symbol for alert in alerts]), strict=True))
+
+        return self._db.at_one_moment(read)
+
+    def _insert(self, row: tuple[Any, ...]) -> Alert:
+        with self._db.edit() as connection:
+            others = [
+                self._alert(*each)
+                for each in self._db.read(f"SELECT {_COLUMNS} FROM alerts WHERE symbol = ?", row[1:2])
+            ]
+            new = self._alert(*row)
+            for other in others:
+                if other.kind == new.kind and math.isclose(other.level, new.level):
+                    raise StocktuiError(
+                        f"{new.symbol} already has that alert: number {other.id}, {other.condition}"
                     )
-                    fired.append(event)
-        for event in fired:
-            self._run_command(event, note)
-        return fired
+            id = connection.execute(
+                f"INSERT INTO alerts ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)", row
+            ).lastrowid
+        return self._alert(id, *row[1:])
 
-    def _run_command(self, event: FiredAlert, note: Note) -> None:
-        import subprocess
+    def _alert(self, *row: Any) -> Alert:
+        id, symbol, kind, level, priced, seconds, crossing = row
+        created = datetime.fromtimestamp(seconds, UTC)
+        if kind in PRICE_KINDS:
+            level /= split_events.shares_since(self._db, symbol, date.fromisoformat(priced), created)
+        return Alert(id, symbol, kind, level, created, crossing)
 
-        if not (command := self._context.settings.alerts.command):
-            return
-        try:
-            subprocess.run(
-                command,
-                input=msgspec.json.encode(event) + b"\n",
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                timeout=_COMMAND_SECONDS,
-                check=True,
-            )
-        except subprocess.CalledProcessError as error:
-            # Its own text would show the arguments, which can hold a key.
-            note(f"the alert command {command[0]} exited with {error.returncode}")
-        except subprocess.TimeoutExpired:
-            note(f"the alert command {command[0]} was stopped after {_COMMAND_SECONDS} s")
-        except OSError as error:
-            note(f"the alert command {command[0]} could not be run: {error.strerror}")
+
+def _fired_alert(alert: Alert, message: str, snapshot: SymbolSnapshot, now: datetime) -> FiredAlert:
+    quote, text = snapshot.quote, f"{alert.symbol} {message}"
+    if quote is None:
+        return FiredAlert(now, alert.symbol, alert.kind, text, None)
+    priced = alert.kind not in ("news", "earnings")
+    late = f" ({quote.source}, {quote.delay} minutes late)" if priced and quote.stands_in else ""
+    return FiredAlert(now, alert.symbol, alert.kind, text + late, quote.price, quote.delay if priced else 0)

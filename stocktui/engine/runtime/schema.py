@@ -1,0 +1,51 @@
+"""The store's tables, version by version."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+# Each folder here takes the schema from the version before it to its own.
+MIGRATIONS = Path(__file__).with_name("migrations")
+USER_TABLES = (
+    "alerts",
+    "fired",
+    "lots",
+    "watchlists",
+    "imports",
+    "headlines",
+    "issued_forecasts",
+    "chosen_models",
+)
+"""The tables that cannot be fetched or computed again. The others are caches."""
+
+
+def version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def newest(migrations: Path) -> int:
+    return max(int(folder.name) for folder in migrations.iterdir())
+
+
+def migrate(connection: sqlite3.Connection, migrations: Path, target: int) -> None:
+    """Takes the schema up to a version, in one transaction."""
+    connection.create_function("crc32", 1, zlib.crc32)
+    connection.execute("BEGIN IMMEDIATE")
+    with connection:
+        for version in range(version_of(connection) + 1, target + 1):
+            for script in sorted((migrations / str(version)).glob("*.sql")):
+                for statement in _statements(script):
+                    connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {version}")
+
+
+def _statements(script: Path) -> Iterator[str]:
+    """The statements of an SQL file. `executescript` would commit the transaction that they belong in."""
+    statement = ""
+    for line in script.read_text("utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+    yield statement
