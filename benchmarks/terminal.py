@@ -5,10 +5,12 @@ import os
 import pty
 import re
 import select
+import signal
 import struct
 import subprocess
 import termios
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -28,9 +30,41 @@ class Terminal:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.kill()
+        with suppress(psutil.NoSuchProcess):
+            self.process.kill()
         self.process.wait()
-        os.close(self._ours)
+        self.hang_up()
+
+    def hang_up(self) -> None:
+        """Closes the terminal, which sends the program no signal."""
+        if self._ours >= 0:
+            os.close(self._ours)
+        self._ours = -1
+
+    def resize(self, size: tuple[int, int]) -> None:
+        fcntl.ioctl(self._ours, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
+        self.process.send_signal(signal.SIGWINCH)
+
+    def wait(self, patience: float) -> int:
+        """The program's exit code. What it writes until then is read, so that it is never held up."""
+        deadline = time.perf_counter() + patience
+        with suppress(OSError):  # It has closed its end.
+            while self._ours >= 0 and self._read(deadline):
+                pass
+        return int(self.process.wait(max(deadline - time.perf_counter(), 0)))
+
+    def is_restored(self) -> bool:
+        """Whether the program has left the alternate screen, and the terminal echoes again."""
+        return b"1049l" in self._seen and bool(termios.tcgetattr(self._ours)[3] & termios.ECHO)
+
+    def comes_to_rest(self, patience: int) -> bool:
+        """Whether, within so many seconds, there is one in which it uses under a fifth of a core."""
+        for _ in range(patience):
+            before = self.cpu_seconds()
+            self.rest(1)
+            if self.cpu_seconds() - before < 0.2:
+                return True
+        return False
 
     def press(self, keys: str) -> None:
         self._since, self._seen = time.perf_counter(), b""

@@ -1,5 +1,6 @@
 """Typed settings. config.toml holds every default; the user's file overrides keys."""
 
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from stocktui.errors import UsageError
+from stocktui.errors import StocktuiError, UsageError, in_words
 
 ChartRange = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
 Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
@@ -111,15 +112,18 @@ def default_text() -> str:
 
 def load(path: Path) -> Settings:
     """The defaults, overridden by the file at `path` if there is one."""
+    keep_private(path)
     try:
         own = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
         return msgspec.convert(_merged(tomllib.loads(default_text()), own), Settings)
     except msgspec.ValidationError as error:
-        raise UsageError(f"{path}: {explain(error)}") from None
+        raise UsageError(f"{path}: {explain(error, Settings)}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"{path}: {error}") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: not valid TOML: {error}") from None
+    except OSError as error:
+        raise UsageError(in_words(error)) from None
 
 
 def write_template(path: Path) -> None:
@@ -127,19 +131,90 @@ def write_template(path: Path) -> None:
     if not path.exists():
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as file:
-                file.write(re.sub(r"(?m)^(?=\w)", "# ", default_text()))
+            with open(path, "x", encoding="utf-8", opener=open_private) as file:
+                file.write(_template())
 
 
-def explain(error: msgspec.ValidationError) -> str:
-    """msgspec's complaint, with the key first and spelled as in the file."""
+def save(path: Path, table: str, key: str, value: str) -> None:
+    """Sets one key in the user's file, and keeps the rest as it was written. It is never left half done."""
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    path = path.resolve()  # A link into the user's dotfiles stays one.
+    try:
+        text = path.read_bytes().decode("utf-8-sig") if path.exists() else _template()
+        document = tomlkit.parse(text.replace("\r\n", "\n"))
+        document.setdefault(table, tomlkit.table())[key] = value
+    except (TOMLKitError, UnicodeDecodeError, TypeError):
+        raise StocktuiError(f"{path} has a mistake in it") from None
+    if path.exists() and not os.access(path, os.W_OK):
+        raise StocktuiError(f"{path} is read-only")
+    draft, newline = path.with_name(f".{path.name}.{os.getpid()}"), "\r\n" if "\r\n" in text else "\n"
+    try:
+        with open(draft, "w", encoding="utf-8", newline=newline, opener=open_private) as file:
+            file.write(document.as_string())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def open_private(path: str, flags: int) -> int:
+    """An opener for `open`, whose new files only their owner can read."""
+    return os.open(path, flags, 0o600)
+
+
+def keep_private(path: Path) -> None:
+    """Takes a file from the sight of other users, if it is this user's to change."""
+    with suppress(OSError):
+        if path.is_file() and (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
+def explain(error: msgspec.ValidationError, of: type) -> str:
+    """What is wrong with a value for the struct `of`: its key as the file spells it, and what that takes."""
     problem, _, place = str(error).partition(" - at `$.")
     key = place.rstrip("`")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
         return f"unknown key {'.'.join(filter(None, (key, unknown[1])))}"
+    key = key.partition("[")[0]
     if "matching regex" in problem:
-        problem = f"write it like {_EXAMPLES[key.partition('[')[0]]}"
-    return f"bad value for {key}: {problem.replace('Invalid enum value', 'no such choice as')}"
+        return f"bad value for {key}: write it like {_EXAMPLES[key]}"
+    from msgspec import inspect
+
+    kind: Any = inspect.type_info(of)
+    for name in key.split("."):
+        kind = next(field.type for field in kind.fields if field.name == name)
+    chosen = re.fullmatch(r"Invalid enum value (.*)", problem)
+    return (
+        f"bad value for {key}: {f'no such choice as {chosen[1]}; ' if chosen else ''}it takes {_takes(kind)}"
+    )
+
+
+def _takes(kind: Any) -> str:
+    """The values of a `msgspec.inspect` type, in words."""
+    match type(kind).__name__:
+        case "Metadata":
+            return _takes(kind.type)
+        case "LiteralType":
+            return f"one of {', '.join(map(str, kind.values))}"
+        case "IntType" | "FloatType" as name:
+            bounds = {"at least": kind.ge, "above": kind.gt, "at most": kind.le, "below": kind.lt}
+            limits = " and ".join(f"{word} {at:,.12g}" for word, at in bounds.items() if at is not None)
+            return f"{'a whole number' if name == 'IntType' else 'a number'}{limits and ', '}{limits}"
+        case "VarTupleType":
+            size = f" of {kind.min_length or 0} to {kind.max_length}" if kind.max_length else ""
+            least = " of one or more" if kind.min_length else ""
+            return f"a list{size or least}, each {_takes(kind.item_type)}"
+        case "DictType":
+            return f"a table, each value {_takes(kind.value_type)}"
+        case name:
+            return {"BoolType": "true or false", "StrType": "text in quotes", "StructType": "a table"}.get(
+                name, "a setting"
+            )
+
+
+def _template() -> str:
+    return re.sub(r"(?m)^(?=\w)", "# ", default_text())
 
 
 def _merged(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -22,6 +22,14 @@ class Cancelled(Exception):
     """The user stopped the work, or the app is closing."""
 
 
+def in_words(error: Exception) -> str:
+    """An error's message. That of the system has its file and its cause, and no number."""
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    cause = error.strerror[0].lower() + error.strerror[1:]
+    return f"{error.filename}: {cause}" if error.filename else cause
+
+
 class Failure(NamedTuple):
     """Why one symbol, file or fit among several gave no result."""
 

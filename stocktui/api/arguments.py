@@ -92,10 +92,17 @@ def at_least_one(values: Sequence[T], noun: str) -> list[T]:
 def file(session: Session, value: File) -> Path:
     if session.remote:
         raise UsageError("no file can be named here")
+    if not str(value).strip() or "\0" in str(value):
+        raise UsageError("name a file")
     try:
         return Path(value).expanduser()
     except RuntimeError:
         raise UsageError(f"{value}: there is no such user's home") from None
+
+
+def is_file(source: str) -> bool:
+    """Whether text that is given for a symbol or a price file means the file."""
+    return symbol_rules.is_file(source)
 
 
 def optional_file(session: Session, value: File | None) -> Path | None:

@@ -4,12 +4,14 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from stocktui.api.session import Session
 from stocktui.config import Study
 from stocktui.engine.analysis import charts
-from stocktui.engine.analysis.charts import PriceSeries, RebasedSeries
+from stocktui.engine.analysis.charts import PriceSeries, RebasedSeries, SentimentSeries
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.features.history import History
+from stocktui.engine.features.exogenous import daily_sentiment
 from stocktui.errors import StocktuiError
 
 
@@ -26,10 +28,11 @@ def price_chart(
     timezone = quote.timezone if quote else "UTC"
     if not (bars := engine.prices.stored(symbol, interval)):
         return None
-    if quote and snapshot.trading and not quote.stale and snapshot.near_stored_closes:
-        bars = bars.ending_at(quote.price)
-    others = (engine.prices.stored(other, interval) for other in compared if other != symbol)
-    if beside := list(filter(None, others)):
+    bars = charts.up_to_now(bars, snapshot)
+    others = engine.snapshots.of([other for other in compared if other != symbol])
+    if beside := [
+        charts.up_to_now(own, each) for each in others if (own := engine.prices.stored(each.symbol, interval))
+    ]:
         return charts.rebased([bars, *beside], span, timezone)
     series = charts.price_series(bars, span, studies, timezone)
     if interval == "1d":
@@ -42,8 +45,15 @@ def price_chart(
     return series
 
 
-def sentiment_chart(session: Session, symbol: str, bars: int) -> History:
-    """A symbol's last daily bars, with the sentiment and the number of each one's headlines."""
-    if not (history := session.engine.histories.stored(symbol, exogenous=("sentiment",), last=bars)):
-        raise StocktuiError(f"No bars of {symbol} are stored yet.")
-    return history
+def sentiment_chart(session: Session, snapshot: SymbolSnapshot, count: int) -> SentimentSeries:
+    """A symbol's last daily bars up to its quote, with the sentiment and the number of their headlines."""
+    engine = session.engine
+    if not (bars := engine.prices.stored(snapshot.symbol)):
+        raise StocktuiError(f"No bars of {snapshot.symbol} are stored yet.")
+    bars = charts.up_to_now(bars[-count:], snapshot)
+    ends = engine.prices.calendars.of(bars).ends(bars)
+    scores, counts = daily_sentiment(
+        *engine.archive.scores(snapshot.symbol, int(ends[0].astype(np.int64))), ends
+    )
+    live = bars.unfinished and charts.live_price(snapshot) is not None
+    return SentimentSeries(bars, np.where(counts > 0, scores, np.nan), counts, live)

@@ -25,6 +25,7 @@ class TrackRecord(NamedTuple):
     """How the model of a symbol's forecast has done on it."""
 
     forecast: Forecast
+    model: str
     record: Record | str  # Or why there is none.
     live: list[LiveScore]
 
@@ -78,12 +79,25 @@ class EvaluationApi(Api):
         return rows
 
 
-def track_record(session: Session, forecast: Forecast) -> TrackRecord:
-    """The record of a symbol's latest forecast, from the store alone."""
-    service = session.engine.forecasts
+def track_record(session: Session, forecast: Forecast, horizon: int) -> TrackRecord:
+    """The record of the model behind one horizon of a symbol's latest forecast, from the store alone."""
+    service, model = session.engine.forecasts, forecast.model_at(horizon)
     history = service.history(forecast.symbol)
     live = service.live_record(history)
     try:
-        return TrackRecord(forecast, service.record(history, forecast.model), live)
+        return TrackRecord(forecast, model, service.record(history, model), live)
     except StocktuiError as error:
-        return TrackRecord(forecast, f"No track record yet. {error}", live)
+        return TrackRecord(forecast, model, f"No track record yet. {error}", live)
+
+
+def record_rows(session: Session, forecast: Forecast, horizon: int) -> Rows[Score]:
+    """The scores of `track_record`."""
+    record = track_record(session, forecast, horizon).record
+    if isinstance(record, str):
+        raise StocktuiError(record)
+    return Rows(Score, record.scores)
+
+
+def live_rows(session: Session, symbol: str) -> Rows[LiveScore]:
+    service = session.engine.forecasts
+    return Rows(LiveScore, service.live_record(service.history(symbol)))

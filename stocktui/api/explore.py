@@ -37,6 +37,8 @@ class CorrelationRow(msgspec.Struct, frozen=True):
     y: str
     of: Literal["prices", "returns"]
     correlation: float | None
+    old: bool  # Either of the two is, like the next.
+    short: bool
 
 
 class RegressionRow(CorrelationRow, frozen=True):
@@ -84,7 +86,7 @@ class ExploreApi(Api):
         view
             The kind of rows: one for each symbol, for each day, or for each pair.
         period
-            Counted back from each last bar, unless a start is given.
+            Calendar months or years back from each last bar, unless a start is given.
         prices
             Pairs and correlations of prices, not of returns.
         """
@@ -97,11 +99,16 @@ class ExploreApi(Api):
 
         def load(source: SymbolOrFile) -> Iterator[ReturnSeries]:
             found = engine.prices.load(source, "1d", day_first=day_first, reuse=True, note=messages.note)
-            return (explore.series(bars, period, first, last) for bars in found)
+            return (explore.series(bars, period, first, last, self._session.now().date()) for bars in found)
 
         every = messages.gather(arguments.sources(self._session, sources, list, messages), load)
         if view in ("pairs", "correlation") and len(every) < 2 and not messages.failures:
             raise UsageError(f"the {view} `view` needs two symbols")
+        for each in every:
+            if each.old:
+                messages.note(f"{each.symbol} is old: it ends on {each.days[-1]}")
+            if each.short:
+                messages.note(f"{each.symbol} is short: it starts on {each.days[0]}")
         return view_rows(every, view, prices, messages)
 
 
@@ -128,7 +135,7 @@ def stored_series(session: Session, symbols: Sequence[str], period: Period) -> l
     for symbol in symbols:
         with suppress(StocktuiError):
             if bars := session.engine.prices.stored(symbol):
-                found.append(explore.series(bars, period))
+                found.append(explore.series(bars, period, today=session.now().date()))
     return found
 
 
@@ -158,13 +165,24 @@ def _correlation_rows(every: Sequence[ReturnSeries], prices: bool) -> Iterator[C
     matrix = correlations(every, prices).tolist()
     for (i, x), (j, y) in combinations(enumerate(every), 2):
         value = matrix[i][j]
-        yield CorrelationRow(
-            x.symbol, y.symbol, "prices" if prices else "returns", value if value == value else None
-        )
+        yield CorrelationRow(*_pair(x, y, prices, value if value == value else None))
 
 
 def _regression_rows(every: Sequence[ReturnSeries], prices: bool) -> Iterator[RegressionRow]:
     for x, y in combinations(every, 2):
         fit = explore.regression(x, y, prices)
-        figures = (fit.correlation, fit.slope, fit.intercept, len(fit.x)) if fit else (None, None, None, None)
-        yield RegressionRow(x.symbol, y.symbol, "prices" if prices else "returns", *figures)
+        figures = (fit.slope, fit.intercept, len(fit.x)) if fit else (None, None, None)
+        yield RegressionRow(*_pair(x, y, prices, fit.correlation if fit else None), *figures)
+
+
+def _pair(
+    x: ReturnSeries, y: ReturnSeries, prices: bool, correlation: float | None
+) -> tuple[str, str, Literal["prices", "returns"], float | None, bool, bool]:
+    return (
+        x.symbol,
+        y.symbol,
+        "prices" if prices else "returns",
+        correlation,
+        x.old or y.old,
+        x.short or y.short,
+    )

@@ -1,6 +1,7 @@
 """Range forecasts, with the chance of a price and the reasons for their width."""
 
 import builtins
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import check_price, odds
-from stocktui.engine.forecast.result import Forecast, Step
+from stocktui.engine.forecast.result import Forecast, HitRate, Step
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.symbols import SymbolOrFile
@@ -195,16 +196,29 @@ def latest_report(
     return _report(session, history, forecast, horizons, explained, price, quote)
 
 
-def typed_price(text: str) -> float | None:
-    """The stop or target that a user typed. None if they typed nothing."""
-    if text and parse_number(text) <= 0:
+def typed_price(session: Session, symbol: str, text: str) -> float | None:
+    """The stop or target that a user typed: a price, or `5%` below the price now and `+5%` above it.
+
+    None if they typed nothing.
+    """
+    if not text:
+        return None
+    figure = parse_number(re.sub(r"\s+%", "%", text))
+    if text.endswith("%"):
+        (snapshot,) = session.engine.snapshots.of([symbol])
+        quote = snapshot.quote if snapshot.split_consistent else None
+        now = quote.price if quote else latest_forecast(session, symbol).close
+        figure = now * (1 + (figure if text.startswith("+") else -abs(figure)) / 100)
+    elif text.startswith(("+", "-")):
+        raise StocktuiError("a price has no sign: for a distance, write it like -5% or +5%")
+    if figure <= 0:
         raise StocktuiError("the price must be above 0")
-    return parse_number(text) if text else None
+    return figure
 
 
-def recent_hit_rate(session: Session, symbol: str) -> tuple[float, int] | None:
-    """How often the symbol's next-day 80% range held over the last year, and of how many days."""
-    return session.engine.forecasts.held(symbol)
+def recent_hit_rate(session: Session, forecast: Forecast) -> HitRate | None:
+    """How often the next-day 80% range of the forecast's model held over the last year."""
+    return session.engine.forecasts.held(forecast)
 
 
 def _report(

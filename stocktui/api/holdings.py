@@ -12,6 +12,7 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.portfolio.lots import Lot
 from stocktui.engine.refresh import catch_up, require_listed
 from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.processes import Stop, never
 
 
 class HoldingRow(msgspec.Struct, frozen=True):
@@ -89,10 +90,12 @@ class HoldingsApi(Api):
             Lot, messages.gather(arguments.at_least_one(ids, "id"), lambda id: [remove(id)]), messages
         )
 
-    def holdings_import(self, file: File, /, *, day_first: bool | None = None) -> Rows[AddedLots]:
+    def holdings_import(
+        self, file: File, /, *, day_first: bool | None = None, cancelled: Stop = never
+    ) -> Rows[AddedLots]:
         """Add the lots of a CSV file with symbol, quantity, cost and, if known, date and currency."""
         messages, path = self._session.messages(), arguments.file(self._session, file)
-        added = self._engine.holdings.import_file(path, day_first, messages.note)
+        added = self._engine.holdings.import_file(path, day_first, messages.note, cancelled)
         return Rows(AddedLots, [AddedLots(added)], messages)
 
     def holdings_export(self, file: File | None = None, /) -> Rows[Lot]:

@@ -7,6 +7,7 @@ from stocktui.api.arguments import File
 from stocktui.api.rows import Rows
 from stocktui.api.session import Api
 from stocktui.engine.imports import Imported as Imported
+from stocktui.engine.runtime.processes import Stop, never
 from stocktui.errors import UsageError
 
 
@@ -19,6 +20,7 @@ class ImportsApi(Api):
         replace: bool = False,
         remove: bool = False,
         day_first: bool | None = None,
+        cancelled: Stop = never,
     ) -> Rows[Imported]:
         """Keep files of prices or headlines in the store. Each goes in whole or not at all.
 
@@ -46,6 +48,7 @@ class ImportsApi(Api):
             overwrite=replace,
             day_first=day_first,
             note=messages.note,
+            cancelled=cancelled,
         )
         paths = [arguments.file(session, each) for each in arguments.at_least_one(files, "file")]
         return Rows(Imported, messages.gather(paths, add), messages)

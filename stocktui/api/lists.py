@@ -7,9 +7,7 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.market.symbols import parse
 from stocktui.engine.watch.lists import Watchlist
-from stocktui.errors import StocktuiError, UsageError
 
 
 class ListRow(msgspec.Struct, frozen=True):
@@ -76,14 +74,10 @@ def current_list(session: Session, preferred: str | None = None) -> Watchlist:
     return session.engine.lists.current(preferred)
 
 
-def add_typed(session: Session, words: Sequence[str]) -> list[str]:
-    """Adds the symbols on the app's command line to the current list, or none if a word is no symbol."""
-    try:
-        symbols = [parse(word) for word in words]
-    except StocktuiError as error:
-        raise UsageError(f"{error}, and no command: see --help") from None
-    session.engine.lists.add(current_list(session).name, symbols)
-    return symbols
+def has_entries(session: Session) -> bool:
+    """Whether the user has put a symbol, a list, an alert or a lot in the store."""
+    engine = session.engine
+    return engine.lists.edited() or bool(engine.alerts.symbols() or engine.holdings.symbols())
 
 
 def insert_symbol(session: Session, name: str, symbol: str, position: int) -> None:

@@ -2,11 +2,22 @@
 
 import logging
 from contextlib import suppress
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from stocktui.config import keep_private, open_private
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.home import Home
+
+_BACKUPS = 2
+
+
+class _PrivateLog(RotatingFileHandler):
+    """A log that only its owner can read, since a fault can quote what they hold."""
+
+    def _open(self) -> TextIOWrapper:
+        return open(self.baseFilename, "a", encoding="utf-8", errors="replace", opener=open_private)
 
 
 def start_log() -> Path:
@@ -14,10 +25,12 @@ def start_log() -> Path:
     path = Home.find().log
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for suffix in ("", *(f".{number + 1}" for number in range(_BACKUPS))):
+        keep_private(path.with_name(path.name + suffix))
     logging.raiseExceptions = False  # A full disk must not print over the app.
     logging.basicConfig(
         format="%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s",
-        handlers=[RotatingFileHandler(path, maxBytes=limits.MB, backupCount=2, encoding="utf-8", delay=True)],
+        handlers=[_PrivateLog(path, maxBytes=limits.MB, backupCount=_BACKUPS, delay=True)],
         force=True,
     )
     logging.captureWarnings(True)

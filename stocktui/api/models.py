@@ -124,15 +124,17 @@ class ModelsApi(Api):
 
     def models_delete(self, *names: str) -> Rows[ModelChoice]:
         """Delete saved models. The rows are the symbols that used them, which go back to the default."""
-        messages, saved = self._session.messages(), self._engine.saved_models
+        session, messages = self._session, self._session.messages()
 
         def delete(name: str) -> list[str]:
-            users = [symbol for symbol, model in saved.chosen().items() if model == name]
-            saved.delete(name)
+            users = users_of(session, name)
+            self._engine.saved_models.delete(name)
+            if name == session.settings.forecast.model:
+                messages.note(f"forecast.model in the settings still names {name}, so {DEFAULT} stands in")
             return users
 
         users = messages.gather(arguments.at_least_one(names, "model"), delete)
-        return choose_models(self._session, dict.fromkeys(users), messages)
+        return choose_models(session, dict.fromkeys(users), messages)
 
     @read_only
     def models_recipes(self, name: str | None = None, /) -> Rows[RecipeRow] | Rows[SettingRow]:
@@ -164,6 +166,8 @@ def choose_models(
 ) -> Rows[ModelChoice]:
     """Gives each symbol its model, or for None the default, and forecasts it anew."""
     engine, default = session.engine, session.settings.forecast.model
+    if default not in (*BUILT_IN, *engine.saved_models.names()):
+        default = DEFAULT
     for symbol, name in choices.items():
         if name is None:
             engine.saved_models.stop_using(symbol)
@@ -178,6 +182,18 @@ def models_for(session: Session, symbol: str) -> list[str]:
     """The names of the models that suit a symbol: built in, fitted to many symbols, or fitted to it."""
     cards = session.engine.saved_models.cards()
     return [*BUILT_IN, *(card.name for card in cards if card.kind == "range" or symbol in card.symbols)]
+
+
+def model_of(session: Session, symbol: str) -> str:
+    """The model chosen for a symbol, whether or not it can answer."""
+    return session.engine.catalogue.name_for(symbol)
+
+
+def users_of(session: Session, name: str) -> list[str]:
+    """The symbols that a model was chosen for and, if it is the default, those on a list with no choice."""
+    chosen, default = session.engine.saved_models.chosen(), session.settings.forecast.model
+    listed = (symbol for each in session.engine.lists.all() for symbol in each.symbols)
+    return [symbol for symbol in dict.fromkeys([*chosen, *listed]) if chosen.get(symbol, default) == name]
 
 
 def model_details(session: Session, name: str) -> ModelDetails:

@@ -1,7 +1,9 @@
 """Headlines with their sentiment, and scoring any text."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -10,13 +12,15 @@ from stocktui.api import arguments
 from stocktui.api.rows import Rows, row_from
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.news import store
-from stocktui.engine.news.headline import Post, SentimentLabel, Social
+from stocktui.engine.news.headline import Headline, Post, SentimentLabel, Social
 from stocktui.engine.refresh import catch_up
+from stocktui.engine.runtime.database import StoreError
+from stocktui.engine.runtime.text import folded
 from stocktui.errors import StocktuiError
 
 NewsFilter = Literal["all", "good", "bad", "off-topic too", "social"]
 ScorerName = Literal["finance", "vader"]
-_LABELS = {"good": "positive", "bad": "negative"}
+_LABELS: dict[str, SentimentLabel] = {"good": "positive", "bad": "negative"}
 _NEWEST = 50
 
 
@@ -55,6 +59,14 @@ class LatestNews(NamedTuple):
     symbol: str
     headlines: list[NewsRow]
     social: Social | None
+
+
+class NewsPage(NamedTuple):
+    """The newest stories of a search."""
+
+    rows: list[NewsRow]
+    unread: set[NewsRow]
+    more: bool  # Older ones match too.
 
 
 class NewsApi(Api):
@@ -112,17 +124,41 @@ class NewsApi(Api):
         return rows
 
 
-def archived(
-    session: Session, symbols: Sequence[str], filter: NewsFilter, text: str, limit: int
-) -> Rows[NewsRow]:
-    """The stored headlines or posts of some symbols that have the text, newest first."""
-    if filter == "social":
-        posts = ((each, post) for each in symbols if (own := social(session, each)) for post in own.posts)
-        rows = [_post_row(symbol, post) for symbol, post in posts if text.casefold() in post.text.casefold()]
-        return Rows(NewsRow, sorted(rows, key=lambda row: row.published, reverse=True))
-    found = session.engine.archive.latest(symbols, limit, filter != "off-topic too", text) if symbols else []
-    kept = (each for each in found if each.label == _LABELS.get(filter, each.label))
-    return Rows(NewsRow, [row_from(NewsRow, each) for each in kept])
+class NewsVisit:
+    """One look at the news. A story that it shows is unread while it lasts, and read after that."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._before: dict[str, int] | None = None  # The read marks when the visit began.
+        self._kept: dict[str, int] = {}
+
+    def page(self, symbols: Sequence[str], filter: NewsFilter, text: str, limit: int) -> NewsPage:
+        if filter == "social":
+            return NewsPage(list(archived(self.session, symbols, filter, text)), set(), False)
+        db = self.session.engine.context.db
+        marks = self._before = self._before or store.read_marks(db)
+        last_id = store.last_id(db)
+        found = list(islice(_search(self.session, symbols, filter, text), limit + 1))
+        rows = {row_from(NewsRow, each): each for each in found[:limit]}
+        # A filter or a search may hide a new story, which then stays unread.
+        shown = () if text or filter in _LABELS else symbols
+        read = {"": marks[""]} | dict.fromkeys(shown, last_id)
+        if changed := dict(read.items() - self._kept.items()):
+            with suppress(StoreError):  # A full disk need not hide the news.
+                store.keep_read_marks(db, changed)
+                self._kept |= changed
+        unread = {row for row, each in rows.items() if each.id > marks.get(each.symbol, marks[""])}
+        return NewsPage(list(rows), unread, len(found) > limit)
+
+
+def archived(session: Session, symbols: Sequence[str], filter: NewsFilter, text: str) -> Rows[NewsRow]:
+    """Every stored headline or post of some symbols that has the words of the text, newest first."""
+    if filter != "social":
+        return Rows(NewsRow, [row_from(NewsRow, each) for each in _search(session, symbols, filter, text)])
+    words = folded(text).split()
+    posts = ((each, post) for each in symbols if (own := social(session, each)) for post in own.posts)
+    rows = [_post_row(symbol, post) for symbol, post in posts if store.has_words(post.text, words)]
+    return Rows(NewsRow, sorted(rows, key=lambda row: row.published, reverse=True))
 
 
 def latest_news(session: Session, symbol: str, limit: int) -> LatestNews:
@@ -148,13 +184,8 @@ def driving_words(session: Session, row: NewsRow) -> list[tuple[str, float]]:
     return archive.scorer.words(row.title, archive.subject(row.symbol))
 
 
-def last_read(session: Session) -> datetime:
-    """When the user last looked at the news."""
-    return store.last_read(session.engine.context.db) or session.now()
-
-
-def mark_read(session: Session) -> None:
-    store.mark_read(session.engine.context.db, session.now())
+def _search(session: Session, symbols: Sequence[str], filter: NewsFilter, text: str) -> Iterator[Headline]:
+    return session.engine.archive.search(symbols, text, filter != "off-topic too", _LABELS.get(filter))
 
 
 def _post_row(symbol: str, post: Post) -> NewsRow:

@@ -1,4 +1,4 @@
-"""Latest prices, and finding a symbol."""
+"""Latest prices."""
 
 from datetime import datetime
 
@@ -6,9 +6,8 @@ import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.rows import Rows, row_from
-from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.market.quote import MarketState, SymbolMatch
-from stocktui.engine.market.search import search
+from stocktui.api.session import Api, read_only
+from stocktui.engine.market.quote import MarketState
 from stocktui.engine.refresh import catch_up
 
 
@@ -43,8 +42,3 @@ class QuotesApi(Api):
             if symbol not in known:
                 messages.fail(symbol, quotes.why_missing(symbol))
         return Rows(QuoteRow, [row_from(QuoteRow, known[each]) for each in wanted if each in known], messages)
-
-
-def find_symbols(session: Session, query: str) -> list[SymbolMatch]:
-    """The listings that a name or a symbol may mean."""
-    return search(session.engine.context, session.engine.yahoo, query)

@@ -77,4 +77,5 @@ class RefreshScheduler:
 
 def reach_prices(session: Session) -> None:
     """Asks for the quotes of the current list, and raises SourceError if there is no answer."""
+    session.engine.upstream.resume()
     session.engine.quotes.refresh(session.engine.lists.current().symbols)

@@ -81,6 +81,14 @@ class Session:
         """The settings as the file has them now, checked but not applied."""
         return read_settings(self.home)
 
+    def save_setting(self, table: str, key: str, value: str) -> None:
+        """Writes one setting into the user's file. That does not count as an edit to be read again."""
+        unread = self.settings_edited()
+        try:
+            config.save(self.home.config, table, key, value)
+        finally:
+            self._settings_saved = 0 if unread else self._settings_time()
+
     def messages(self) -> Messages:
         """A place for one call's notes and failures, and for the store's own notes meanwhile."""
         if self.engine.context.closing.is_set():

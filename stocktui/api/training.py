@@ -17,7 +17,7 @@ from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.training.results import Result, TrainingRun, Watcher, unwatched
 from stocktui.engine.training.sources import Sources
-from stocktui.errors import UsageError
+from stocktui.errors import Cancelled, UsageError
 
 R = TypeVar("R", bound=msgspec.Struct)
 Show = Literal["scores", "losses", "predictions"]
@@ -108,9 +108,16 @@ class TrainingApi(Api):
         copy = arguments.optional_file(session, output)
         if copy and len(data.names) > 1 and chosen.kind == "point":
             raise UsageError("`output` takes one model, and this recipe fits one to each source")
-        run = self._engine.training.train(
-            data, chosen, name=name, progress=progress, cancelled=cancelled, note=messages.note
-        )
+        before = self._engine.saved_models.names()
+        try:
+            run = self._engine.training.train(
+                data, chosen, name=name, progress=progress, cancelled=cancelled, note=messages.note
+            )
+        except (Cancelled, KeyboardInterrupt) as stop:
+            if saved := [each for each in self._engine.saved_models.names() if each not in before]:
+                stop.args = (f"Already saved: {', '.join(saved)}",)
+                messages.note(str(stop))
+            raise
         _tell(run, messages)
         if copy and run.results:
             first = run.results[0].model

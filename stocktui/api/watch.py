@@ -105,7 +105,18 @@ def sorted_by(watchlist: Watchlist, column: str | None) -> Watchlist:
     descending = (
         not watchlist.descending if column == watchlist.sort else metrics.sorts_descending(column or "symbol")
     )
-    return msgspec.structs.replace(watchlist, sort=column, descending=descending)
+    earlier = (
+        watchlist.earlier_order if watchlist.sort == "unusual" else (watchlist.sort, watchlist.descending)
+    )
+    return msgspec.structs.replace(watchlist, sort=column, descending=descending, earlier_order=earlier)
+
+
+def unusual_first(watchlist: Watchlist) -> Watchlist:
+    """The list with its most unusual moves first or, if it is sorted so, in the order that it had before."""
+    if watchlist.sort != "unusual":
+        return sorted_by(watchlist, "unusual")
+    sort, descending = watchlist.earlier_order
+    return msgspec.structs.replace(watchlist, sort=sort, descending=descending)
 
 
 def watch_rows(found: Iterable[SymbolSnapshot], messages: Messages | None = None) -> WatchRows:

@@ -1,10 +1,12 @@
 """The commands. Only the module of the one that is run gets imported."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CoercionError, CycloptsError, Parameter, UnusedCliTokensError
 
 from stocktui.cli.flags import Where
+from stocktui.errors import UsageError
 from stocktui.version import __version__
 
 _COMMANDS = {
@@ -26,6 +28,7 @@ _COMMANDS = {
     "web": "web:web Serve the app to a browser, and the API to scripts.",
     "doctor": "doctor:doctor Paths, versions and the state of the store and the sources.",
 }
+_KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
 
 
 def open_app(*symbols: str, list: str | None = None, where: Where = Where()) -> None:
@@ -38,10 +41,18 @@ def open_app(*symbols: str, list: str | None = None, where: Where = Where()) -> 
     list
         The watchlist to open on.
     """
-    from stocktui.api.session import mode_of
+    from stocktui.api.session import Session, mode_of
+    from stocktui.api.symbols import typed_symbols
+    from stocktui.cli.common import say
     from stocktui.tui.launch import launch
 
-    launch(mode_of(where.offline, where.demo), symbols, list)
+    mode = mode_of(where.offline, where.demo)
+    with closing(Session(mode, listener=say)) as session:
+        found = typed_symbols(session, symbols)
+    for word, symbol in found.items():
+        if symbol is None:
+            raise _no_command(word, _COMMANDS, " and no known symbol")
+    launch(mode, [*filter(None, found.values())], list)
 
 
 def build() -> App:
@@ -62,7 +73,29 @@ def build() -> App:
 
 
 def run(arguments: Sequence[str]) -> None:
+    app = build()
     try:
-        build()(arguments, exit_on_error=False)
-    except CycloptsError:  # It has said what is wrong.
-        raise SystemExit(2) from None
+        app(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        raise _explained(error, app, arguments) from None
+
+
+def _explained(error: CycloptsError, app: App, arguments: Sequence[str]) -> UsageError:
+    chain, apps, rest = app.parse_commands(arguments)
+    commands = [name for name in apps[-1] if not name.startswith("-")]
+    if commands and rest and rest[0][:1].islower():  # It stands where a command would.
+        return _no_command(rest[0], commands)
+    if isinstance(error, CoercionError) and error.argument and error.token and error.target_type in _KINDS:
+        name = error.token.keyword or error.argument.name.lstrip("-").upper()
+        return UsageError(f"{name} takes {_KINDS[error.target_type]}, not '{error.token.value[:60]}'")
+    if isinstance(error, UnusedCliTokensError):
+        extra = " ".join(error.unused_tokens or ())[:60]
+        return UsageError(f"'{extra}' is more than {' '.join(chain)} takes: see its --help")
+    return UsageError(str(error))
+
+
+def _no_command(word: str, commands: Iterable[str], more: str = "") -> UsageError:
+    from difflib import get_close_matches
+
+    (nearest,) = get_close_matches(word.lower()[:60], commands, 1, cutoff=0)
+    return UsageError(f"'{word[:60]}' is no command{more}. The nearest command is '{nearest}': see --help.")

@@ -6,7 +6,7 @@ from rich.segment import SegmentLines
 from stocktui.api import explore as api
 from stocktui.cli.common import Run, command, say
 from stocktui.display import explore as display
-from stocktui.display.tables import Table
+from stocktui.display.tables import Prose, Table
 
 _MOST_DRAWN = {"pairs": 4, "correlation": 30}  # Symbols. Rows of JSON or CSV have no such bound.
 
@@ -14,6 +14,10 @@ _MOST_DRAWN = {"pairs": 4, "correlation": 30}  # Symbols. Rows of JSON or CSV ha
 def _table(run: Run, rows: api.ExploreRows[Any]) -> RenderableType | None:
     if not rows:
         return None
+    return Group(_picture(run, rows), Prose(display.spans(api.summaries(rows.series)), run.look))
+
+
+def _picture(run: Run, rows: api.ExploreRows[Any]) -> RenderableType:
     if rows.view in _MOST_DRAWN:
         return _between(run, rows)
     if rows.view == "returns":

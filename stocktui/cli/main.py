@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from stocktui.api.log import start_log
 from stocktui.engine.runtime.text import printable
-from stocktui.errors import Cancelled, StocktuiError, UsageError
+from stocktui.errors import Cancelled, StocktuiError, UsageError, in_words
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it exits.
         return 141
     except (StocktuiError, OSError) as error:
-        print(f"stocktui: {printable(str(error))}", file=sys.stderr)
+        print(f"stocktui: {printable(in_words(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except Exception as error:
         logging.getLogger(__name__).exception("a command failed")

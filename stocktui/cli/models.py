@@ -8,7 +8,19 @@ from stocktui.api.rows import Rows
 from stocktui.cli.common import Run, command, say
 from stocktui.cli.output import plain
 
-_SCORES = ("symbol", "model", "horizon", "n_test", "mae", "rmse", "mape", "accuracy", "pinball", "coverage80")
+_SCORES = (
+    "symbol",
+    "model",
+    "horizon",
+    "n_test",
+    "mae",
+    "rmse",
+    "mape",
+    "accuracy",
+    "always_up",
+    "pinball",
+    "coverage80",
+)
 _MOST_NAMED = 3  # Symbols in a row of the table.
 
 

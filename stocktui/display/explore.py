@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 from rich.segment import Segment
@@ -11,7 +12,7 @@ from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import Look, direction
-from stocktui.display.tables import Cell, Column, Lines, fit, segments
+from stocktui.display.tables import Cell, Column, Lines, Span, fit, segments
 from stocktui.engine.analysis.explore import Histogram, Regression, ReturnSeries, ReturnSummary
 from stocktui.engine.market.bars import Floats
 
@@ -25,13 +26,28 @@ COLUMNS = [
 
 def cells(of: ReturnSummary) -> list[Cell]:
     return [
-        of.symbol,
+        [(of.symbol, "text"), (f" {mark}" if (mark := _mark(of)) else "", "warn")],
         *((numbers.change(value, 1), direction(value)) for value in (of.total_return, of.expected_return)),
         f"{of.risk:.1f}%",
         numbers.number(of.skew, "+z.2f"),
         numbers.number(of.kurtosis, ".1f"),
         *(numbers.change(value, 1) for value in (of.best, of.worst, of.drawdown)),
         (f"{of.days:,}", "muted"),
+    ]
+
+
+def spans(summaries: Sequence[ReturnSummary]) -> list[list[Span]]:
+    """A line for each pair of dates that returns run between, with its symbols."""
+    alike: dict[tuple[date, date, str], list[str]] = {}
+    for each in summaries:
+        alike.setdefault((each.first, each.last, _mark(each)), []).append(each.symbol)
+    return [
+        [
+            (", ".join(symbols) if len(symbols) < 4 else f"{len(symbols)} symbols", "text"),
+            (f" from the close of {first} to {last}", "muted"),
+            (f": {mark}" if mark else "", "warn"),
+        ]
+        for (first, last, mark), symbols in alike.items()
     ]
 
 
@@ -101,7 +117,12 @@ def risk(summaries: Sequence[ReturnSummary], selected: str | None, look: Look) -
     first = sorted(summaries, key=lambda each: each.symbol != selected)
     layers: list[Layer] = [Rule(0), Points(y, x=x, mark="●")]
     layers += [
-        Label(s.risk, s.expected_return, s.symbol, "forecast" if s.symbol == selected else "text")
+        Label(
+            s.risk,
+            s.expected_return,
+            f"{s.symbol} {_mark(s)}".strip(),
+            "forecast" if s.symbol == selected else "text",
+        )
         for s in first
     ]
     margin = (np.ptp(x) or 1) / 10
@@ -113,6 +134,10 @@ def risk(summaries: Sequence[ReturnSummary], selected: str | None, look: Look) -
         x_format=_percent,
         y_format=_percent,
     )
+
+
+def _mark(of: ReturnSummary) -> str:
+    return ", ".join(word for word, holds in (("old", of.old), ("short", of.short)) if holds)
 
 
 def _shade(value: float, look: Look) -> Style:

@@ -65,5 +65,12 @@ def day(value: date) -> str:
     return f"{value:%b} {value.day}"
 
 
+def moment(value: datetime, now: datetime, timed: bool = True) -> str:
+    """A time by the user's clock or, unless `timed`, its day. The year is there if it is not this one."""
+    local = value.astimezone() if timed else value
+    year = "" if local.year == now.astimezone().year else f" {local.year}"
+    return f"{local:%b %d}{year}" + (f" {local:%H:%M}" if timed else "")
+
+
 def count(amount: int, noun: str) -> str:
     return f"{amount:,} {noun}{'' if amount == 1 else 's'}"

@@ -2,13 +2,13 @@
 
 from stocktui.display import numbers
 from stocktui.display.tables import Span
-from stocktui.engine.forecast.result import DEFAULT, Forecast
+from stocktui.engine.forecast.result import DEFAULT, Forecast, HitRate
 
 _DOT = (" · ", "faint")
 
 
-def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
-    """The next range and its record. `held` is how often the 80% range has, and of how many days."""
+def summary(forecast: Forecast, held: HitRate | None) -> list[Span]:
+    """The next range and its record."""
     step = forecast.steps[0]
     low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     day = numbers.day(step.target) if step.horizon == 1 else f"{step.horizon} days"
@@ -25,11 +25,14 @@ def summary(forecast: Forecast, held: tuple[float, int] | None) -> list[Span]:
     if forecast.notes and all(each.model == step.model for each in forecast.steps):
         line += [_DOT, ("standing in: 2 says why", "warn")]
     if held:
-        line += [_DOT, (f"held {held[0]:.0%} of {held[1]} days", "text")]
+        line += [_DOT, (f"held {held.share:.0%} of {held.days} days", "text")]
     return line
 
 
-def held_in_words(held: tuple[float, int] | None) -> list[Span]:
-    return (
-        [(f"The next-day 80% range held on {held[0]:.0%} of the last {held[1]} days", "text")] if held else []
+def held_in_words(held: HitRate | None) -> list[Span]:
+    if held is None:
+        return []
+    days = (
+        f"the {held.days} days it forecast since {held.since}" if held.since else f"the last {held.days} days"
     )
+    return [(f"The next-day 80% range held on {held.share:.0%} of {days}", "text")]

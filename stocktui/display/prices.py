@@ -55,7 +55,7 @@ class PriceChart:
             )
         ]
         heights = [height]
-        for name, pane in self._panes(frame, shown):
+        for name, pane in self._panes(frame, shown, at):
             rows = max(height // (8 if name == "volume" else 6), 1 if name == "volume" else 3)
             if name in studies and heights[0] - rows >= 7:
                 charts.append(pane)
@@ -98,15 +98,16 @@ class PriceChart:
             layers += [Line(lower, "forecast", label="Bollinger"), Line(upper, "forecast")]
         return layers
 
-    def _panes(self, frame: Chart, shown: Bars) -> list[tuple[str, Chart]]:
-        studies, panes = self.series.studies, []
+    def _panes(self, frame: Chart, shown: Bars, cursor: int | None) -> list[tuple[str, Chart]]:
+        """Each is tagged with its value at the cursor, or else at the last bar."""
+        studies, panes, at = self.series.studies, [], -1 if cursor is None else cursor
         if "rsi" in studies:
             (rsi,) = studies["rsi"]
             layers: list[Layer] = [Rule(30), Rule(70), Line(rsi, "ma20"), Label(-0.5, 100, "RSI", "muted")]
             tags = [
                 (30, "30", "muted"),
                 (70, "70", "muted"),
-                (rsi[-1], numbers.number(rsi[-1], ".0f"), "ma20"),
+                (rsi[at], numbers.number(rsi[at], ".0f"), "ma20"),
             ]
             panes.append(("rsi", replace(frame, layers=layers, y_range=(0, 100), y_ticks=False, tags=tags)))
         if "macd" in studies:
@@ -118,11 +119,13 @@ class PriceChart:
                     Line(line),
                     Label(-0.5, np.nanmax(line), "MACD", "muted"),
                 ]
-                tags = [(0, "0", "muted"), (line[-1], numbers.price(line[-1], shown.close[-1]), "price")]
+                tags = [(0, "0", "muted"), (line[at], numbers.price(line[at], shown.close[-1]), "price")]
                 panes.append(("macd", replace(frame, layers=layers, y_ticks=False, tags=tags)))
         if np.isfinite(shown.volume).any():
             peak = float(np.nanmax(shown.volume))
             tags = [(peak, numbers.volume(peak), "muted")]
+            if cursor is not None:
+                tags = [(shown.volume[at], numbers.volume(shown.volume[at]), "price")]
             panes.append(("volume", replace(frame, layers=[Columns(shown.volume)], y_ticks=False, tags=tags)))
         return panes
 

@@ -1,6 +1,6 @@
 """A model's record: its past ranges against what happened, and its scores beside the baselines."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -96,12 +96,15 @@ def live_table(scores: Sequence[LiveScore], look: Look) -> Table:
     return Table([*columns, "80% held", "95% held"], rows, look)
 
 
-def remarks(record: Record) -> list[list[Span]]:
-    """How it did on earnings, and any reason to train again."""
-    past, lines = next(iter(record.by_horizon.values())), []
-    if past.coverage_on_reports is not None:
-        held, count = numbers.share(past.coverage_on_reports), numbers.count(past.reports, "time")
-        lines.append([(f"With earnings inside it ({count}), the 80% range held {held}", "text")])
+def remarks(record: Record, horizons: Collection[int]) -> list[list[Span]]:
+    """How those horizons did on earnings, and any reason to train again."""
+    lines = []
+    for past in record.by_horizon.values():
+        if past.horizon in horizons and past.coverage_on_reports is not None:
+            held, count = numbers.share(past.coverage_on_reports), numbers.count(past.reports, "time")
+            lines.append(
+                [(f"With earnings inside it ({count}), the {past.horizon}-day 80% range held {held}", "text")]
+            )
     if record.drift:
         lines.append([(f"{record.model} has drifted: {record.drift}", "warn")])
     if record.old:
@@ -121,7 +124,7 @@ def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableT
     if with_chart:
         yield chart(past, look, height=12)
     yield from (held_table(record, look), "", score_table(record.scores, look))
-    yield Prose(remarks(record), look)
+    yield Prose(remarks(record, record.by_horizon), look)
     yield ""
 
 

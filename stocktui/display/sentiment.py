@@ -10,14 +10,15 @@ from stocktui.display.headlines import LEAN
 from stocktui.display.layers import Columns, Label, Layer, Line, Points
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines
-from stocktui.engine.features.history import History
+from stocktui.engine.analysis.charts import SentimentSeries
 
 
-def against_price(history: History, width: int, height: int, look: Look) -> Lines:
+def against_price(series: SentimentSeries, width: int, height: int, look: Look) -> Lines:
     """Charts on one axis. Without room for sentiment's own, the marks on the price stand for it."""
-    bars, last = history.bars, float(history.bars.close[-1])
-    counts = history.exogenous.get("headlines", np.zeros(len(bars)))
-    scores = np.where(counts > 0, history.exogenous.get("sentiment", 0.0), np.nan)
+    bars, scores, counts, last = series.bars, series.scores, series.counts, float(series.bars.close[-1])
+    when = (
+        "now" if series.live else f"{'last seen' if bars.unfinished else 'at the close of'} {bars.when(-1)}"
+    )
     gutter = len(numbers.price(last)) + 3
     frame = Chart([], look=look, x_range=(-0.5, len(bars) - 0.5), gutter=gutter, x_axis=False)
 
@@ -31,7 +32,12 @@ def against_price(history: History, width: int, height: int, look: Look) -> Line
         Points(np.where(scores > LEAN, bars.close, np.nan), "up", label="good news", mark="▲"),
         Points(np.where(scores < -LEAN, bars.close, np.nan), "down", label="bad news", mark="▼"),
     ]
-    price = replace(frame, layers=marked, title=bars.symbol, tags=[(last, numbers.price(last), "price")])
+    price = replace(
+        frame,
+        layers=marked,
+        title=f"{bars.symbol} {numbers.price(last)} {when}",
+        tags=[(last, numbers.price(last), "price")],
+    )
     mood = strip("sentiment", [Columns(np.fmax(scores, 0), "up"), Columns(np.fmin(scores, 0), "down")], -1, 1)
     volume = strip("headlines", [Columns(counts)], 0, max(counts.max(), 1))
     rows = max(height // 6, 1)

@@ -1,8 +1,10 @@
 """The results of training and of comparisons, for the commands and the Train screen alike."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle, groupby
+from typing import Any
 
 import numpy as np
 from rich.console import Group, RenderableType
@@ -83,7 +85,7 @@ def error_table(scores: Sequence[Score], look: Look) -> Table:
     rows = [
         [
             *_who(row),
-            *(f"{error:.4g}" for error in (row.mae, row.mse, row.rmse)),
+            *(f"{error:,.0f}" if error >= 1000 else f"{error:.4g}" for error in (row.mae, row.mse, row.rmse)),
             f"{row.mape:.3g}%",
             f"{row.pinball:.3g}",
             numbers.share(row.coverage80),
@@ -155,10 +157,19 @@ def leaderboard_table(
             *(_spread(row.measures.get(name), _MEASURES[name][1]) for name in measures),
             (row.verdict.partition(":")[0], verdict_tone(row.verdict)),
         ]
-        for row in standings
+        for row in (_with_always_up(standings) if "accuracy" in measures else standings)
     ]
     titles = (_MEASURES[name][0] for name in measures)
     return Table([Column.left("Model"), *shown, *titles, Column.left("Verdict", True)], rows, look)
+
+
+def _with_always_up(standings: Sequence[LeaderboardRow]) -> Iterator[LeaderboardRow]:
+    """After the rows that share their test bars, the accuracy of calling a rise on every one."""
+    for _, alike in groupby(standings, lambda row: (row.symbol, row.interval, row.horizon)):
+        rows = list(alike)
+        accuracy = {"accuracy": Spread(rows[0].measures["always_up"].mean, None)}
+        unfitted: dict[str, Any] = {"loss": None, "window": None, "inputs": (), "verdict": ""}
+        yield from (*rows, replace(rows[0], model="always up", measures=accuracy, **unfitted))
 
 
 def window_chart(standings: Sequence[LeaderboardRow], look: Look, height: int | None = None) -> Chart | None:

@@ -33,7 +33,6 @@ class ChartView:
     candles: bool
     studies: frozenset[Study]
     log: bool = False
-    compared: tuple[str, ...] = ()
     cursor: int | None = None  # Bars back from the last.
 
     @property

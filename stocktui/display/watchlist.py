@@ -33,16 +33,17 @@ def column(name: str) -> Column:
     return Column(metric.title + " " * _MARK_ROOM.get(name, 0), metric.unit != "text", elastic=name == "name")
 
 
-def cells(snapshot: SymbolSnapshot, names: Sequence[str]) -> list[Cell]:
-    return [_cell(snapshot, name) for name in names]
+def cells(snapshot: SymbolSnapshot, names: Sequence[str], asked: bool = True) -> list[Cell]:
+    """`asked` is false until the source has had its chance to answer."""
+    return [_cell(snapshot, name, asked) for name in names]
 
 
-def _cell(snapshot: SymbolSnapshot, name: str) -> Cell:
+def _cell(snapshot: SymbolSnapshot, name: str, asked: bool) -> Cell:
     metric = COLUMNS[name]
     if (value := metric.value(snapshot)) is not None:
         return (_OWN.get(name) or _BY_UNIT[metric.unit])(value, snapshot)
-    if name == "last" and snapshot.unknown:
-        return "not found", "warn"
+    if name == "last" and (asked or snapshot.unknown):
+        return "not found" if snapshot.unknown else "unchecked", "warn"
     return [_DASH, (" " * _MARK_ROOM.get(name, 0), "text")]
 
 

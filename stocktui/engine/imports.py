@@ -22,7 +22,8 @@ from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.files import read_headlines
 from stocktui.engine.runtime.context import Context, Note, no_note
-from stocktui.errors import SourceError, StocktuiError, UsageError
+from stocktui.engine.runtime.processes import Stop, never
+from stocktui.errors import Cancelled, SourceError, StocktuiError, UsageError
 
 
 class Imported(msgspec.Struct, frozen=True):
@@ -61,12 +62,13 @@ class Imports:
         overwrite: bool = False,
         day_first: bool | None = None,
         note: Note = no_note,
+        cancelled: Stop = never,
     ) -> list[Imported]:
         """Stores all of the file, or nothing. It takes another name than a symbol that is followed live."""
         if currency and not re.fullmatch(r"[A-Z]{2}[A-Za-z]", currency):
             raise UsageError(f"'{currency}' is no currency: write it like USD, or GBp for pence")
         if has_columns(path, ("date", "title")) and not has_columns(path, ("date", "close")):
-            return self._add_headlines(path, symbol, day_first, note)
+            return self._add_headlines(path, symbol, day_first, note, cancelled)
         found = self._prices.read_file(path, day_first, note)
         if symbol and len(found) > 1:
             raise UsageError(f"it holds {len(found)} symbols, so one name cannot be given to it")
@@ -92,6 +94,8 @@ class Imports:
                 quote = self._quote(bars, currency or (before.currency if before else None), now)
                 series.write_imported(db, bars, quote, provisional)
                 done.append(_described(bars))
+            if cancelled():
+                raise Cancelled
         return done
 
     def remove(self, symbol: str) -> Imported:
@@ -107,7 +111,7 @@ class Imports:
         drop_latest(self._context.db, symbol)
 
     def _add_headlines(
-        self, path: Path, symbol: str | None, day_first: bool | None, note: Note
+        self, path: Path, symbol: str | None, day_first: bool | None, note: Note, cancelled: Stop
     ) -> list[Imported]:
         found = read_headlines(path, day_first, note)
         if symbol and len(found.keys() - {None}) > 1:
@@ -126,6 +130,8 @@ class Imports:
                 if count < len(items):
                     note(f"{name}: {len(items) - count:,} headlines were copies of others, or already stored")
                 done.append(Imported(name, "headlines", count, first, last))
+            if cancelled():
+                raise Cancelled
         return done
 
     def _joined(self, bars: Bars) -> Bars:

@@ -3,20 +3,28 @@
 import logging
 import os
 from collections.abc import Sequence
-from typing import cast, get_args
+from functools import partial
+from typing import Any, cast, get_args
 
 from msgspec import structs
 from textual import events
 from textual.app import App
+from textual.driver import Driver
+from textual.drivers.linux_driver import LinuxDriver
+from textual.notifications import Notify
+from textual.widget import AwaitMount
 
 from stocktui.api.session import Session
 from stocktui.config import Glyphs, Settings, ThemeName
 from stocktui.display.look import Look
-from stocktui.tui import pages, themes, typeahead
+from stocktui.tui import pages, themes
+from stocktui.tui.driver import TerminalDriver
+from stocktui.tui.keyboard import Keyboard
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import AppState, Change
-from stocktui.tui.widgets.frame import Status
 from stocktui.tui.worker import SerialWorker
+
+_MOST_TOASTS = 3
 
 
 class Stocktui(App[None], inherit_bindings=False):
@@ -35,6 +43,7 @@ class Stocktui(App[None], inherit_bindings=False):
         self._notes = session.messages().notes()
         tabs = {name: page.digit for name, page in pages.PAGES.items()}
         self.state = AppState(self, session, tabs, self._changed)
+        self.keyboard = Keyboard(self, self.state.edits)
         self._settings_reader = SerialWorker(self, "settings")
         self._apply(session.settings)
 
@@ -52,9 +61,25 @@ class Stocktui(App[None], inherit_bindings=False):
         self._changed("all")
 
     async def on_event(self, event: events.Event) -> None:
-        typed = isinstance(event, events.Key) and not event.is_forwarded
-        if not (typed and await typeahead.handled(self, cast(events.Key, event))):
+        if isinstance(event, events.Key | events.Paste):
+            self.keyboard.put(event)
+        elif not isinstance(event, events.AppBlur):  # For which Textual would leave no widget focused.
             await super().on_event(event)
+
+    def on_notify(self, event: Notify) -> None:
+        """Makes room for a toast. What a key did takes the place of what an earlier one did."""
+        for age, shown in enumerate(reversed(list(self._notifications)), start=1):
+            if age >= _MOST_TOASTS or shown.severity == event.notification.severity == "information":
+                self._unnotify(shown, refresh=False)
+
+    def get_driver_class(self) -> type[Driver]:
+        usual = super().get_driver_class()
+        return TerminalDriver if usual is LinuxDriver else usual
+
+    def switch_mode(self, mode: str) -> AwaitMount:
+        if mode != self.current_mode:
+            self.page.leave()
+        return super().switch_mode(mode)
 
     def _fatal_error(self) -> None:
         """Logs a crash in place of Textual's traceback, whose locals could show holdings."""
@@ -62,10 +87,18 @@ class Stocktui(App[None], inherit_bindings=False):
         self.panic(f"stocktui: a fault in stocktui itself; see {self.state.session.home.log}")
 
     def on_unmount(self) -> None:
-        self.state.session.close()
+        self.state.close()
 
     def action_page(self, name: str) -> None:
         self.switch_mode(name)
+
+    async def action_quit(self) -> None:
+        if not self.state.activity:
+            self.exit()
+            return
+        from stocktui.tui.dialogs.choose import ConfirmQuit
+
+        self.push_screen(ConfirmQuit("A training is running. Quit, and lose it?", "Keep training"))
 
     def action_refresh(self) -> None:
         self.state.refresh()
@@ -73,7 +106,7 @@ class Stocktui(App[None], inherit_bindings=False):
     def action_palette(self) -> None:
         from stocktui.tui.dialogs.palette import Palette
 
-        self.push_screen(Palette(self.page))
+        self.push_screen(Palette(self.page, self.keyboard))
 
     def action_help(self) -> None:
         from stocktui.tui.dialogs.help import Help
@@ -83,28 +116,34 @@ class Stocktui(App[None], inherit_bindings=False):
         self.push_screen(Help(sorted(active, key=lambda binding: order.index(str(binding.id)))))
 
     def action_next_theme(self) -> None:
-        self._restyle(theme=_after(self.state.session.settings.display.theme, get_args(ThemeName)))
+        self._restyle("theme", get_args(ThemeName))
 
     def action_next_glyphs(self) -> None:
-        self._restyle(glyphs=_after(self.state.look.glyphs, get_args(Glyphs)))
+        self._restyle("glyphs", get_args(Glyphs))
 
     def _changed(self, change: Change) -> None:
-        if self.screen_stack and self.page.is_mounted:
+        if self.screen_stack and self.page.in_view:
             self.page.reload(change)
-            self.page.query_one(Status).redraw()
-            if change == "all":
-                self.state.refresher.wake()
+            self.page.status.redraw()
+        if change == "all":
+            self.state.refresher.wake()
 
-    def _restyle(self, **choice: str) -> None:
-        settings = self.state.session.settings
-        self._apply(structs.replace(settings, display=structs.replace(settings.display, **choice)))
-        ((key, value),) = choice.items()
-        self.state.tell(f'To keep it, set {key} = "{value}" under [display] in config.toml.')
+    def _restyle(self, key: str, choices: Sequence[str]) -> None:
+        """Takes the next choice of a setting under `[display]`, and keeps it in the file."""
+        session, settings = self.state.session, self.state.session.settings
+        value = choices[(choices.index(getattr(settings.display, key)) + 1) % len(choices)]
+        changes: dict[str, Any] = {key: value}
+        self._apply(structs.replace(settings, display=structs.replace(settings.display, **changes)))
+        self.state.edits.run(
+            partial(session.save_setting, "display", key, value),
+            lambda _: self.state.tell(f"{key.title()}: {value}. It is kept in your settings."),
+            lambda cause: self.state.tell(f"{key.title()}: {value}, for now. It could not be kept: {cause}"),
+        )
 
     def _tick(self) -> None:
         self.state.refresher.tick()
-        self.page.query_one(Status).redraw()
-        if self.state.session.settings_edited():
+        self.page.status.redraw()
+        if not self.state.edits.busy and self.state.session.settings_edited():
             self._settings_reader.run(self._read_settings, self._apply)
 
     def _read_settings(self) -> Settings:
@@ -114,7 +153,7 @@ class Stocktui(App[None], inherit_bindings=False):
         return settings
 
     def _apply(self, settings: Settings) -> None:
-        self.state.session.settings = settings
+        self.state.session.settings = self.state.own.settings = settings
         colours = None if self.no_color else self.console.color_system
         self.state.look = look = Look(
             themes.palette_for(settings.display.theme, colours), settings.display.glyphs
@@ -126,7 +165,3 @@ class Stocktui(App[None], inherit_bindings=False):
         if self.is_running:
             self._changed("all")
             self.page.redraw()
-
-
-def _after(current: str, choices: Sequence[str]) -> str:
-    return choices[(choices.index(current) + 1) % len(choices)]

@@ -49,7 +49,7 @@ WATCH = [
         ("plus,equals_sign", "add", "add", "Add symbols, by name or ticker"),
         ("minus,delete", "remove", "remove", "Remove the symbol"),
         ("u", "undo", "", "Undo a removal"),
-        ("exclamation_mark", "attention", "unusual", "Most unusual moves first"),
+        ("exclamation_mark", "attention", "unusual", "Most unusual moves first, or the sort before"),
         ("s", "sort", "sort", "Sort by a column"),
     ),
     *group(

@@ -3,11 +3,11 @@
 import asyncio
 import contextlib
 import os
-import signal
 import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NoReturn
 
 from stocktui import config
@@ -17,10 +17,9 @@ from stocktui.errors import UsageError
 from stocktui.tui import pages
 from stocktui.tui.app import Stocktui
 from stocktui.tui.tuning import tune
+from stocktui.tui.watchdog import start_watchdog
 
-_WORKERS = (
-    32  # More than can be busy at once, so that none waits for a thread while others wait on the network.
-)
+_WORKERS = 32  # More than can be busy at once, so that none waits for a thread.
 _GRACE = 0.3  # Seconds for a write that is under way.
 
 
@@ -31,19 +30,11 @@ def build(mode: Mode, symbols: Sequence[str] = (), list_name: str | None = None)
     config.write_template(session.home.config)
     if list_name is not None:
         lists.ListsApi(session).lists_use(list_name)
-    added = lists.add_typed(session, symbols) if symbols else []
+    if symbols:
+        lists.ListsApi(session).lists_add(lists.current_list(session).name, *symbols)
     app = Stocktui(session)
-    app.state.symbol = added[0] if added else app.state.symbol
+    app.state.symbol = symbols[0] if symbols else app.state.symbol
     return app
-
-
-def _end_with_terminal(loop: asyncio.AbstractEventLoop, app: Stocktui) -> None:
-    """Where no hang-up signal comes, as under nohup, Textual would read the dead terminal for ever."""
-    if os.isatty(0):
-        loop.call_later(1, _end_with_terminal, loop, app)
-    else:
-        app.state.session.close()
-        os._exit(128 + signal.SIGHUP)
 
 
 def launch(mode: Mode, symbols: Sequence[str], list_name: str | None = None) -> NoReturn:
@@ -53,9 +44,7 @@ def launch(mode: Mode, symbols: Sequence[str], list_name: str | None = None) -> 
     loop, workers = asyncio.new_event_loop(), ThreadPoolExecutor(_WORKERS)
     tune(loop)
     loop.set_default_executor(workers)
-    loop.add_signal_handler(signal.SIGTERM, app.exit)
-    if sys.stdin.isatty():
-        _end_with_terminal(loop, app)
+    start_watchdog(partial(loop.call_soon_threadsafe, app.exit), app.state.close)
     app.run(loop=loop)
     # Python would wait for every worker. None holds anything that the store has not committed or can lose.
     finishing = threading.Thread(target=workers.shutdown, daemon=True)

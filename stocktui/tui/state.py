@@ -26,6 +26,14 @@ class _Listed(NamedTuple):
     snapshots: list[SymbolSnapshot]
 
 
+class Removal(NamedTuple):
+    """A symbol that was taken off a list, and where it stood."""
+
+    list_name: str
+    symbol: str
+    position: int
+
+
 class AppState:
     """The app's one copy of what is in view. It calls `changed` whenever a screen has something to redraw."""
 
@@ -37,14 +45,19 @@ class AppState:
         self.changed = changed
         self.activity = ""  # For the status line, such as a training's progress.
         self.symbol: str | None = None
-        self.rows: list[SymbolSnapshot] = []  # Filtered and sorted.
-        self._chart: tuple[Sequence[str], str] = ((), "1d")
+        self.rows: list[SymbolSnapshot] = []  # Sorted and, on the Watch screen, filtered.
+        self.marked: tuple[str, ...] = ()  # For the chart to compare,
+        self.picked: tuple[str, ...] = ()  # and for Explore's pairs.
         self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
+        self.own = session  # The one that the app opened with, beside which the sample may stand in.
+        self.edits = SerialWorker(app, "edit", every=True)  # For quick changes that the next key must see.
+        self.watchlist = Watchlist("")
+        self._chart: tuple[Sequence[str], str] = ((), "1d")
         self._app = app
         self._list: str | None
         self._changes: set[Change] = set()
-        self._reading, self._editing = SerialWorker(app, "rows"), SerialWorker(app, "edit", every=True)
-        self._opening = SerialWorker(app, "session", every=True)
+        self._sample_declined = False
+        self._reading, self._opening = SerialWorker(app, "rows"), SerialWorker(app, "session", every=True)
         self._start(session)
 
     @property
@@ -55,7 +68,10 @@ class AppState:
         self._app.notify(message, markup=False)
 
     def select(self, symbol: str) -> None:
-        if symbol != self.symbol:
+        if all(row.symbol != symbol for row in self.rows):  # The filter hides it.
+            self.symbol = symbol
+            self.narrow("")
+        elif symbol != self.symbol:
             self.symbol = symbol
             self.changed("symbol")
 
@@ -65,9 +81,9 @@ class AppState:
         if self.symbol in symbols:
             self.select(symbols[(symbols.index(self.symbol) + by) % len(symbols)])
 
-    def open_list(self, name: str) -> None:
-        self._list = name
-        self.edit(partial(lists.ListsApi(self.session).lists_use, name))
+    def open_list(self, name: str, select: str | None = None) -> None:
+        self._list, self.filter = name, ""
+        self.edit(partial(lists.ListsApi(self.session).lists_use, name), select)
 
     def open_training(self, recipe: str = "") -> None:
         """Goes to the Train screen, set up for the selected symbol."""
@@ -92,7 +108,8 @@ class AppState:
             symbol = self.symbol
             self._take(listed)
             changes, self._changes = self._changes, set()
-            self.changed(changes.pop() if len(changes) == 1 and symbol == self.symbol else "all")
+            for each in ["all"] if "all" in changes or symbol != self.symbol else changes:
+                self.changed(each)
 
         self._changes.add(change)
         self._reading.run(self._read, done)
@@ -110,24 +127,28 @@ class AppState:
             if self._reading.busy:  # What it is reading is from before the change.
                 self.reload("all")
 
-        self._editing.run(work, done)
+        self.edits.run(work, done)
 
     def refresh(self) -> None:
         """Asks for what is in view now or, if the sample is standing in, for any prices at all."""
         if self.unreachable:
             self.tell("Asking for prices…")
-            self._opening.run(_live_session, self._switch)
+            self._opening.run(partial(reach_prices, self.own), lambda _: self._switch(self.own))
         elif self.session.live:
             self.refresher.force()
         else:
             self.tell("Nothing is fetched with --offline or --demo.")
 
     def leave_sample(self) -> None:
-        """Opens the user's own store before they enter something, if the sample is only standing in."""
+        """Goes back to the user's own store, and stays there, before they enter something."""
+        self._sample_declined = True
         if self.unreachable:
-            self._switch(Session())
-            self._sample_declined = True
-            self.tell("Left the sample: this goes into your own store.")
+            self._switch(self.own)
+            self.tell("Left the sample: what you enter goes into your own store.")
+
+    def close(self) -> None:
+        self.session.close()
+        self.own.close()
 
     def _start(self, session: Session, unreachable: str = "") -> None:
         self.session = session
@@ -135,13 +156,17 @@ class AppState:
         self.problem = ""  # What keeps the store from being refreshed, other than a source.
         self.filter = ""
         self.refresher = Refresher(self._app, session, self._focus, self._refreshed)
-        self._sample_declined = False
+        self.removals: list[Removal] = []
         self._list = None  # This app's own: another may have a different one in view.
         self._take(self._read())
 
     def _switch(self, session: Session, unreachable: str = "") -> None:
+        if session is self.session:
+            return
         self.refresher.running = False
-        self.session.close()
+        if self.session is not self.own:
+            self.session.close()
+        session.settings = self.own.settings
         self._start(session, unreachable)
         self.refresher.running = True
         self.changed("all")
@@ -159,7 +184,7 @@ class AppState:
                 self.reload("all")
             return
         for note in result.notes:
-            self.tell(note)
+            self._app.notify(note, severity="warning", timeout=10, markup=False)
         if result.fired:
             from stocktui.tui.announce import announce
 
@@ -168,8 +193,14 @@ class AppState:
             self.problem = ""
             self.reload("all" if result.fired else job)
         if result.unreachable and not self._sample_declined:
-            self._opening.run(partial(Session, "demo"), partial(self._switch, unreachable=result.unreachable))
-            told = f"{result.unreachable}. This is the sample; press r to try again."
+            self._opening.run(partial(_sample_beside, self.own), partial(self._stand_in, result.unreachable))
+
+    def _stand_in(self, unreachable: str, sample: Session | None) -> None:
+        if sample and self._sample_declined:  # The user has begun to enter something meanwhile.
+            sample.close()
+        elif sample:
+            self._switch(sample, unreachable)
+            told = f"{unreachable}. This is the sample; press r to try again."
             self._app.notify(told, severity="warning", timeout=10, markup=False)
 
     def _read(self) -> _Listed:
@@ -180,9 +211,14 @@ class AppState:
     def _take(self, listed: _Listed, select: str | None = None) -> None:
         if listed.session is not self.session:
             return
-        self.watchlist = listed.watchlist
+        before, self.watchlist = self.watchlist, listed.watchlist
         self._list = self._list or self.watchlist.name
         self.by_symbol = {row.symbol: row for row in listed.snapshots}
+        same_list = before.name == self.watchlist.name or before.symbols == self.watchlist.symbols
+        self.marked, self.picked = (
+            tuple(symbol for symbol in chosen if same_list and symbol in self.by_symbol)
+            for chosen in (self.marked, self.picked)
+        )
         self.symbol = select or self.symbol
         self._arrange()
 
@@ -195,10 +231,9 @@ class AppState:
             self.symbol = rows[min(place, len(rows) - 1)].symbol if rows else None
 
 
-def _live_session() -> Session:
-    session = Session()
-    reach_prices(session)
-    return session
+def _sample_beside(own: Session) -> Session | None:
+    """The sample, unless it would hide something that the user has entered."""
+    return None if lists.has_entries(own) else Session("demo")
 
 
 class _HasState(Protocol):

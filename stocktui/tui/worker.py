@@ -1,4 +1,4 @@
-"""Calls of the API on Textual thread workers, so that no key waits for one and no failure ends the app."""
+"""Calls of the API on Textual thread workers, so that the screen never waits and no failure ends the app."""
 
 import logging
 from collections import deque
@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from textual.app import App
 from textual.dom import DOMNode
 
 from stocktui.engine.runtime.text import printable
-from stocktui.errors import Cancelled, StocktuiError
+from stocktui.errors import Cancelled, StocktuiError, in_words
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -40,13 +41,8 @@ class SerialWorker:
                 outcome = done and partial(done, result)
             except Cancelled:
                 pass
-            except (StocktuiError, OSError) as error:
-                outcome = partial(failed or self._toast, printable(str(error)))
             except Exception as error:
-                log.exception("the %s worker failed", self._name)
-                outcome = partial(
-                    failed or self._toast, f"a fault in stocktui ({type(error).__name__}): see the log"
-                )
+                outcome = partial(failed or partial(toast, self._owner.app), _cause(error))
             self._owner.call_later(self._finished, outcome)
 
         self._waiting.append(job)
@@ -66,6 +62,19 @@ class SerialWorker:
         if outcome and not outdated:
             outcome()
 
-    def _toast(self, message: str) -> None:
-        if all(message != shown.message for shown in self._owner.app._notifications):
-            self._owner.app.notify(message, severity="error", markup=False)
+
+def toast(app: App[Any], problem: str) -> None:
+    """Shows a problem, unless it is on the screen already."""
+    if all(problem != shown.message for shown in app._notifications):
+        app.notify(problem, severity="error", markup=False)
+
+
+def toast_failure(app: App[Any], error: Exception) -> None:
+    toast(app, _cause(error))
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, StocktuiError | OSError):
+        return printable(in_words(error))
+    log.error("a key or a worker failed", exc_info=error)
+    return f"a fault in stocktui ({type(error).__name__}): see the log"

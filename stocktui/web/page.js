@@ -2,9 +2,35 @@
 const openTerminal = window.onload;
 window.onload = () => document.fonts.load('1em "Roboto Mono"').finally(openTerminal);
 
-// Keys work without a click: in the app once it shows, and on the link once it has closed.
+// Keys work without a click: in the app once its socket is open, and on the link once it has closed.
+const state = document.body.classList;
 new MutationObserver(() => {
-  const state = document.body.classList;
   if (state.contains("-closed")) document.querySelector("#closed a").focus();
-  else if (state.contains("-first-byte")) document.querySelector("#terminal textarea").focus();
+  else if (state.contains("-loaded")) document.querySelector("#terminal textarea").focus();
 }).observe(document.body, { attributeFilter: ["class"] });
+
+// Keys that are typed before the socket opens are sent after its first message.
+const early = [];
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (message) {
+  if (this.readyState !== WebSocket.OPEN) return;
+  send.call(this, message);
+  for (const key of early.splice(0)) send.call(this, JSON.stringify(["stdin", key]));
+};
+
+const CODES = { Enter: "\r", Escape: "\x1b", Backspace: "\x7f", ArrowUp: "\x1b[A", ArrowDown: "\x1b[B" };
+document.addEventListener(
+  "keydown",
+  (event) => {
+    const code = event.key.length === 1 ? event.key : CODES[event.key];
+    if (event.ctrlKey || event.metaKey) {
+      // Kept from the terminal, which would send it as a key, Ctrl+V is the browser's paste.
+      if (event.key === "v") event.stopPropagation();
+    } else if (code && !state.contains("-loaded") && !state.contains("-closed")) {
+      early.push(code);
+      event.stopPropagation();
+      event.preventDefault();
+    }
+  },
+  true,
+);

@@ -71,6 +71,9 @@ def _site(token: str, session: Session) -> web.Application:
         html = template.substitute(socket=f"ws://{request.host}/{token}/ws")
         return web.Response(text=html, content_type="text/html")
 
+    async def to_page(_request: web.Request) -> web.Response:
+        raise web.HTTPFound(f"/{token}/")  # The page names its files from there.
+
     async def file(request: web.Request) -> web.FileResponse:
         if path := _FILES.get(request.match_info["name"]):
             return web.FileResponse(path)
@@ -96,6 +99,7 @@ def _site(token: str, session: Session) -> web.Application:
     # The token stays out of the routes, whose matching does not take constant time.
     app.add_routes(
         [
+            web.get("/{token}", to_page),
             web.get("/{token}/", page),
             web.get("/{token}/ws", tab),
             web.get("/{token}/api/openapi.json", api.describe),

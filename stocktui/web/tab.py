@@ -15,6 +15,7 @@ from stocktui.api.session import Mode
 
 _GRACE = 2  # Seconds for an app to quit before it is killed.
 _MOST_CELLS = 1000  # To a side.
+_ESCAPE = "\x1b[27u"  # Esc in kitty's protocol. Sent bare, it would make Alt of the next key.
 
 
 class Tab(AppService):
@@ -64,11 +65,9 @@ class Tab(AppService):
             with contextlib.suppress(ValueError):
                 match json.loads(message.data):
                     case ["stdin", str(keys)]:
-                        await self.send_bytes(keys.encode())
+                        await self.send_bytes((_ESCAPE if keys == "\x1b" else keys).encode(errors="replace"))
                     case ["resize", {"width": int(width), "height": int(height)}]:
                         await self.set_terminal_size(_cells(width), _cells(height))
-                    case ["focus" | "blur" as change]:
-                        await self.send_meta({"type": change})
 
     async def _show(self, output: bytes | str) -> None:
         # With the tab gone the app's output is still read, or it would block on its way out.

@@ -55,3 +55,46 @@ def test_each_view_prints_rows_and_a_picture(stocktui, view, rows, words):
     arguments = ("explore", "--demo", "--view", view, "--start", "2023-08-22")
     assert len(stocktui(*arguments, "--format", "json").rows) == rows
     assert words in stocktui(*arguments).out
+
+
+def daily(first, last, weekmask="Mon Tue Wed Thu Fri"):
+    days = pd.bdate_range(first, last, freq="C", weekmask=weekmask)
+    return Bars.of("X", "1d", days.to_numpy(), close=100 + np.arange(len(days)) % 2)
+
+
+@pytest.mark.parametrize(
+    ("period", "last", "first"),
+    [
+        ("1Y", "2026-12-31", "2025-12-31"),
+        ("1Y", "2024-02-29", "2023-02-28"),
+        ("1M", "2026-03-31", "2026-02-27"),
+        ("3M", "2026-06-01", "2026-02-27"),
+        ("5Y", "2026-12-31", "2021-12-31"),
+    ],
+)
+def test_a_period_runs_from_the_close_on_or_before_its_calendar_day(period, last, first):
+    summary = explore.summary(explore.series(daily("2020-01-01", last), period))
+    assert (str(summary.first), str(summary.last), summary.short) == (first, last, False)
+
+
+@pytest.mark.parametrize(
+    ("weekmask", "days"), [("Sun Mon Tue Wed Thu", 252), ("Mon Tue Wed Thu Fri Sat Sun", 365)]
+)
+def test_a_year_has_as_many_days_as_the_symbol_trades(weekmask, days):
+    series = explore.series(daily("2025-01-01", "2025-12-31", weekmask))
+    assert explore.summary(series).risk == pytest.approx(100 * series.returns.std(ddof=1) * days**0.5)
+
+
+def test_old_and_short_series_are_marked(stocktui, tmp_path):
+    files = {"FULL": walk(), "OLD": walk(end="2023-06-30"), "NEW": walk(60)}
+    for name, frame in files.items():
+        frame.to_csv(tmp_path / f"{name}.csv")
+    arguments = ("explore", *(tmp_path / f"{name}.csv" for name in files), "--offline")
+    rows = stocktui(*arguments, "--format", "json").rows
+    assert [(row["old"], row["short"]) for row in rows] == [(False, False), (True, False), (False, True)]
+    pairs = stocktui(*arguments, "--view", "correlation", "--format", "json").rows
+    assert [(row["old"], row["short"]) for row in pairs] == [(True, False), (False, True), (True, True)]
+    table = stocktui(*arguments).out
+    assert "OLD from the close of 2022-06-30 to 2023-06-30: old" in table
+    assert "NEW short" in table
+    assert not stocktui(*arguments, "--end", "2023-07-03", "--format", "json").rows[0]["old"]

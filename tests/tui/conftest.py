@@ -2,8 +2,12 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
+from textual.keys import _character_to_key
 
 from stocktui.tui.launch import build
+
+DEFAULT = ["AAPL", "GOOG", "MSFT", "AMZN", "NVDA"]
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -28,13 +32,21 @@ class Trader:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+        await self.until(lambda: not self.app.keyboard.busy)
+
+    async def burst(self, *keys):
+        """Keys that all arrive at once. A key is a character, or Textual's name for it."""
+        for key in keys:
+            self.app.post_message(Key(_character_to_key(key), key) if len(key) == 1 else Key(key, None))
+        await self.pilot.pause()
+        await self.until(lambda: not self.app.keyboard.busy)
 
     async def type(self, text):
         """Replaces what the field holds, and accepts it."""
         await self.until(lambda: self.app.screen.query("Input"))
         self.app.screen.query_one("Input").value = text
         await self.pilot.pause()
-        await self.press("enter")
+        await self.pilot.press("enter")
 
     async def until(self, condition, seconds=20):
         async with asyncio.timeout(seconds):

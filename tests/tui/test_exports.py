@@ -84,7 +84,7 @@ async def test_the_train_screens_exports_are_those_of_its_commands(opened, print
         for name, text in {"windows": "3", "seeds": "0", "epochs": "1", "inputs": "close,close+rsi"}.items():
             trader.app.page.compare.change(name, text)
         await trader.press("s")
-        await trader.sees("2 fits", seconds=120)
+        await trader.sees("2 fits", "Accuracy", "always up", seconds=120)
         compared = await exported(trader, tmp_path / "compare.csv")
         await trader.press("v")
         await trader.sees("Trained on AAPL")

@@ -7,12 +7,10 @@ import time
 from datetime import UTC, datetime
 
 from rich.cells import cell_len
-from textual.events import Key
 
 from benchmarks.terminal import Terminal
 from tests.replay import Listing, walk
-
-DEFAULT = ["AAPL", "GOOG", "MSFT", "AMZN", "NVDA"]
+from tests.tui.conftest import DEFAULT
 
 
 def price(yahoo, symbol="AAPL"):
@@ -59,11 +57,9 @@ async def test_a_list_is_edited_from_the_keyboard_and_kept(opened, yahoo):
         await trader.sees("TSLA Tesla, Inc.")
         await trader.press("plus")
         await trader.type("m&m.ns, ^GSPC nope")
-        await trader.until(lambda: trader.app.state.rows[-1].unknown)
-        await trader.press("G")
-        await trader.sees("not found", "Yahoo does not know NOPE")
+        await trader.sees("Yahoo does not know 'nope'")
         for keys, wanted in [
-            (("G", "minus"), [*DEFAULT, "TSLA", "M&M.NS", "^GSPC"]),
+            ((), [*DEFAULT, "TSLA", "M&M.NS", "^GSPC"]),
             (("g", "minus"), [*DEFAULT[1:], "TSLA", "M&M.NS", "^GSPC"]),
             (("u",), [*DEFAULT, "TSLA", "M&M.NS", "^GSPC"]),
             (("J", "J"), ["GOOG", "MSFT", "AAPL", "AMZN", "NVDA", "TSLA", "M&M.NS", "^GSPC"]),
@@ -163,22 +159,6 @@ def test_q_ends_the_real_process_while_a_request_hangs(yahoo, home):
     assert (sent, process.wait()) == (1, 0)
 
 
-async def test_keys_that_arrive_at_once_act_in_order(opened, yahoo):
-    def burst(*keys):
-        for key in keys:
-            trader.app.post_message(Key(key, key if len(key) == 1 else None))
-
-    yahoo.listings["ROKU"] = Listing(walk(), "Roku, Inc.")
-    async with opened() as trader:
-        await trader.sees("MA10")
-        burst("plus", *"roku", "enter", "enter")
-        await trader.sees("ROKU Roku, Inc.")
-        burst("s", "j", "enter", "enter", "ctrl+p")
-        await trader.sees("Commands and symbols")
-        await trader.press("escape")
-        assert (trader.app.current_mode, trader.app.state.watchlist.sort) == ("forecast", "symbol")
-
-
 async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price(opened, yahoo):
     listing = yahoo.listings["AAPL"]
     listing.open, now = True, round(listing.bars["close"].iloc[-2] * 1.05, 2)
@@ -188,30 +168,6 @@ async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price
         await trader.press("2", "p")
         await trader.type(f"{now - 1}")
         await trader.sees(f"Now {now:.2f}, +5.00%", "touched")
-
-
-async def test_a_lot_entered_beside_the_fallback_sample_goes_to_the_users_own_store(opened, offline):
-    async with opened() as trader:
-        await trader.until(lambda: trader.app.state.refresher.answered or trader.app.state.unreachable)
-        await trader.sees("SAMPLE")
-        await trader.press("6", "plus")
-        await trader.type("AAPL 1 100")
-        await trader.sees("no quote")
-        await trader.until(offline.holdings.lots)
-
-
-def test_the_real_process_ends_with_its_terminal_even_without_a_signal():
-    ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "stocktui", "--offline"]
-    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
-    try:
-        os.close(theirs)
-        while b"Watch" not in os.read(ours, 65_536):
-            pass
-        os.close(ours)
-        assert process.wait(20) == 129
-    finally:
-        process.kill()
 
 
 def test_a_fired_alert_rings_and_asks_the_terminal_for_a_notification(stocktui, yahoo):

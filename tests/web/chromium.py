@@ -33,6 +33,8 @@ _KEEP_TERMINAL = (
 _TEXT = """Array.from({length: terminal.rows},
     (_, row) => terminal.buffer.active.getLine(row).translateToString()).join("\\n")"""
 
+_KEYS = {"Enter": ("\r", 13), "Escape": ("", 27), "+": ("+", 187)}
+
 
 class Page:
     def __init__(self, socket):
@@ -59,8 +61,12 @@ class Page:
             while not await self.value(expression):
                 await asyncio.sleep(0.02)
 
-    async def open(self, address):
+    async def open(self, address, typing=()):
+        """Goes to the app, and types those keys as soon as its page has a script."""
         await self.call("Page.navigate", url=address)
+        await self.until("typeof early === 'object'")
+        for key in typing:
+            await self.press(key)
         await self.until("document.body?.classList.contains('-loaded')")
         root = (await self.call("Runtime.evaluate", expression="Object.prototype"))["result"]
         heap = (await self.call("Runtime.queryObjects", prototypeObjectId=root["objectId"]))["objects"]
@@ -78,8 +84,26 @@ class Page:
         except TimeoutError:
             raise AssertionError(f"no {pattern!r} in:\n{text}") from None
 
+    async def paste(self, text):
+        """Copies the text, and presses Ctrl+V."""
+        await self.call(
+            "Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"]
+        )
+        await self.call(
+            "Runtime.evaluate", expression=f"navigator.clipboard.writeText({text!r})", awaitPromise=True
+        )
+        for kind in ("rawKeyDown", "keyUp"):
+            await self.call(
+                "Input.dispatchKeyEvent",
+                type=kind,
+                key="v",
+                code="KeyV",
+                modifiers=2,
+                windowsVirtualKeyCode=86,
+            )
+
     async def press(self, key):
-        text, code = ("\r", 13) if key == "Enter" else (key, ord(key.upper()))
+        text, code = _KEYS.get(key) or (key, ord(key.upper()))
         for kind in ("keyDown", "keyUp"):
             await self.call(
                 "Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=code

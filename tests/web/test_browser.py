@@ -52,11 +52,25 @@ def test_keys_lead_to_a_forecast_through_a_tunnel(serve):
             assert not any(request["headers"].get("Referer") for request in requests)
             logs = [log["entry"] for log in page.heard("Log.entryAdded")]
             errors = {log["text"] for log in logs if log["level"] == "error"}
-            # The terminal reports losing the focus after `q`, to a socket that has gone.
-            assert errors <= {"WebSocket is already in CLOSING or CLOSED state."}
+            assert not errors
             assert not page.heard("Runtime.exceptionThrown")
 
             await page.call("Page.close")
             await asyncio.to_thread(app.wait, 30)
+
+    asyncio.run(visit())
+
+
+def test_a_new_tab_takes_keys_at_once_and_pastes(serve):
+    served = serve("--demo")
+
+    async def visit():
+        async with chromium.blank_page() as page:
+            await page.open(served.address.removesuffix("/"), typing="+tesla")
+            await page.shows("(?s)Add to the list.*tesla")
+            for key in ("Escape", "6", "+"):
+                await page.press(key)
+            await page.paste("AAPL 10 100")
+            await page.shows("(?s)Add a lot.*AAPL 10 100")
 
     asyncio.run(visit())

@@ -1,13 +1,14 @@
 """The series that a price chart draws: the bars in a span, their studies, and several symbols rebased."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from stocktui.config import Study
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.features import indicators
 from stocktui.engine.forecast.result import Forecast
 from stocktui.engine.market.bars import Bars, Floats, Times
@@ -35,6 +36,34 @@ class RebasedSeries:
 
     times: Times
     levels: dict[str, Floats]  # NaN after a symbol's last bar.
+
+
+@dataclass(frozen=True, eq=False)
+class SentimentSeries:
+    """Daily bars, with the headlines that belong to each."""
+
+    bars: Bars
+    scores: Floats  # Their mean, or NaN without any.
+    counts: Floats
+    live: bool  # The last close is the price now.
+
+
+def live_price(snapshot: SymbolSnapshot) -> float | None:
+    """The price in a running session, if it is fresh and in the same shares as the stored bars."""
+    quote = snapshot.quote
+    return (
+        quote.price if quote and snapshot.trading and not quote.stale and snapshot.split_consistent else None
+    )
+
+
+def up_to_now(bars: Bars, snapshot: SymbolSnapshot) -> Bars:
+    """The bars, ending at the live price. Daily ones get a bar for the running session if they lack it."""
+    if (price := live_price(snapshot)) is None or snapshot.quote is None:
+        return bars
+    if bars.interval == "1d" and not bars.unfinished and bars.when(-1) < snapshot.quote.day:
+        today = Bars.of(bars.symbol, bars.interval, [np.datetime64(snapshot.quote.day)])
+        bars = replace(bars, rows=np.concatenate([bars.rows, today.rows]), unfinished=True)
+    return bars.ending_at(price)
 
 
 def price_series(bars: Bars, span: int | None, studies: Collection[Study], timezone: str) -> PriceSeries:

@@ -1,5 +1,6 @@
 """Returns, risk and correlations over a period. Returns include dividends; series meet by date."""
 
+from calendar import monthrange
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -13,7 +14,8 @@ from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.errors import StocktuiError
 
 Period = Literal["1M", "3M", "6M", "1Y", "3Y", "5Y", "MAX"]
-PERIODS = {"1M": 31, "3M": 92, "6M": 183, "1Y": 366, "3Y": 1096, "5Y": 1827, "MAX": None}  # Days.
+_MONTHS = {"1M": 1, "3M": 3, "6M": 6, "1Y": 12, "3Y": 36, "5Y": 60, "MAX": None}
+_HOLIDAYS = timedelta(10)  # Longer than an exchange stays shut.
 _FEWEST = 5  # Days, alone or in common.
 
 
@@ -25,6 +27,8 @@ class ReturnSeries:
     days: Times
     close: Floats
     wealth: Floats  # What 1 became, with dividends put back in.
+    old: bool = False  # It ends well before the period was meant to.
+    short: bool = False  # It starts after the period does.
 
     @property
     def returns(self) -> Floats:
@@ -47,6 +51,8 @@ class ReturnSummary(msgspec.Struct, frozen=True):
     best: float
     worst: float
     drawdown: float
+    old: bool  # Its last bar is over ten days before today, or before the end that was asked for.
+    short: bool  # Its bars do not reach back to the period's start.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,24 +77,37 @@ class Histogram:
 
 
 def series(
-    bars: Bars, period: str = "MAX", start: date | None = None, end: date | None = None
+    bars: Bars,
+    period: str = "MAX",
+    start: date | None = None,
+    end: date | None = None,
+    today: date | None = None,
 ) -> ReturnSeries:
-    """The series of a period, counted back from the last bar. A price of 0 or less is stepped over."""
+    """The series from `start`, or of a period that is counted back from the last bar by the calendar.
+
+    A period starts from the close on or before its first day. A price of 0 or less is stepped over.
+    """
     bars = bars.finished().between(end=end)
-    if len(bars) and not start and (days := PERIODS[period]):
-        start = bars.when(-1) - timedelta(days)
-    bars = bars.between(start)
     bars = bars[bars.close > 0]
+    short = False
+    if len(bars) and start:
+        bars, short = bars.between(start), bars.when(0) > start + _HOLIDAYS
+    elif len(bars) and (months := _MONTHS[period]):
+        until_start = len(bars.between(end=_months_before(bars.when(-1), months)))
+        bars, short = bars[max(until_start - 1, 0) :], not until_start
     if len(bars) < _FEWEST:
         raise StocktuiError(f"{bars.symbol}: {len(bars)} daily bars in that period, and {_FEWEST} are needed")
     growth = (bars.close[1:] + bars.dividend[1:]) / bars.close[:-1]
-    return ReturnSeries(bars.symbol, bars.days, bars.close.copy(), np.append(1, growth).cumprod())
+    old = today is not None and bars.when(-1) < min(end or today, today) - _HOLIDAYS
+    return ReturnSeries(bars.symbol, bars.days, bars.close.copy(), np.append(1, growth).cumprod(), old, short)
 
 
 def summary(of: ReturnSeries) -> ReturnSummary:
     returns = of.returns
     first, last = of.days[0].item(), of.days[-1].item()
-    a_year = 365 if np.mean(~np.is_busday(of.days)) > 0.15 else 252
+    # Riyadh trades on Sundays, and still on five days of the week.
+    by_weekday = np.bincount(of.days.astype(np.int64) % 7, minlength=7)
+    a_year = 365 if by_weekday.min() > len(of.days) / 20 else 252
     spread = returns.std()
     scaled = (returns - returns.mean()) / (spread or 1)
     return ReturnSummary(
@@ -104,6 +123,8 @@ def summary(of: ReturnSeries) -> ReturnSummary:
         best=100 * float(returns.max()),
         worst=100 * float(returns.min()),
         drawdown=100 * float((of.wealth / np.maximum.accumulate(of.wealth)).min() - 1),
+        old=of.old,
+        short=of.short,
     )
 
 
@@ -142,6 +163,12 @@ def correlations(every: Sequence[ReturnSeries], prices: bool = False) -> Floats:
             block = np.clip(x.T @ y / len(x), -1, 1)
             matrix[np.ix_(rows, columns)], matrix[np.ix_(columns, rows)] = block, block.T
     return matrix
+
+
+def _months_before(day: date, months: int) -> date:
+    """The same day of the month, or the last of a shorter month."""
+    year, month = divmod(12 * day.year + day.month - 1 - months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def _aligned(left: Sequence[ReturnSeries], right: Sequence[ReturnSeries], prices: bool) -> list[Floats]:

@@ -53,6 +53,9 @@ class Forecast:
         """For the next bar. Without an edge, the chance of a rise is only a base rate."""
         return _lean(self.edge, self.steps[0])
 
+    def model_at(self, horizon: int) -> str:
+        return next((step.model for step in self.steps if step.horizon == horizon), self.model)
+
 
 @dataclass(frozen=True)
 class ForecastSummary:
@@ -72,6 +75,15 @@ class ForecastSummary:
     def on(self, day: date) -> Step | None:
         """The next-day range that was forecast for a session, to place that session's move in."""
         return next((step for step in (self.next, self.last) if step and step.target == day), None)
+
+
+@dataclass(frozen=True)
+class HitRate:
+    """How often a next-day 80% range held."""
+
+    share: float
+    days: int
+    since: date | None  # The first of them, if the model had no forecast for some day after it.
 
 
 def _lean(edge: bool, step: Step) -> str:

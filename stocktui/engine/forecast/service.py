@@ -25,6 +25,7 @@ from stocktui.engine.forecast.result import (
     MEDIAN,
     Forecast,
     ForecastSummary,
+    HitRate,
 )
 from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.forecast.targets import bars_between
@@ -146,7 +147,13 @@ class Forecasts:
     ) -> record.Record:
         """Walks forward over the bars after the model's cut-off, beside each baseline."""
         bars = history.bars
-        judged = self._models.model(model or self._models.name_for(bars.symbol))
+        try:
+            judged = self._models.model(model or self._models.name_for(bars.symbol))
+        except StocktuiError as error:
+            if model:
+                raise
+            note(f"{error}; {DEFAULT} stands in")
+            judged = self._models.model(DEFAULT)
         origins, unseen = _origins(history, since, None), first_unseen(judged, bars)
         if unseen >= len(bars):
             raise StocktuiError(f"{bars.symbol}: no bars after {judged.name}'s cut-off, {judged.cutoff}")
@@ -159,14 +166,15 @@ class Forecasts:
         found = {judged.name: ours} | self._models.baselines(history, origins, horizons, note)
         return replace(record.record(history, origins, horizons, found), old=self._models.is_old(judged.name))
 
-    def held(self, symbol: str) -> tuple[float, int] | None:
-        """How often the next-day 80% range held over the last year, and of how many. None with too few."""
+    def held(self, forecast: Forecast) -> HitRate | None:
+        """How the next-day range of the model behind a forecast has held in a year. None with too few."""
         with suppress(StocktuiError):
-            quantiles, happened = _next_days(
-                self._models.model(self._models.name_for(symbol)), self.history(symbol), _YEAR
-            )
+            history = self.history(forecast.symbol)
+            quantiles, happened, origins = _next_days(self._models.model(forecast.model), history, _YEAR)
             if len(happened) >= _FEWEST_HELD:
-                return scores.coverage(quantiles, happened, 80), len(happened)
+                gaps = len(origins) < len(history) - 1 - origins[0]
+                since = history.bars.when(origins[0] + 1) if gaps else None
+                return HitRate(scores.coverage(quantiles, happened, 80), len(happened), since)
         return None
 
     def live_record(
@@ -176,9 +184,7 @@ class Forecasts:
 
     def drivers(self, history: History, forecast: Forecast, horizon: int = 1) -> Drivers | None:
         """Why a range is as wide as it is. None unless it is from `quantile-lstm` or a refit of it."""
-        model = self._models.model(
-            next((s.model for s in forecast.steps if s.horizon == horizon), forecast.model)
-        )
+        model = self._models.model(forecast.model_at(horizon))
         if not isinstance(model, RangeModel):
             return None
         return explain(model, history, first_after(history.bars, forecast.as_of) - 1, horizon)
@@ -250,20 +256,20 @@ def _has_edge(model: Model, history: History) -> bool:
     if not isinstance(model, PointModel) and model.name != "arima":
         return False  # The others call the same way every day.
     with suppress(StocktuiError):
-        quantiles, happened = _next_days(model, history, _RECORD)
+        quantiles, happened, _ = _next_days(model, history, _RECORD)
         return record.has_edge(quantiles[:, MEDIAN], happened, 1)
     return False
 
 
-def _next_days(model: Model, history: History, most: int) -> tuple[Floats, Floats]:
-    """The model's latest next-day quantiles after its cut-off, and what followed each."""
+def _next_days(model: Model, history: History, most: int) -> tuple[Floats, Floats, Ints]:
+    """The model's latest next-day quantiles after its cut-off, what followed each, and their bars."""
     origins = np.arange(first_unseen(model, history.bars), len(history) - 1)[-most:]
     if not len(origins):
         raise StocktuiError(f"{history.bars.symbol}: no bars after {model.name}'s cut-off")
     quantiles = model.quantiles(history, origins, [1])[:, 0]
     happened = returns.ahead(history.bars, origins, [1])[:, 0]
     known = np.isfinite(quantiles[:, MEDIAN] + happened)
-    return quantiles[known], happened[known]
+    return quantiles[known], happened[known], origins[known]
 
 
 def _source(history: History, from_file: bool) -> str:

@@ -17,7 +17,8 @@ from stocktui.engine.portfolio import lots
 from stocktui.engine.portfolio.lots import Lot
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context, Note, no_note
-from stocktui.errors import StocktuiError
+from stocktui.engine.runtime.processes import Stop, never
+from stocktui.errors import Cancelled, StocktuiError
 
 _COLUMNS = "id, symbol, quantity, cost, day, currency, entered"
 _INSERT = f"INSERT INTO lots ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -106,7 +107,9 @@ class Holdings:
             connection.execute(_INSERT, self._removed.pop(id))
             return self.lots()[id]
 
-    def import_file(self, path: Path, day_first: bool | None = None, note: Note = no_note) -> int:
+    def import_file(
+        self, path: Path, day_first: bool | None = None, note: Note = no_note, cancelled: Stop = never
+    ) -> int:
         """Adds the lots that are not held already, or none if a row is bad. Says how many."""
         rows = lots.read(path, self._context.now().date(), day_first, note)
         with self._db.edit():
@@ -119,14 +122,15 @@ class Holdings:
                 if held[key] < 0:
                     new.append(lot)
             self.add(new)
+            if cancelled():
+                raise Cancelled
         if len(new) < len(rows):
             note(f"{len(rows) - len(new)} of its lots were already held, and were not added again")
         return len(new)
 
     def positions(self) -> list[Position]:
-        return self._db.at_one_moment(
-            self._positions
-        )  # Or a quantity could be of other shares than its price.
+        """All as of one moment, or a quantity could be of other shares than its price."""
+        return self._db.at_one_moment(self._positions)
 
     def _positions(self) -> list[Position]:
         rows = {

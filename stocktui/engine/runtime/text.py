@@ -2,6 +2,8 @@
 
 import html
 import re
+import unicodedata
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -12,6 +14,8 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
+_ACCENT = re.compile("[\u0300-\u036f]")
+_TYPED_AS = str.maketrans("‘’ʼ`´“”‐‑–—−øł", "'''''\"\"-----ol")
 _WEB_ADDRESS = re.compile(r"https?://\S{1,4000}", re.IGNORECASE)
 
 
@@ -34,6 +38,18 @@ def as_text(value: Any) -> str:
 def plain(text: str) -> str:
     """A headline or a name as its author meant it: entities decoded, one line, of bounded length."""
     return " ".join(printable(html.unescape(text[: limits.TEXT_LENGTH])).split())
+
+
+def folded(text: str) -> str:
+    """Text as a search compares it: without case or accents, and with a keyboard's quotes and dashes."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold().translate(_TYPED_AS))).casefold()
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def link(url: str | None) -> str | None:

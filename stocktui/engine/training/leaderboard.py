@@ -46,7 +46,7 @@ class LeaderboardRow:
     inputs: tuple[str, ...]
     seeds: int
     n_test: int
-    measures: dict[str, Spread]  # By name in MEASURES; absent where no seed has a value.
+    measures: dict[str, Spread]  # MEASURES and `always_up`; absent where no seed has a value.
     verdict: str  # Of the median seed by MAPE.
 
 
@@ -90,7 +90,10 @@ def _rows_over_seeds(entries: Iterable[Entry]) -> list[LeaderboardRow]:
 
 
 def _measures(rows: Sequence[Score]) -> dict[str, Spread]:
-    known = {name: [value for row in rows if (value := getattr(row, name)) is not None] for name in MEASURES}
+    known = {
+        name: [value for row in rows if (value := getattr(row, name)) is not None]
+        for name in (*MEASURES, "always_up")
+    }
     return {
         name: Spread(fmean(values), stdev(values) if len(values) > 1 else None)
         for name, values in known.items()

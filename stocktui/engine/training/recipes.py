@@ -85,7 +85,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         try:
             recipe = msgspec.convert(own | listed, Recipe, strict=False)
         except msgspec.ValidationError as error:
-            raise UsageError(config.explain(error)) from None
+            raise UsageError(config.explain(error, Recipe)) from None
         for key in changes:
             if key not in self.settings and getattr(recipe, key) != own[key]:
                 raise UsageError(f"{key} is no setting of {self.name}")

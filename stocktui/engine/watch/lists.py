@@ -11,6 +11,8 @@ from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.text import plain
 from stocktui.errors import StocktuiError, UsageError
 
+_FIRST = "Main"
+
 
 class Watchlist(msgspec.Struct, frozen=True):
     """A named list of symbols, with its own columns and order."""
@@ -20,6 +22,7 @@ class Watchlist(msgspec.Struct, frozen=True):
     columns: tuple[str, ...] | None = None  # None follows the settings.
     sort: str | None = None  # A column or "symbol". None is the user's own order.
     descending: bool = False
+    earlier_order: tuple[str | None, bool] = (None, False)  # The two above, before the sort by unusual moves.
 
 
 class Watchlists:
@@ -32,9 +35,11 @@ class Watchlists:
     def all(self) -> list[Watchlist]:
         rows = self._db.read("SELECT list FROM watchlists ORDER BY rowid")
         stored = [msgspec.json.decode(text, type=Watchlist) for (text,) in rows]
-        return stored or [
-            Watchlist("Main", tuple(dict.fromkeys(map(parse, self._context.settings.watch.symbols))))
-        ]
+        return stored or [self._first()]
+
+    def edited(self) -> bool:
+        """Whether the user has any list, or any symbol, other than those that the settings start with."""
+        return [(each.name, each.symbols) for each in self.all()] != [(_FIRST, self._first().symbols)]
 
     def named(self, name: str) -> Watchlist:
         lists = self.all()
@@ -106,6 +111,9 @@ class Watchlists:
             new = edit(old)
             self._save([new if watchlist == old else watchlist for watchlist in self.all()])
         return new
+
+    def _first(self) -> Watchlist:
+        return Watchlist(_FIRST, tuple(dict.fromkeys(map(parse, self._context.settings.watch.symbols))))
 
     def _free(self, name: str, renamed: Watchlist | None = None) -> str:
         name = plain(name)[:24]

@@ -1,19 +1,20 @@
 """A question, answered in a line at the foot of the screen."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.widgets import Input
 
-from stocktui.tui.dialogs.dialog import Dialog, field, title
-from stocktui.tui.widgets.pane import Text
-from stocktui.tui.worker import SerialWorker
+from stocktui.tui.dialogs.dialog import TextDialog, title
 
 
-class Ask(Dialog):
-    """`act` gets the answer on a worker, and `done` its result. After a failure the text stays."""
+class Ask(TextDialog):
+    """`act` gets the answer on a worker, and `done` its result. After a failure the text stays.
+
+    `typed` hears each change of the text, and `cancel` is called if Esc comes while `act` is at work.
+    """
 
     def __init__(
         self,
@@ -24,32 +25,30 @@ class Ask(Dialog):
         example: str = "",
         done: Callable[[Any], Any] | None = None,
         typed: Callable[[str], Any] | None = None,
-        select: bool = True,
+        cancel: Callable[[], Any] | None = None,
     ) -> None:
-        super().__init__()
-        self._act, self._done, self._typed = act, done, typed
-        self._worker = SerialWorker(self, "answer")
-        self._remark = (example, "muted")
-        self._field = field(answer, select)
+        super().__init__(answer, example)
+        self._act, self._done, self._typed, self._cancel = act, done, typed, cancel
         self._question = title(question, "Enter accepts, Esc leaves")
-        self._below = Text(lambda _: [self._remark], wraps=True)
 
     def compose(self) -> ComposeResult:
-        yield Vertical(self._question, self._field, self._below, classes="dialog")
+        yield Vertical(self._question, self.field, self.remark, classes="dialog")
 
-    def on_input_changed(self, event: Input.Changed) -> None:
+    def changed(self, text: str) -> None:
         if self._typed:
-            self._typed(event.value.strip())
+            self._typed(text)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self.is_active and not self._worker.busy:
-            self._say("Working…", "muted")
-            self._worker.run(lambda: self._act(event.value.strip()), self._finish, self._say)
+    def submitted(self, text: str) -> None:
+        self.work(
+            partial(self._act, text), self._finish, "Working… Esc cancels" if self._cancel else "Working…"
+        )
 
-    def _say(self, remark: str, tone: str = "down") -> None:
-        self._remark = (remark, tone)
-        self._below.redraw()
+    def action_leave(self) -> None:
+        if self._cancel and self.working_since is not None:
+            self._cancel()
+        super().action_leave()
 
     def _finish(self, result: Any) -> None:
-        if self.action_leave() and self._done:
+        self.action_leave()
+        if self._done:
             self._done(result)

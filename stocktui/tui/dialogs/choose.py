@@ -50,3 +50,20 @@ class Choose(Dialog):
             self._ticked ^= {key}
             self._rows.redraw()
         self._chosen(key)
+
+
+class ConfirmQuit(Choose):
+    """Asks before the app ends some work. The key that asked, pressed again, quits."""
+
+    BINDINGS = [("q,ctrl+c", "quit")]
+
+    def __init__(self, question: str, carry_on: str) -> None:
+        options = {"stay": carry_on, "quit": "Quit (q)"}
+        super().__init__(question, options, self._answered)
+
+    def action_quit(self) -> None:
+        self.app.exit()
+
+    def _answered(self, choice: str) -> None:
+        if choice == "quit":
+            self.action_quit()

@@ -1,8 +1,10 @@
 """The questions that lead to a list, an alert or an import."""
 
+import re
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from stocktui.api import signatures
 from stocktui.api.alerts import AlertRow, AlertsApi
@@ -10,22 +12,36 @@ from stocktui.api.lists import ListRow, ListsApi
 from stocktui.api.rows import Rows
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
-from stocktui.engine.watch.alerts.alert import EXAMPLES
-from stocktui.errors import StocktuiError
+from stocktui.engine.watch.alerts.alert import EXAMPLES, AlertKind
+from stocktui.errors import Cancelled, StocktuiError
 from stocktui.tui.screens.page import Page
 
 if TYPE_CHECKING:
     from stocktui.api.imports import Imported
 
 T = TypeVar("T", bound=Rows[Any])
+_CONDITION = re.compile(rf"(?:{'|'.join(get_args(AlertKind))})(?:\s|[<>]|$)|[<>]", re.IGNORECASE)
+_FIGURE = re.compile(r"[$@+-]?[\d.,]+[%p]?")
 
 
 def lists(page: Page) -> None:
-    state, api = page.state, ListsApi(page.session)
-    name = state.watchlist.name
+    state = page.state
+    state.leave_sample()
+    api, name = ListsApi(page.session), state.watchlist.name
 
     def show(rows: Rows[ListRow]) -> None:
         state.open_list(rows[0].name)
+
+    def renamed(rows: Rows[ListRow]) -> None:
+        state.removals = [
+            each._replace(list_name=rows[0].name) if each.list_name == name else each
+            for each in state.removals
+        ]
+        show(rows)
+
+    def delete() -> None:
+        state.removals = [each for each in state.removals if each.list_name != name]
+        state.edit(partial(api.lists_delete, name))
 
     def chosen(choice: str) -> None:
         action, _, target = choice.partition(":")
@@ -34,12 +50,10 @@ def lists(page: Page) -> None:
         elif action == "new":
             page.ask("Name the new list", api.lists_create, done=show)
         elif action == "rename":
-            page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=show)
+            page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=renamed)
         else:
             size = numbers.count(len(state.watchlist.symbols), "symbol")
-            page.confirm(
-                f"Delete {name}, with its {size}?", lambda: state.edit(partial(api.lists_delete, name))
-            )
+            page.confirm(f"Delete {name}, with its {size}?", delete)
 
     options: dict[str, Cell] = {
         f"open:{each.name}": [(each.name, "text"), (f"  {each.count}", "muted")] for each in api.lists()
@@ -49,29 +63,35 @@ def lists(page: Page) -> None:
 
 
 def alert(page: Page) -> None:
-    state = page.state
+    state, selected = page.state, page.state.symbol
     state.leave_sample()
 
     def add(text: str) -> AlertRow:
-        symbol, _, condition = text.partition(" ")
-        return AlertsApi(page.session).alerts_add(symbol, condition.strip())[0]
+        symbol, condition = _symbol_and_condition(text)
+        if not (symbol := symbol or selected or ""):
+            raise StocktuiError("start with a symbol, as in AAPL above 250")
+        return AlertsApi(page.session).alerts_add(symbol, condition)[0]
 
     def added(new: AlertRow) -> None:
         state.tell(f"Alert set for {new.symbol}: {new.condition}.")
         state.refresher.force()
         page.reload("all")
 
-    start = f"{state.symbol} " if state.symbol else ""
-    page.ask("Alert on", add, start, example=f"A symbol, then one of: {EXAMPLES}", done=added, select=False)
+    example = f"{'Another symbol first, if need be' if selected else 'A symbol'}, then one of: {EXAMPLES}"
+    page.ask(f"Alert on {selected or ''}".strip(), add, example=example, done=added)
+
+
+def _symbol_and_condition(text: str) -> tuple[str, str]:
+    """The symbol is empty if the text starts with its condition. MOVE is a symbol only before another."""
+    first, rest = re.split(r"\s+|(?<=.)(?=[<>])|$", text, maxsplit=1)
+    is_condition = _CONDITION.match(first) or _FIGURE.fullmatch(first)
+    return ("", text) if not rest or (is_condition and not _CONDITION.match(rest)) else (first, rest)
 
 
 def import_file(page: Page, watch: Callable[[Sequence[str]], Any]) -> None:
+    from stocktui.api.imports import ImportsApi
+
     page.state.leave_sample()
-
-    def add(line: str) -> "Rows[Imported]":
-        from stocktui.api.imports import ImportsApi
-
-        return with_file(ImportsApi(page.session).import_files, line)
 
     def added(rows: "Rows[Imported]") -> None:
         summary = [f"Imported {each.count:,} {each.kind} as {each.symbol}." for each in rows]
@@ -79,10 +99,27 @@ def import_file(page: Page, watch: Callable[[Sequence[str]], Any]) -> None:
         watch([each.symbol for each in rows])
 
     example = "A path, and if need be --symbol NAME, --currency USD, --day-first, --month-first or --replace"
-    page.ask("Import prices or headlines from", add, example=example, done=added)
+    ask_for_file(
+        page, "Import prices or headlines from", ImportsApi(page.session).import_files, example, added
+    )
 
 
-def with_file(use_case: Callable[..., T], line: str) -> T:
+def ask_for_file(
+    page: Page, question: str, use_case: Callable[..., T], example: str, done: Callable[[T], Any]
+) -> None:
+    """Asks for a path and its command's flags, and imports it with the use case. Esc cancels that."""
+    stop = threading.Event()
+
+    def act(line: str) -> T:
+        try:
+            return _with_file(use_case, line, stop.is_set)
+        except Cancelled:
+            raise StocktuiError("Cancelled. Nothing was imported.") from None
+
+    page.ask(question, act, example=example, done=done, cancel=stop.set)
+
+
+def _with_file(use_case: Callable[..., T], line: str, cancelled: Callable[[], bool]) -> T:
     """Calls a use case with a path and its command's flags, typed as one line. A failure is raised."""
     path, *flags = f"{line} ".split(" --")
     types = {each.name: each.type for each in signatures.parameters(use_case) if not each.names_file}
@@ -93,7 +130,7 @@ def with_file(use_case: Callable[..., T], line: str) -> T:
             raise StocktuiError(f"there is no --{flag}")
         options[name] = flag != "month-first" if types[name] is bool else value.strip()
     try:
-        rows = use_case(path.strip().strip("'\""), **options)
+        rows = use_case(path.strip().strip("'\""), **options, cancelled=cancelled)
         if rows.failures:
             raise StocktuiError(rows.failures[0].message)
     except StocktuiError as error:

@@ -4,9 +4,12 @@ from functools import partial
 
 from textual.app import ComposeResult
 
+from stocktui.api import watch
 from stocktui.api.alerts import AlertRow, AlertsApi
 from stocktui.api.rows import Rows
+from stocktui.display import numbers
 from stocktui.display.tables import Cell, Column
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.watch.alerts.alert import FiredAlert
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
@@ -14,7 +17,8 @@ from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
-from stocktui.tui.worker import SerialWorker
+
+_Read = tuple[Rows[AlertRow], Rows[FiredAlert], list[SymbolSnapshot]]
 
 
 class AlertsScreen(Page):
@@ -29,13 +33,19 @@ class AlertsScreen(Page):
             [left("Symbol"), left("Alert on", True), left("")], _cells, lambda row: row.id
         )
         self.alerts.empty = ("No alerts. Press + to set one.", "muted")
-        self.fired = CursorTable[FiredAlert]([left(""), left("", True)], _fired_cells)
+        self.fired = CursorTable[FiredAlert]([left(""), left("", True)], self._fired_cells)
         self.fired.empty = ("None has fired yet.", "muted")
-        self._reading, self._editing = SerialWorker(self, "alerts"), SerialWorker(self, "edit", every=True)
+        self.alerts.moved = self.fired.moved = self.status.redraw
+        self._snapshots: dict[str, SymbolSnapshot] = {}
 
     @property
     def api(self) -> AlertsApi:
         return AlertsApi(self.session)
+
+    @property
+    def snapshot(self) -> SymbolSnapshot | None:
+        row = self.fired.current if self.fired.is_focused else self.alerts.current
+        return self._snapshots.get(row.symbol) if row else None
 
     def body(self) -> ComposeResult:
         yield self.alerts
@@ -43,8 +53,14 @@ class AlertsScreen(Page):
         yield self.fired
 
     def reload(self, change: Change) -> None:
-        api = self.api
-        self._reading.run(lambda: (api.alerts(), api.alerts_history()), self._show)
+        session, api = self.session, self.api
+
+        def read() -> _Read:
+            alerts, fired = api.alerts(), api.alerts_history()
+            symbols = {row.symbol for rows in (alerts, fired) for row in rows}
+            return alerts, fired, watch.snapshots(session, list(symbols))
+
+        self.load(change, read, self._show)
 
     def action_add(self) -> None:
         prompts.alert(self)
@@ -58,30 +74,33 @@ class AlertsScreen(Page):
             )
             self.reload("all")
 
-        if self.alerts.current and self.alerts.has_focus:
-            self._editing.run(partial(self.api.alerts_remove, self.alerts.current.id), removed)
+        if self.alerts.current and self.alerts.is_focused:
+            self.state.edits.run(partial(self.api.alerts_remove, self.alerts.current.id), removed)
 
     def action_undo(self) -> None:
         if self._removed:
             row = self._removed.pop()
             add = partial(self.api.alerts_add, row.symbol, row.kind, f"{row.level:.12f}")
-            self._editing.run(add, lambda _: self.reload("all"))
+            self.state.edits.run(add, lambda _: self.reload("all"))
 
     def action_export(self) -> None:
-        if self.fired.has_focus:
+        if self.fired.is_focused:
             self.export("fired", Rows(FiredAlert, self.fired.items))
         else:
             self.export("alerts", Rows(AlertRow, self.alerts.items))
 
-    def _show(self, read: tuple[Rows[AlertRow], Rows[FiredAlert]]) -> None:
-        self.alerts.show(read[0])
-        self.fired.show(read[1])
+    def _show(self, read: _Read) -> None:
+        alerts, fired, snapshots = read
+        self._snapshots = {each.symbol: each for each in snapshots}
+        self.alerts.show(alerts)
+        newest = fired[0] if fired and fired[:1] != self.fired.items[:1] else None
+        self.fired.show(fired, at=newest)
+        self.status.redraw()
+
+    def _fired_cells(self, fired: FiredAlert) -> list[Cell]:
+        return [(numbers.moment(fired.time, self.session.now()), "muted"), fired.message]
 
 
 def _cells(row: AlertRow) -> list[Cell]:
     state = ("armed", "muted") if row.armed else ("fired, and still holds", "text")
     return [row.symbol, row.condition, ("waiting for fresh data", "warn") if row.waiting else state]
-
-
-def _fired_cells(fired: FiredAlert) -> list[Cell]:
-    return [(f"{fired.time.astimezone():%b %d %H:%M}", "muted"), fired.message]

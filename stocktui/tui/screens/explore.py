@@ -17,7 +17,6 @@ from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.widgets.rows import CursorTable
-from stocktui.tui.worker import SerialWorker
 
 # Each view's title, and its name in `explore`.
 _VIEWS: dict[str, explore.ExploreView] = {
@@ -37,18 +36,16 @@ class ExploreScreen(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.rows = CursorTable[ReturnSummary](
-            [Column(""), *display.COLUMNS], self._cells, lambda each: each.symbol, "summaries"
-        )
+        self.rows = CursorTable[ReturnSummary]([], self._cells, lambda each: each.symbol, "summaries")
+        self.rows.set_columns([Column(""), *display.COLUMNS], [10, 6, 5, 7, 8, 3, 9, 4])
         self.picture = Picture()
         self._view, self._prices = "risk", False
         self._period: Period = "1Y"
-        self._picked: list[str] = []
-        self._head = Text(self._heading)
-        self._worker, self._exporting = SerialWorker(self, "explore"), SerialWorker(self, "export")
+        self._head, self._dates = Text(self._heading), Text(self._span)
+        self.rows.moved = lambda: self.state.select(self.rows.items[self.rows.cursor].symbol)
 
     def body(self) -> ComposeResult:
-        yield from (self.rows, self._head, self.picture)
+        yield from (self.rows, self._dates, self._head, self.picture)
 
     def reload(self, change: Change) -> None:
         if change == "symbol":
@@ -57,14 +54,10 @@ class ExploreScreen(Page):
         elif change in ("all", "bars"):
             symbols = [row.symbol for row in self.state.rows]
             read = partial(explore.stored_series, self.session, symbols, self._period)
-            self._worker.run(lambda: explore.summaries(read()), self._show)
+            self.load(change, lambda: explore.summaries(read()), self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"pick": self._view == "pairs", "prices": self._view in ("pairs", "heatmap")}.get(action, True)
-
-    def on_cursor_table_moved(self) -> None:
-        if self.rows.current:
-            self.state.select(self.rows.current.symbol)
 
     def action_view(self, by: int = 1) -> None:
         titles = list(_VIEWS)
@@ -88,9 +81,10 @@ class ExploreScreen(Page):
         self._draw()
 
     def action_pick(self) -> None:
-        if symbol := self.state.symbol:
-            others = [each for each in self._picked if each != symbol]
-            self._picked = others if symbol in self._picked else [*others, symbol][-_MOST_PICKED:]
+        if self.rows.current:
+            symbol, picked = self.rows.current.symbol, self.state.picked
+            others = tuple(each for each in picked if each != symbol)
+            self.state.picked = others if symbol in picked else (*others, symbol)[-_MOST_PICKED:]
             self.rows.redraw()
             self._draw()
 
@@ -98,7 +92,7 @@ class ExploreScreen(Page):
         view, prices, every = _VIEWS[self._view], self._prices, [each.symbol for each in self.rows.items]
         symbols = {"pairs": self._paired(), "returns": every[self.rows.cursor :][:1]}.get(view, every)
         read = partial(explore.stored_series, self.session, symbols, self._period)
-        self._exporting.run(lambda: explore.view_rows(read(), view, prices), partial(self.export, view))
+        self.export(view, (lambda: explore.view_rows(read(), view, prices)) if symbols else None)
 
     def _show(self, summaries: list[ReturnSummary]) -> None:
         self.rows.empty = ("No daily bars yet. Press 1, then + to add symbols.", "muted")
@@ -107,7 +101,20 @@ class ExploreScreen(Page):
         self._draw()
 
     def _cells(self, summary: ReturnSummary) -> list[Cell]:
-        return [("•" if summary.symbol in self._picked else "", "forecast"), *display.cells(summary)]
+        return [("•" if summary.symbol in self.state.picked else "", "forecast"), *display.cells(summary)]
+
+    def _span(self, width: int) -> list[Cell]:
+        if self.rows.current is None:
+            return []
+        lacking = len(self.state.rows) - len(self.rows.items)
+        (dates,) = display.spans([self.rows.current])
+        return [
+            apart(
+                [(" ", "text"), *dates],
+                (f"{lacking} with too few bars " if lacking > 0 else "", "warn"),
+                width,
+            )
+        ]
 
     def _heading(self, width: int) -> list[Cell]:
         return [apart(choices(_VIEWS, self._view), choices(_PERIODS, self._period), width)]
@@ -115,9 +122,10 @@ class ExploreScreen(Page):
     def _paired(self) -> list[str]:
         """The symbols picked for pairs. One alone meets the cursor's; with none, the first are used."""
         symbols = [each.symbol for each in self.rows.items]
-        if len(self._picked) == 1:
-            return list(dict.fromkeys([*self._picked, *symbols[self.rows.cursor : self.rows.cursor + 1]]))
-        return self._picked or symbols[:_MOST_PICKED]
+        picked = list(self.state.picked)
+        if len(picked) == 1:
+            return list(dict.fromkeys([*picked, *symbols[self.rows.cursor : self.rows.cursor + 1]]))
+        return picked or symbols[:_MOST_PICKED]
 
     def _draw(self) -> None:
         summaries, at, view, prices = self.rows.items, self.rows.cursor, self._view, self._prices
@@ -152,4 +160,5 @@ class ExploreScreen(Page):
                 *display.heatmap([each.symbol for each in some], explore.correlations(some, prices), look),
             ]
 
+        self._dates.redraw()
         self.picture.show(draw if summaries else "")

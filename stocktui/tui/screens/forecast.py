@@ -1,13 +1,14 @@
 """The Forecast screen: the fan and its table, the reasons for its width, and how it has held."""
 
 from functools import partial
+from typing import Any
 
 from rich.console import Group, RenderableType
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from stocktui.api import forecasts, models
-from stocktui.api.evaluation import TrackRecord, track_record
+from stocktui.api.evaluation import TrackRecord, live_rows, record_rows, track_record
 from stocktui.api.rows import Rows
 from stocktui.api.session import Session
 from stocktui.display import forecast as ranges
@@ -17,7 +18,7 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Prose, apart, choices
 from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
-from stocktui.engine.forecast.score_rows import LiveScore, Score
+from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.market.quote import Quote
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
@@ -81,7 +82,8 @@ class ForecastScreen(Page):
     def action_longer(self, by: int = 1) -> None:
         place = HEADLINE_HORIZONS.index(self._horizon) + by
         self._horizon = HEADLINE_HORIZONS[min(max(place, 0), len(HEADLINE_HORIZONS) - 1)]
-        self._draw()
+        if self.forecast:
+            self._show(self.forecast)
 
     def action_shorter(self) -> None:
         self.action_longer(-1)
@@ -93,12 +95,10 @@ class ForecastScreen(Page):
             self._prices[symbol], self._view = price, "fan"
             self._draw()
 
-        self.ask(
-            f"A stop or a target for {symbol}",
-            forecasts.typed_price,
-            example="Leave it empty to clear it",
-            done=show,
-        )
+        if symbol:
+            read = partial(forecasts.typed_price, self.session, symbol)
+            example = "A price, or 5% below the price now, or +5% above it. Leave it empty to clear it."
+            self.ask(f"A stop or a target for {symbol}", read, example=example, done=show)
 
     def action_model(self) -> None:
         session, symbol = self.session, self.state.symbol or ""
@@ -109,35 +109,53 @@ class ForecastScreen(Page):
                 partial(models.choose_models, session, choice), lambda _: self.state.reload("all")
             )
 
-        def offer(names: list[str]) -> None:
-            at = self.forecast and self.forecast.model
-            self.choose(f"Forecast {symbol} with", {name: name for name in names}, use, at=at)
+        def offer(found: tuple[list[str], str]) -> None:
+            names, chosen = found
+            options: dict[str, Cell] = {name: name for name in names}
+            remark, shown = "chosen", self.forecast
+            if shown and shown.symbol == symbol and shown.model != chosen:
+                remark = f"chosen, but {shown.model} stands in"
+            options[chosen] = [(chosen, "text"), (f"  ✓ {remark}", "forecast")]
+            self.choose(f"Forecast {symbol} with", options, use, at=chosen)
 
         if symbol:
-            self._choosing.run(partial(models.models_for, session, symbol), offer)
+            self.state.edits.run(
+                lambda: (models.models_for(session, symbol), models.model_of(session, symbol)), offer
+            )
 
     def action_retrain(self) -> None:
         self.state.open_training(DEFAULT)
 
     def action_export(self) -> None:
-        track = self._track
-        if self._view == "fan":
-            self.export("forecast", forecasts.forecast_rows(filter(None, [self.forecast]), self._price))
-        elif self._view == "live record":
-            self.export("live-record", track and Rows(LiveScore, track.live))
-        else:
-            scores = track.record.scores if track and isinstance(track.record, Record) else ()
-            self.export("track-record", Rows(Score, scores))
+        session, symbol, view, horizon = self.session, self.state.symbol or "", self._view, self._horizon
+
+        def read() -> Rows[Any]:
+            if view == "live record":
+                return live_rows(session, symbol)
+            forecast = forecasts.latest_forecast(session, symbol)
+            if view == "fan":
+                return forecasts.forecast_rows([forecast], self._prices.get(symbol))
+            return record_rows(session, forecast, horizon)
+
+        self.export("forecast" if view == "fan" else view.replace(" ", "-"), read if symbol else None)
 
     def _show(self, forecast: Forecast) -> None:
         self.forecast = forecast
-        if not self._track or self._track.forecast != forecast:
+        if not self._is_current(self._track):
             self._track = None
-            self._scoring.run(partial(track_record, self.session, forecast), self._show_record)
+            self._scoring.run(partial(track_record, self.session, forecast, self._horizon), self._show_record)
         self._draw()
 
+    def _is_current(self, track: TrackRecord | None) -> bool:
+        """Whether it is the record of the range in view, which at some horizons a stand-in may have made."""
+        return (
+            track is not None
+            and track.forecast == self.forecast
+            and track.model == track.forecast.model_at(self._horizon)
+        )
+
     def _show_record(self, track: TrackRecord) -> None:
-        if track.forecast == self.forecast:
+        if self._is_current(track):
             self._track = track
             self._draw()
 
@@ -197,11 +215,11 @@ def _draw_fan(
     words.append(ranges.earnings_line(forecast))
     words += ranges.driver_lines(drivers)[: 8 if height > 30 else 3] if drivers else []
     words += [
-        outlook.held_in_words(forecasts.recent_hit_rate(session, forecast.symbol)),
+        outlook.held_in_words(forecasts.recent_hit_rate(session, forecast)),
         *((note, "warn") for note in forecast.notes),
     ]
     if isinstance(record, Record) and (record.drift or record.old):
-        words.append((f"{records.remarks(record)[-1][0][0]}. Press t to retrain.", "warn"))
+        words.append((f"{records.remarks(record, ())[-1][0][0]}. Press t to retrain.", "warn"))
     table = ranges.table(report, look)
     below = rendered(Group(table, Prose([line for line in words if line], look)), width)
     chart = ranges.chart(report.bars, forecast, look, past=max(width // 2, 40), price=price)
@@ -218,7 +236,7 @@ def _draw_record(record: Record, horizon: int, width: int, height: int, look: Lo
         records.score_table(scores, look),
         *gap,
     ]
-    below = rendered(Group(*parts, Prose(records.remarks(record), look)), width)
+    below = rendered(Group(*parts, Prose(records.remarks(record, [past.horizon]), look)), width)
     return (
         records.chart(past, look, last=max(width - 8, 20)).lines(width, max(height - len(below), 7)) + below
     )

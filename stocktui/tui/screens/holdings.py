@@ -4,12 +4,13 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from stocktui.api import holdings
+from stocktui.api import holdings, watch
 from stocktui.api.holdings import AddedLots, HoldingRow, HoldingRows, HoldingsApi
 from stocktui.api.rows import Rows
 from stocktui.display import holdings as display
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.portfolio.lots import EXAMPLE, Lot
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
@@ -17,7 +18,6 @@ from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
-from stocktui.tui.worker import SerialWorker
 
 
 class HoldingsScreen(Page):
@@ -32,17 +32,28 @@ class HoldingsScreen(Page):
         self._totals: list[Cell] = []
         self._head = Text(lambda _: self._totals, "totals")
         self._removed: list[int] = []
-        self._reading, self._editing = SerialWorker(self, "holdings"), SerialWorker(self, "lots", every=True)
+        self._snapshots: dict[str, SymbolSnapshot] = {}
+        self.rows.moved = self.status.redraw
 
     @property
     def api(self) -> HoldingsApi:
         return HoldingsApi(self.session)
 
+    @property
+    def snapshot(self) -> SymbolSnapshot | None:
+        return self._snapshots.get(self.rows.current.symbol) if self.rows.current else None
+
     def body(self) -> ComposeResult:
         yield from (self._head, self.rows)
 
     def reload(self, change: Change) -> None:
-        self._reading.run(partial(holdings.stored_holdings, self.session), self._show)
+        session = self.session
+
+        def read() -> tuple[HoldingRows, list[SymbolSnapshot]]:
+            rows = holdings.stored_holdings(session)
+            return rows, watch.snapshots(session, list({row.symbol for row in rows}))
+
+        self.load(change, read, self._show)
 
     def action_add(self) -> None:
         self.state.leave_sample()
@@ -57,11 +68,13 @@ class HoldingsScreen(Page):
             self.reload("all")
 
         if row := self.rows.current:
-            self._editing.run(partial(self.api.holdings_remove, row.id), removed)
+            self.state.edits.run(partial(self.api.holdings_remove, row.id), removed)
 
     def action_undo(self) -> None:
         if self._removed:
-            self._editing.run(partial(holdings.restore_lot, self.session, self._removed.pop()), self._changed)
+            self.state.edits.run(
+                partial(holdings.restore_lot, self.session, self._removed.pop()), self._changed
+            )
 
     def action_import_file(self) -> None:
         def added(rows: Rows[AddedLots]) -> None:
@@ -70,12 +83,7 @@ class HoldingsScreen(Page):
 
         self.state.leave_sample()
         example = "A CSV file with symbol, quantity and cost, and if known date and currency"
-        self.ask(
-            "Import lots from",
-            partial(prompts.with_file, self.api.holdings_import),
-            example=example,
-            done=added,
-        )
+        prompts.ask_for_file(self, "Import lots from", self.api.holdings_import, example, added)
 
     def action_export(self) -> None:
         self.export("holdings", self.api.holdings_export())
@@ -83,7 +91,10 @@ class HoldingsScreen(Page):
     def _changed(self, _rows: object) -> None:
         self.state.changed("all")
 
-    def _show(self, rows: HoldingRows) -> None:
+    def _show(self, read: tuple[HoldingRows, list[SymbolSnapshot]]) -> None:
+        rows, snapshots = read
+        self._snapshots = {each.symbol: each for each in snapshots}
         self.rows.show(rows)
+        self.status.redraw()
         self._totals = [[(" ", "text"), *display.totals(rows)]] if rows else []
         self._head.redraw()

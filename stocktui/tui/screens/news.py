@@ -1,6 +1,5 @@
 """The News screen: the archive for a symbol or the list, and its sentiment against the price."""
 
-from datetime import datetime
 from functools import partial
 from typing import get_args
 
@@ -8,13 +7,13 @@ from textual.app import ComposeResult
 
 from stocktui.api import news
 from stocktui.api.charts import sentiment_chart
-from stocktui.api.news import NewsFilter, NewsRow
-from stocktui.api.rows import Rows
+from stocktui.api.news import NewsFilter, NewsPage, NewsVisit
 from stocktui.api.session import Session
 from stocktui.display import headlines as cells
-from stocktui.display import sentiment
+from stocktui.display import numbers, sentiment
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Span, apart, choices, wrap
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
@@ -24,7 +23,7 @@ from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.worker import SerialWorker
 
 _FILTERS: tuple[NewsFilter, ...] = get_args(NewsFilter)
-_MOST = 1000
+_MOST = 1000  # Rows on the screen. An export has every match.
 
 
 class NewsScreen(Page):
@@ -37,7 +36,8 @@ class NewsScreen(Page):
         self._whole_list = False
         self._filter: NewsFilter = "all"
         self._search = ""
-        self._found: Rows[NewsRow] | None = None
+        self._count = ""  # Of the stories that a filter or a search leaves.
+        self._visit: NewsVisit
         self._scope: object = None
         self._drivers: list[tuple[str, float]] = []
         self._head, self._detail, self._foot = (
@@ -45,34 +45,37 @@ class NewsScreen(Page):
             Text(self._details, "detail"),
             Text(self._sources),
         )
-        self._reading, self._explaining, self._marking = (
-            SerialWorker(self, name) for name in ("news", "words", "seen")
-        )
+        self._explaining = SerialWorker(self, "words")
+        self.rows.moved = self._explain
+
+    @property
+    def _symbols(self) -> list[str]:
+        return [row.symbol for row in self.state.rows if self._whole_list or row is self.state.row]
 
     def body(self) -> ComposeResult:
         yield from (self._head, self.rows, self._detail, self.picture, self._foot)
 
+    def enter(self) -> None:
+        self._visit = NewsVisit(self.session)
+
     def reload(self, change: Change) -> None:
-        if change == "quotes":
+        row = self.state.row
+        if change == "quotes" and not (row and row.trading):
             return
-        symbol = self.state.symbol
-        symbols = [row.symbol for row in self.state.rows] if self._whole_list else [symbol] if symbol else []
-        session, read = (
-            self.session,
-            partial(news.archived, self.session, symbols, self._filter, self._search, _MOST),
+        self.picture.show(partial(_draw, self.session, row) if row else "")
+        if change in ("quotes", "bars", "intraday"):
+            return
+        if self._visit.session is not self.session:
+            self.enter()
+        self.load(
+            change, partial(self._visit.page, self._symbols, self._filter, self._search, _MOST), self._show
         )
-        self._reading.run(lambda: (read(), news.last_read(session)), self._show)
-        self.picture.show(partial(_draw, session, symbol) if symbol else "")
         self._head.redraw()
         self._foot.redraw()
         if change == "symbol":
             self.state.refresher.wake("news", after=0.3)
 
-    def on_screen_suspend(self) -> None:
-        if self.app.current_mode != "news":
-            self._marking.run(partial(news.mark_read, self.session))
-
-    def on_cursor_table_moved(self) -> None:
+    def _explain(self) -> None:
         self._drivers = []
         self._detail.redraw()
         if headline := self.rows.current:
@@ -80,28 +83,30 @@ class NewsScreen(Page):
 
     def action_whole_list(self) -> None:
         self._whole_list = not self._whole_list
-        self.reload("news")
+        self.reload("all")
 
     def action_filter(self) -> None:
         self._filter = _FILTERS[(_FILTERS.index(self._filter) + 1) % len(_FILTERS)]
-        self.reload("news")
+        self.reload("all")
 
     def action_search(self) -> None:
         def typed(text: str) -> None:
             self._search = text
-            self.reload("news")
+            self.reload("all")
 
-        self.ask("Search titles and publishers for", str, self._search, typed=typed)
+        self.ask(
+            "Search titles and publishers for", str, self._search, example="Words, in any order", typed=typed
+        )
 
     def action_reset(self) -> None:
         self._filter, self._search = "all", ""
-        self.reload("news")
+        self.reload("all")
 
     def action_export(self) -> None:
-        self.export("headlines", self._found)
+        read = partial(news.archived, self.session, self._symbols, self._filter, self._search)
+        self.export("headlines", read if self.rows.items else None)
 
-    def _show(self, read: tuple[Rows[NewsRow], datetime]) -> None:
-        self._found, self.rows.seen = read
+    def _show(self, page: NewsPage) -> None:
         scope = (self._whole_list or self.state.symbol, self._filter, self._search)
         if scope != self._scope:
             self._scope, self.rows.items, self.rows.cursor = scope, (), 0
@@ -112,8 +117,11 @@ class NewsScreen(Page):
             else "No news. Press w for the whole list, or r to ask again.",
             "muted",
         )
-        self.rows.show(self._found)
-        self.on_cursor_table_moved()
+        self.rows.unread = page.unread
+        self.rows.show(page.rows)
+        self._count = f"newest {_MOST:,}" if page.more else f"{len(page.rows):,} found" if narrowed else ""
+        self._head.redraw()
+        self._explain()
 
     def _explained(self, drivers: list[tuple[str, float]]) -> None:
         self._drivers = drivers
@@ -124,19 +132,18 @@ class NewsScreen(Page):
         line: list[Span] = [
             (f" {self.state.watchlist.name if self._whole_list or not row else row.symbol} ", "price")
         ]
-        line += [cells.mood_in_words(row.mood)] if row and not self._whole_list else []
-        line += [(f"  /{self._search}", "forecast")] if self._search else []
+        if self._search:
+            line.append((f"/{self._search} ", "forecast"))
+        elif row and not self._whole_list and self._filter == "all":
+            line += [cells.mood_in_words(row.mood), (" ", "text")]
+        line.append((self._count, "muted"))
         return [apart(line, choices(_FILTERS, self._filter), width)]
 
     def _details(self, width: int) -> list[Cell]:
         headline = self.rows.current
         if headline is None:
             return []
-        when = (
-            f"{headline.published.astimezone():%a %b %d %H:%M}"
-            if headline.timed
-            else f"{headline.published:%b %d}"
-        )
+        when = numbers.moment(headline.published, self.session.now(), headline.timed)
         byline = [(f"{headline.publisher or ''} {when}  ".lstrip(), "muted"), *cells.words(self._drivers)]
         return [
             ("─" * width, "faint"),
@@ -155,7 +162,7 @@ class NewsScreen(Page):
         return [line]
 
 
-def _draw(session: Session, symbol: str, width: int, height: int, look: Look) -> Lines:
+def _draw(session: Session, row: SymbolSnapshot, width: int, height: int, look: Look) -> Lines:
     return sentiment.against_price(
-        sentiment_chart(session, symbol, max(width // 2 - 5, 20)), width, height, look
+        sentiment_chart(session, row, max(width // 2 - 5, 20)), width, height, look
     )

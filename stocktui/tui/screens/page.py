@@ -1,37 +1,56 @@
 """What the numbered screens share."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import Screen
 
 from stocktui.api import arguments
 from stocktui.api.rows import Rows
 from stocktui.api.session import Session
+from stocktui.display import numbers
 from stocktui.display.tables import Cell
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.errors import StocktuiError
+from stocktui.tui.screens.base import BaseScreen
 from stocktui.tui.state import Change, StateGetter
 from stocktui.tui.widgets.frame import Hints, Status, Tabs
 from stocktui.tui.widgets.pane import Pane
+from stocktui.tui.worker import SerialWorker
+
+T = TypeVar("T")
+_NOTHING = "There is nothing to export yet."
 
 
-class Page(Screen[None]):
+class Page(BaseScreen):
     """A screen between the tabs and the status line."""
 
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     state = StateGetter()
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.in_view = False  # It is built and current, though a dialog may lie over it.
+        self.status, self.hints = Status(lambda: self.snapshot), Hints()
+        self._loader = SerialWorker(self, "screen")
+        self._asked_for = False  # What is being loaded follows from a key, and not from a refresh.
+
     @property
     def session(self) -> Session:
         return self.state.session
+
+    @property
+    def snapshot(self) -> SymbolSnapshot | None:
+        """The symbol that the status line speaks of."""
+        return self.state.row
 
     def compose(self) -> ComposeResult:
         yield Tabs()
         with Vertical(id="body"):
             yield from self.body()
-        yield Status()
-        yield Hints()
+        yield self.status
+        yield self.hints
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -40,16 +59,46 @@ class Page(Screen[None]):
         """Shows what is new. It is called only while the screen is in view."""
         raise NotImplementedError
 
+    def load(
+        self,
+        change: Change,
+        read: Callable[[], T],
+        show: Callable[[T], Any],
+        failed: Callable[[str], Any] | None = None,
+    ) -> None:
+        """Reads the screen's rows on a worker. Keys that act on them wait, if the user asked for others."""
+        self._asked_for = change in ("all", "symbol") or (self._asked_for and self._loader.busy)
+        self._loader.run(read, show, failed)
+
+    def is_ready_for(self, binding_id: str) -> bool:
+        return binding_id.startswith(("app.", "symbol.")) or not (self._asked_for and self._loader.busy)
+
+    def enter(self) -> None:
+        """Called as the user comes from another screen, before `reload`."""
+
+    def leave(self) -> None:
+        """Called as the user goes to another screen."""
+        self.in_view = False
+
     def redraw(self) -> None:
         for pane in self.query(Pane):
             pane.redraw()
 
     def on_screen_resume(self) -> None:
+        if self.app.screen_stack[:1] != [self]:  # The user has moved on already.
+            return
+        if not self.in_view:
+            self.enter()
+            self.in_view = True
+        self.set_class(not self.is_active, "-covered")
         self.reload("all")
         self.redraw()
 
+    def on_screen_suspend(self) -> None:
+        self.set_class(self.in_view and not self.is_active, "-covered")
+
     def on_descendant_focus(self) -> None:
-        self.query_one(Hints).redraw()
+        self.hints.redraw()
 
     def action_next_symbol(self) -> None:
         self.state.step(1)
@@ -79,13 +128,18 @@ class Page(Screen[None]):
         """Tells the user what a use case did, with its failures and its notes."""
         self.state.tell("\n".join([*summary[:6], *map(str, rows.failures[:5]), *rows.notes[:5]]))
 
-    def export(self, name: str, rows: Rows[Any] | None) -> None:
-        if not rows:
-            self.state.tell("There is nothing to export yet.")
-            return
-        self.ask(
-            "Export as CSV to",
-            lambda path: rows.save_csv(arguments.file(self.session, path)),
-            f"{name}-{self.session.now():%Y-%m-%d}.csv",
-            done=lambda path: self.state.tell(f"Saved {path}"),
-        )
+    def export(self, name: str, rows: Rows[Any] | Callable[[], Rows[Any]] | None) -> None:
+        """Asks for a path, and saves the rows there. Given a call, it reads them only then."""
+
+        def save(path: str) -> str:
+            file = arguments.file(self.session, path.strip("'\""))
+            if not (found := rows() if callable(rows) else rows):
+                raise StocktuiError(_NOTHING)
+            return f"Saved {numbers.count(len(found), 'row')} as {found.save_csv(file)}"
+
+        if rows:
+            self.ask(
+                "Export as CSV to", save, f"{name}-{self.session.now():%Y-%m-%d}.csv", done=self.state.tell
+            )
+        else:
+            self.state.tell(_NOTHING)

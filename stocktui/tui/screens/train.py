@@ -4,10 +4,11 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from stocktui.api.models import ModelChoice, ModelsApi
+from stocktui.api.models import ModelChoice, ModelsApi, users_of
 from stocktui.api.rows import Rows
 from stocktui.api.training import free_tensorflow
 from stocktui.display.tables import Cell, choices
+from stocktui.engine.runtime.text import some
 from stocktui.engine.training.leaderboard import SORTS
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
@@ -16,7 +17,6 @@ from stocktui.tui.training.compare import ComparePanel
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.training.saved import SavedModelsPanel
 from stocktui.tui.training.train import TrainPanel
-from stocktui.tui.widgets.frame import Hints, Status
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.worker import SerialWorker
 
@@ -55,7 +55,13 @@ class TrainScreen(Page):
         if isinstance(self.view, TrainingPanel):
             self.view.form.reload()
         else:
-            self.view.reload()
+            self.load(change, ModelsApi(self.session).models, self.saved.show)
+
+    def is_ready_for(self, binding_id: str) -> bool:
+        stopping = isinstance(self.view, TrainingPanel) and self.view.stopping
+        return super().is_ready_for(binding_id) and not (
+            stopping and binding_id in ("train.start", "app.quit")
+        )
 
     def on_training_panel_progressed(self) -> None:
         self._restate()
@@ -73,16 +79,18 @@ class TrainScreen(Page):
             "delete": view is self.saved,
         }.get(action, True)
 
-    def on_screen_suspend(self) -> None:
-        if self.app.current_mode != "train":
-            self._worker.run(partial(free_tensorflow, self.session))
+    def leave(self) -> None:
+        super().leave()
+        self._worker.run(partial(free_tensorflow, self.session))
 
     def action_view(self) -> None:
         names = list(self._views)
         self._show(names[(names.index(self._name_in_view) + 1) % len(names)])
 
     def action_start(self) -> None:
-        if not isinstance(self.view, SavedModelsPanel):
+        if isinstance(self.view, TrainingPanel):
+            if self.view.names_file:
+                self.state.leave_sample()
             self.view.start()
 
     def action_cancel(self) -> None:
@@ -91,7 +99,7 @@ class TrainScreen(Page):
 
     def action_use(self) -> None:
         if not isinstance(self.view, ComparePanel):
-            self._worker.run(self.view.use, self._changed)
+            self.state.edits.run(self.view.use, self._changed)
 
     def action_on_returns(self) -> None:
         self.single.change("target", "return")
@@ -109,43 +117,52 @@ class TrainScreen(Page):
         def deleted(users: Rows[ModelChoice]) -> None:
             self._changed(users, *([] if users.failures else [f"Deleted {name}."]))
 
+        def confirm(users: list[str]) -> None:
+            delete = partial(ModelsApi(self.session).models_delete, name)
+            losing = f" {some(users)} would lose it." if users else ""
+            self.confirm(f"Delete {name}?{losing}", lambda: self.state.edits.run(delete, deleted))
+
         if self.saved.rows.current:
             name = self.saved.rows.current.name
-            delete = partial(ModelsApi(self.session).models_delete, name)
-            self.confirm(f"Delete {name}?", lambda: self._worker.run(delete, deleted))
+            self.state.edits.run(partial(users_of, self.session, name), confirm)
 
     def action_export(self) -> None:
         self.export("scores", self.view.scores())
 
     def _changed(self, choices: Rows[ModelChoice], *summary: str) -> None:
-        self.report(choices, *summary, *(f"{row.symbol} now uses {row.model}." for row in choices))
+        users: dict[str, list[str]] = {}
+        for row in choices:
+            users.setdefault(row.model, []).append(row.symbol)
+        told = (
+            f"{some(each)} now use{'s' if len(each) == 1 else ''} {model}." for model, each in users.items()
+        )
+        self.report(choices, *summary, *told)
         self.state.reload("all")
 
     def _prepare(self, recipe: str) -> None:
         """Sets the form up for the selected symbol, unless a training is running."""
-        if not self.single.running:
+        if self.single.running:
+            self.state.tell(f"{self.single.sources_run} is being trained. Esc cancels that.")
+        else:
             self.single.follow_selection()
+            self.single.remove_class("-results")
             if recipe:
                 self.single.choose_recipe(recipe)
-            self._show("Train")
-            self.single.cancel()
+        self._show("Train")
 
     def _restate(self) -> None:
-        self.query_one(Hints).redraw()
-        self.query_one(Status).redraw()
+        self.hints.redraw()
+        self.status.redraw()
 
     def _show(self, name: str) -> None:
         self._name_in_view = name
         view = self.view
         for each in self._views.values():
             each.display = each is view
-        (
-            view.rows
-            if isinstance(view, SavedModelsPanel)
-            else view.sheet
-            if view.has_class("-results")
-            else view.form
-        ).focus()
+        if isinstance(view, SavedModelsPanel):
+            self.set_focus(view.rows)
+        else:
+            self.set_focus(view.sheet if view.has_class("-results") else view.form)
         self._tabs.redraw()
         self.reload("all")
         self._restate()

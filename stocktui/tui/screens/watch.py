@@ -1,14 +1,12 @@
 """The Watch screen: the list, the selected symbol's chart, and its headlines."""
 
 import time
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.timer import Timer
 
-from stocktui.api.quotes import find_symbols
 from stocktui.api.watch import watch_rows
 from stocktui.display.view import STUDIES
 from stocktui.engine.analysis.metrics import COLUMNS
@@ -18,6 +16,9 @@ from stocktui.tui.state import Change
 from stocktui.tui.widgets.briefing import Briefing
 from stocktui.tui.widgets.prices import PricePanel
 from stocktui.tui.widgets.watchlist import WatchTable
+
+if TYPE_CHECKING:
+    from stocktui.api.symbols import Resolved
 
 # Seconds. Keys that come closer than this are one key held down, and the chart waits for its end.
 _HELD = 0.07
@@ -32,6 +33,7 @@ class WatchScreen(Page):
         self.table, self.prices, self.briefing = WatchTable(), PricePanel(), Briefing()
         self.table.opened = lambda: self.app.switch_mode("forecast")
         self._moved = 0.0
+        self._filter = ""  # Kept while another screen is in view, where the whole list counts.
         self._settling: Timer | None = None
 
     def body(self) -> ComposeResult:
@@ -47,14 +49,29 @@ class WatchScreen(Page):
         if change not in ("bars", "intraday"):
             self.briefing.reload()
 
-    def on_screen_suspend(self) -> None:
-        if self.app.current_mode != "watch":
-            self.state.show_chart()
+    def enter(self) -> None:
+        state, selected = self.state, self.state.symbol
+        if self._filter and selected:
+            state.narrow(self._filter)
+            state.select(selected)
+
+    def leave(self) -> None:
+        super().leave()
+        self.state.show_chart()
+        self._filter = self.state.filter
+        if self._filter:
+            self.state.narrow("")
+
+    def is_ready_for(self, binding_id: str) -> bool:
+        on_news = binding_id == "headline.open_link" or (
+            binding_id.startswith("list.") and self.briefing.rows.is_focused
+        )
+        return not on_news or self.briefing.symbol == (self.state.symbol or "")
 
     def _follow_cursor(self) -> None:
         if self.table.current is not self.state.row:
             self.table.reload()
-        self.prices.retitle()
+        self.prices.drop_cursor()
         held, self._moved = time.monotonic() - self._moved < _HELD, time.monotonic()
         if self._settling:
             self._settling.stop()
@@ -64,14 +81,23 @@ class WatchScreen(Page):
             self._settle()
 
     def _settle(self) -> None:
-        self.prices.change(cursor=None)
+        self.prices.reload()
         self.briefing.reload()
         self.state.refresher.wake("bars", "news", after=0.3)
 
     def action_add(self) -> None:
         from stocktui.tui.dialogs.search import Search
 
-        self.app.push_screen(Search(partial(find_symbols, self.session), self.table.add))
+        self.state.leave_sample()
+        self.app.push_screen(Search(self.session, self._add))
+
+    def _add(self, resolved: "Resolved") -> None:
+        listed = self.state.watchlist.symbols
+        names = {match.symbol: f"{match.symbol} ({match.name})" for match in resolved.found if match.name}
+        new = [names.get(symbol, symbol) for symbol in resolved.symbols if symbol not in listed]
+        added = f"Added {len(new):,} symbols." if len(new) > 4 else f"Added {', '.join(new)}."
+        self.state.tell("\n".join([added if new else "That is on the list already.", *resolved.notes]))
+        self.table.add(resolved.symbols)
 
     def action_remove(self) -> None:
         self.table.remove_symbol()
@@ -86,7 +112,7 @@ class WatchScreen(Page):
         self.table.shift(1)
 
     def action_attention(self) -> None:
-        self.table.sort_by(None if self.state.watchlist.sort == "unusual" else "unusual")
+        self.table.toggle_unusual()
 
     def action_sort(self) -> None:
         options = {"": "Your own order"} | {name: metric.about for name, metric in COLUMNS.items()}
@@ -149,21 +175,22 @@ class WatchScreen(Page):
         )
 
     def action_compare(self) -> None:
-        symbol, marked = self.state.symbol, self.prices.view.compared
+        symbol, marked = self.state.symbol, self.state.marked
         if symbol:
             marked = (
                 tuple(each for each in marked if each != symbol)
                 if symbol in marked
                 else (*marked[-4:], symbol)
             )
-            self.prices.change(compared=marked, cursor=None)
+            self.state.marked = marked
+            self.prices.change(cursor=None)
             self.state.tell(
                 f"Comparing with {', '.join(marked)}. Esc ends it." if marked else "No longer comparing."
             )
 
     def action_full_screen(self) -> None:
         self.toggle_class("-full")
-        self.table.focus()
+        self.set_focus(self.table)
 
     def action_cursor_left(self) -> None:
         self.prices.move_cursor(1)
@@ -180,8 +207,9 @@ class WatchScreen(Page):
     def action_reset(self) -> None:
         if self.prices.view.cursor is not None:
             self.prices.change(cursor=None)
-        elif self.prices.view.compared:
-            self.prices.change(compared=())
+        elif self.state.marked:
+            self.state.marked = ()
+            self.prices.reload()
         elif self.has_class("-full"):
             self.action_full_screen()
         elif self.state.filter:

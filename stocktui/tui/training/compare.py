@@ -55,8 +55,11 @@ class ComparePanel(TrainingPanel):
         else:
             super().change(name, text)
 
+    def clear(self) -> None:
+        super().clear()
+        self.compared = None
+
     def start(self) -> None:
-        self.remove_class("-results")
         self.launch(partial(ComparisonApi(self.state.session).compare, **_arguments(self._axes)), self._show)
 
     def sort_by(self, order: str) -> None:

@@ -9,7 +9,6 @@ from stocktui.engine.training.form import FormField
 from stocktui.tui.dialogs.ask import Ask
 from stocktui.tui.dialogs.choose import Choose
 from stocktui.tui.widgets.rows import CursorTable
-from stocktui.tui.worker import SerialWorker
 
 
 class Form(CursorTable[FormField]):
@@ -18,11 +17,10 @@ class Form(CursorTable[FormField]):
     def __init__(self, fields: Callable[[], Sequence[FormField]], change: Callable[[str, str], Any]) -> None:
         super().__init__([Column.left(""), Column.left("", elastic=True)], _cells, lambda field: field.name)
         self._fields, self._change = fields, change
-        self._worker = SerialWorker(self, "setting", every=True)
 
     def reload(self, _changed: object = None) -> None:
         self.show(self._fields())
-        self.post_message(self.Moved(self))
+        self.moved()
 
     def action_open(self) -> None:
         field = self.items[self.cursor]
@@ -34,7 +32,7 @@ class Form(CursorTable[FormField]):
                 Choose(
                     question,
                     options,
-                    lambda text: self._worker.run(partial(change, text), self.reload),
+                    lambda text: self.state.edits.run(partial(change, text), self.reload),
                     field.value,
                 )
             )

@@ -43,8 +43,10 @@ class TrainingPanel(Vertical):
         super().__init__()
         self.form, self.sheet = Form(self.fields, self.change), Sheet()
         self.progress: Progress | None = None
+        self.sources_run = ""  # The symbols or files of the last run, while its results are there.
         self._texts: dict[str, str] = {}
         self._foot = Text(self._footing)
+        self.form.moved = self._foot.redraw
         self._worker = SerialWorker(self, "training")
         self._stop = threading.Event()
         self._shown: Progress | None = None
@@ -52,6 +54,10 @@ class TrainingPanel(Vertical):
     @property
     def running(self) -> bool:
         return self._worker.busy
+
+    @property
+    def stopping(self) -> bool:
+        return self.running and self._stop.is_set()
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.form, self.sheet)
@@ -85,35 +91,58 @@ class TrainingPanel(Vertical):
         return words, {"start": start, "end": end, "headlines": headlines}
 
     def follow_selection(self) -> None:
+        """Sets the form to the selected symbol, and drops any results that are of another."""
         self._texts.pop("symbols", None)
+        if self.sources_run != (self.state.symbol or ""):
+            self.clear()
+            self.sheet.show(self.intro)
+
+    def clear(self) -> None:
+        """Drops the last run's results, and brings the form back."""
+        self.sources_run = ""
+        self.show_form()
+
+    def show_form(self) -> None:
+        self.remove_class("-results")
+        if self.display:
+            self.screen.set_focus(self.form)
+
+    @property
+    def names_file(self) -> bool:
+        """Whether the form has a file of the user's among its sources."""
+        sources, options = self.sources()
+        return options["headlines"] is not None or any(map(arguments.is_file, sources))
 
     def launch(self, use_case: Callable[..., T], done: Callable[[T], None]) -> None:
         """Runs `train` or `compare` on the form's sources."""
         if self.running:
             return
+        sources, options = self.sources()
+        symbols = self._text("symbols")
+        self.clear()
         self._stop.clear()
-        self.progress = Progress("loading", self._text("symbols"))
+        self.sources_run = symbols
+        self.progress = Progress("loading", symbols)
 
-        def run() -> T | None:
-            sources, options = self.sources()
+        def run() -> T | str:
             try:
                 return use_case(*sources, **options, progress=self._report, cancelled=self._stop.is_set)
-            except Cancelled:
-                return None
+            except Cancelled as cancel:
+                return f"Cancelled. {str(cancel) or 'Nothing was saved'}."
 
-        def ended(result: T | None, words: str = "Cancelled. Nothing was saved.") -> None:
+        def ended(result: T | str) -> None:
             self._ticker.pause()
             self.progress = None
-            if result is None:
-                self.set_class(False, "-results")
-                self.sheet.show(words)
+            if isinstance(result, str):
+                self.sources_run = ""
+                self.sheet.show(result)
             else:
                 done(result)
             self._show_progress()
-            if not self.screen.is_active:
+            if self.app.current_mode != "train":
                 self.state.tell("Training has ended. Press 5 to see it.")
 
-        self._worker.run(run, ended, lambda cause: ended(None, cause))
+        self._worker.run(run, ended, ended)
         self._ticker.resume()
         self._show_progress()
 
@@ -121,14 +150,13 @@ class TrainingPanel(Vertical):
         """Stops a run or else, on a narrow screen, brings the form back."""
         self._stop.set()
         if not self.running:
-            self.remove_class("-results")
-            self.form.focus()
+            self.show_form()
 
     def show_results(self) -> None:
         self.add_class("-results")
         self.sheet.action_first()
         if self.display:
-            self.sheet.focus()
+            self.screen.set_focus(self.sheet)
 
     def draw_progress(self, progress: Progress) -> None:
         curves = progress.curves
@@ -136,9 +164,6 @@ class TrainingPanel(Vertical):
             self.sheet.show(lambda width, height, look: display.loss_chart(curves, look).lines(width, height))
         elif progress.done == 0:
             self.sheet.show(f"{display.progress_line(progress)}…")
-
-    def on_cursor_table_moved(self) -> None:
-        self._foot.redraw()
 
     def on_descendant_focus(self) -> None:
         self._foot.redraw()
@@ -170,7 +195,7 @@ class TrainingPanel(Vertical):
     def _text(self, name: str) -> str:
         state = self.state
         defaults = {
-            "symbols": state.symbol or "",
+            "symbols": self.sources_run or state.symbol or "",
             "from": f"{state.session.now().year - _YEARS}-01-01",
         }
         return self._texts.get(name, defaults.get(name, ""))

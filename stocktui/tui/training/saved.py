@@ -19,7 +19,6 @@ from stocktui.errors import UsageError
 from stocktui.tui.state import StateGetter
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.widgets.sheet import Sheet, rendered
-from stocktui.tui.worker import SerialWorker
 
 
 class SavedModelsPanel(Vertical):
@@ -33,14 +32,11 @@ class SavedModelsPanel(Vertical):
         columns = [left("Model", True), left("Used by", True), left("Cut-off"), left("Trained"), left("Bars")]
         self.rows, self.sheet = CursorTable[ModelRow](columns, _cells, lambda row: row.name), Sheet()
         self.rows.empty = ("No saved models. Press v to go to Train, then s.", "muted")
-        self._worker = SerialWorker(self, "models")
+        self.rows.moved = self._describe
 
     def compose(self) -> ComposeResult:
         yield self.rows
         yield self.sheet
-
-    def reload(self) -> None:
-        self._worker.run(ModelsApi(self.state.session).models, self._show)
 
     def use(self) -> Rows[ModelChoice]:
         """Uses the model under the cursor for its symbols, or stops using it if it is in use."""
@@ -52,14 +48,14 @@ class SavedModelsPanel(Vertical):
     def scores(self) -> Rows[Score] | None:
         return models.model_scores(self.state.session, self.rows.current.name) if self.rows.current else None
 
-    def on_cursor_table_moved(self) -> None:
+    def _describe(self) -> None:
         row = self.rows.current
         self.sheet.show(partial(_draw, self.state.session, row.name) if row else "")
 
-    def _show(self, rows: Rows[ModelRow]) -> None:
+    def show(self, rows: Rows[ModelRow]) -> None:
         self.rows.styles.height = min(len(rows), 8) + 2
         self.rows.show(rows)
-        self.on_cursor_table_moved()
+        self._describe()
 
 
 def _cells(row: ModelRow) -> list[Cell]:

@@ -67,9 +67,12 @@ class TrainPanel(TrainingPanel):
         else:
             super().change(name, text)
 
+    def clear(self) -> None:
+        super().clear()
+        self.trained = None
+
     def start(self) -> None:
-        recipe, self.trained = self.recipe, None
-        self.remove_class("-results")
+        recipe = self.recipe
         self.launch(
             partial(TrainingApi(self.state.session).train, recipe=recipe.name, **recipe.settings), self._show
         )

@@ -27,7 +27,7 @@ class Briefing(Vertical):
         self.rows = HeadlineRows()
         self._head = Text(self._heading)
         self._social: Social | None = None
-        self._symbol = ""
+        self.symbol = ""  # Whose headlines are shown.
         self._worker = SerialWorker(self, "headlines")
 
     def compose(self) -> ComposeResult:
@@ -41,16 +41,16 @@ class Briefing(Vertical):
 
     def _show(self, read: news.LatestNews) -> None:
         symbol, headlines, self._social = read
-        if symbol != self._symbol or not self.rows.has_focus:
+        if symbol != self.symbol or not self.rows.is_focused:
             self.rows.items, self.rows.cursor = (), 0
-        self._symbol = symbol
+        self.symbol = symbol
         self.rows.empty = (f"No news of {symbol}." if symbol else "", "muted")
         self.rows.show(headlines)
         self._head.redraw()
 
     def _heading(self, width: int) -> list[Cell]:
         state = self.state
-        row = state.by_symbol.get(self._symbol)
+        row = state.by_symbol.get(self.symbol)
         line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} headlines  ", "text")]
         line += [cells.mood_in_words(row.mood), (" ", "text")] if row else []
         social = [(" ", "text"), *cells.social(self._social, state.session.now())] if self._social else []

@@ -1,5 +1,6 @@
 """The lines round every screen: the tabs, the status and the hints."""
 
+from collections.abc import Callable
 from itertools import groupby
 
 from rich.segment import Segment
@@ -8,7 +9,8 @@ from textual import events
 
 from stocktui.display import numbers
 from stocktui.display.tables import Span, apart, segments, width_of
-from stocktui.engine.market.quote import FILE, Quote
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.engine.market.quote import FILE
 from stocktui.tui.widgets.pane import Pane
 
 _STATES = {"open": "open", "pre": "pre-market", "post": "after hours", "closed": "closed"}
@@ -39,16 +41,19 @@ class Tabs(Pane):
 class Status(Pane):
     """Where the prices come from and how old they are; then what is failing, and why."""
 
+    def __init__(self, subject: Callable[[], SymbolSnapshot | None]) -> None:
+        super().__init__()
+        self._subject = subject
+
     def paint(self, width: int, height: int) -> list[list[Segment]]:
         state = self.state
         session = state.session
-        quote = state.row.quote if state.row else None
         activity = state.activity
         if session.mode == "demo":
             parts = [(f"SAMPLE, as of {session.now():%Y-%m-%d}", "warn")]
             parts += [(f"{state.unreachable}; r tries again", "down")] if state.unreachable else []
         else:
-            parts, problems = self._source(quote), self._problems()
+            parts, problems = self._source(self._subject()), self._problems()
             while problems and len(parts) > 2 and sum(len(text) + 3 for text, _ in parts + problems) > width:
                 parts.pop()
             parts += problems
@@ -61,14 +66,14 @@ class Status(Pane):
             line += [part, (" · ", "faint")]
         return [segments(apart(line[:-1], (f"{activity} ", "forecast"), width), self.look)]
 
-    def _source(self, quote: Quote | None) -> list[Span]:
+    def _source(self, subject: SymbolSnapshot | None) -> list[Span]:
         state = self.state
         session = state.session
         parts = [] if session.live else [("offline", "warn")]
-        if quote is None:
-            return parts or [
-                ("asking for prices…" if state.rows and not state.refresher.answered else "no quote", "muted")
-            ]
+        if subject is None:
+            return parts
+        if (quote := subject.quote) is None:
+            return parts or [("no quote" if state.refresher.answered else "asking for prices…", "muted")]
         if quote.source == FILE:
             return [*parts, (f"imported, as of {quote.day}", "warn")]
         now = session.now()

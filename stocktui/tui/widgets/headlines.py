@@ -1,7 +1,7 @@
 """A list of headlines whose links can be opened."""
 
 import os
-from datetime import datetime
+from collections.abc import Container
 
 from rich.segment import Segment
 
@@ -14,13 +14,15 @@ from stocktui.tui.worker import SerialWorker
 
 
 class HeadlineRows(CursorTable[NewsRow]):
+    """Headlines with their ages and their sentiment."""
+
     BINDINGS = [*keys.HEADLINES]
 
     def __init__(self, full: bool = False) -> None:
         """The `full` form has titles over its columns, each story's symbol and its score."""
         self._full = full
         self.least_elastic = 48 if full else 12
-        self.seen: datetime | None = None  # Stories that arrived after this are marked as new.
+        self.unread: Container[NewsRow] = ()
         left = Column.left
         columns = [
             left(""),
@@ -64,10 +66,9 @@ class HeadlineRows(CursorTable[NewsRow]):
             ]
         if not self._full:
             return [cells.mark(headline.label), age, title]
-        new = self.seen is not None and headline.first_seen > self.seen
         score = cells.score(headline.score, headline.label) if headline.relevant else ("off-topic", "muted")
         return [
-            ("•" if new else "", "warn"),
+            ("•" if headline in self.unread else "", "warn"),
             age,
             headline.symbol,
             score,

@@ -32,7 +32,7 @@ class PricePanel(Vertical):
         self.view = ChartView("6M", False, frozenset())
         self._picture = Picture()
         self._outlook: tuple[str | None, Cell] = (None, "")
-        self._bars_shown = 0
+        self._bars_shown: dict[tuple[str, str], int] = {}  # By symbol and range, for the last chart drawn.
         self._describing = SerialWorker(self, "outlook")
 
     def compose(self) -> ComposeResult:
@@ -50,7 +50,13 @@ class PricePanel(Vertical):
 
     def move_cursor(self, back: int) -> None:
         cursor = 0 if self.view.cursor is None else self.view.cursor + back
-        self.change(cursor=min(max(cursor, 0), max(self._bars_shown - 1, 0)))
+        count = self._bars_shown.get((self.state.symbol or "", self.view.range), cursor + 1)
+        self.change(cursor=max(min(cursor, count - 1), 0))
+
+    def drop_cursor(self) -> None:
+        """For another symbol, whose chart is drawn at the next `reload`."""
+        self.view = replace(self.view, cursor=None)
+        self.retitle()
 
     def retitle(self) -> None:
         for pane in self.query(Text):
@@ -68,9 +74,9 @@ class PricePanel(Vertical):
         elif row.unknown and not row.quote:
             self._picture.show(f"{watch.why_unknown(session, row.symbol)}\nPress - to remove it.")
         else:
-            self._picture.show(partial(self._draw, session, row, self.view))
+            self._picture.show(partial(self._draw, session, row, self.view, state.marked))
             self._describing.run(partial(_outlook, session, row.symbol), self._described)
-            state.show_chart((row.symbol, *self.view.compared), self.view.interval)
+            state.show_chart((row.symbol, *state.marked), self.view.interval)
 
     def _title(self, width: int) -> list[Cell]:
         row = self.state.row
@@ -90,20 +96,27 @@ class PricePanel(Vertical):
         self.retitle()
 
     def _draw(
-        self, session: Session, row: SymbolSnapshot, view: ChartView, width: int, height: int, look: Look
+        self,
+        session: Session,
+        row: SymbolSnapshot,
+        view: ChartView,
+        marked: tuple[str, ...],
+        width: int,
+        height: int,
+        look: Look,
     ) -> list[list[Segment]]:
         from stocktui.api.charts import price_chart
         from stocktui.display import prices
         from stocktui.engine.analysis.charts import RebasedSeries
 
-        series = price_chart(session, row, view.interval, view.span, view.studies, view.compared)
+        series = price_chart(session, row, view.interval, view.span, view.studies, marked)
         if series is None:
             yet = " yet" if session.live else ""
             other = " Press ] for a longer range." if view.intraday else ""
             raise StocktuiError(f"No {view.interval} bars of {row.symbol} are stored{yet}.{other}")
         if isinstance(series, RebasedSeries):
             return prices.compared(series, view.log, look).lines(width, height)
-        self._bars_shown = len(series.bars)
+        self._bars_shown = {(row.symbol, view.range): len(series.bars)}
         return prices.PriceChart(series, view).lines(width, height, look)
 
 
@@ -115,4 +128,4 @@ def _outlook(session: Session, symbol: str) -> tuple[str, Cell]:
         forecast = forecasts.latest_forecast(session, symbol)
     except StocktuiError as error:
         return symbol, (f" No forecast: {str(error).removeprefix(f'{symbol}: ')}", "muted")
-    return symbol, outlook.summary(forecast, forecasts.recent_hit_rate(session, symbol))
+    return symbol, outlook.summary(forecast, forecasts.recent_hit_rate(session, forecast))

@@ -1,13 +1,11 @@
 """A table with a cursor. Only the rows in view are formatted, so its length costs nothing."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.message import Message
 
 from stocktui.display.tables import GAP, Cell, Column, fit, row_spans, segments, width_of, wrap
 from stocktui.tui import keys
@@ -23,12 +21,6 @@ class CursorTable(Pane, Generic[T], can_focus=True):
     span = 1  # Lines to a row. With more, `cells` gives one line's after another.
     least_elastic = 12  # Other columns are dropped before an elastic one gets narrower.
 
-    @dataclass
-    class Moved(Message):
-        """The user put the cursor on another row."""
-
-        rows: "CursorTable[Any]"
-
     def __init__(
         self,
         columns: Sequence[Column],
@@ -41,25 +33,31 @@ class CursorTable(Pane, Generic[T], can_focus=True):
         self.cursor = 0
         self.empty: Cell = ""  # Shown in place of no rows.
         self.opened: Callable[[], Any] = lambda: None  # On Enter.
+        self.moved: Callable[[], Any] = lambda: None  # When the user has put the cursor on another row.
         self._cells, self._key = cells, key
         self._top = 0
+        self._renewed = False  # The items have changed since the last paint.
         self.set_columns(columns)
 
     @property
     def current(self) -> T | None:
         return self.items[self.cursor] if self.items else None
 
+    @property
+    def is_focused(self) -> bool:
+        """Unlike `has_focus`, this is true as soon as a key has given it the focus."""
+        return self.screen.focused is self
+
     def set_columns(self, columns: Sequence[Column], expendable: Sequence[int] | None = None) -> None:
         self._columns = columns
         self._expendable = expendable or range(len(columns) - 1, 0, -1)
-        # Widths only grow, so that columns hold still as the numbers and the rows in view change.
-        self._widths = [width_of(column.title) for column in columns]
+        self._widths = [0] * len(columns)
 
     def show(self, items: Sequence[T], at: Hashable = None) -> None:
         """The cursor goes to the row with the key `at`, or else stays on its row."""
         if at is None and self.current is not None:
             at = self._key(self.current)
-        self.items = items
+        self.items, self._renewed = items, True
         found = next((index for index, item in enumerate(items) if self._key(item) == at), self.cursor)
         self.cursor = max(min(found, len(items) - 1), 0)
         self.redraw()
@@ -75,11 +73,10 @@ class CursorTable(Pane, Generic[T], can_focus=True):
             for cells in map(self._cells, self.items[self._top : self._top + room])
             for first in range(0, count * self.span, count)
         ]
-        for cells in rows:
-            self._widths = [max(pair) for pair in zip(self._widths, map(width_of, cells), strict=True)]
         scrolls = len(self.items) > room
         width -= scrolls
-        shown, widths = self._layout(width - 1)
+        self._measure(rows, width - 1)
+        shown, widths = self._layout(self._widths, width - 1)
         columns = [self._columns[index] for index in shown]
 
         def line(cells: Sequence[Cell], pointer: str = " ", behind: Style | None = None) -> list[Segment]:
@@ -102,10 +99,18 @@ class CursorTable(Pane, Generic[T], can_focus=True):
             body[row] += segments([("┃", "muted") if row == thumb else ("│", "faint")], self.look)
         return head + body
 
-    def _layout(self, width: int) -> tuple[list[int], list[int]]:
+    def _measure(self, rows: Sequence[Sequence[Cell]], width: int) -> None:
+        """Widths grow and stay, so that columns hold still, unless a cell that has gone costs a column."""
+        titles = [column.title for column in self._columns]
+        needed = [max(map(width_of, cells)) for cells in zip(titles, *rows, strict=True)]
+        grown = list(map(max, self._widths, needed))
+        costly = self._renewed and self._layout(grown, width)[0] != self._layout(needed, width)[0]
+        self._widths, self._renewed = needed if costly else grown, False
+
+    def _layout(self, widths: Sequence[int], width: int) -> tuple[list[int], list[int]]:
         least = [
             min(full, self.least_elastic) if column.elastic else full
-            for full, column in zip(self._widths, self._columns, strict=True)
+            for full, column in zip(widths, self._columns, strict=True)
         ]
         shown = list(range(len(least)))
 
@@ -121,7 +126,7 @@ class CursorTable(Pane, Generic[T], can_focus=True):
             if least[index] + GAP <= slack():
                 shown = sorted([*shown, index])
         for index in shown:
-            least[index] += max(min(self._widths[index] - least[index], slack()), 0)
+            least[index] += max(min(widths[index] - least[index], slack()), 0)
         return shown, [least[index] for index in shown]
 
     def _headed(self) -> bool:
@@ -135,7 +140,7 @@ class CursorTable(Pane, Generic[T], can_focus=True):
         if index != self.cursor:
             self.cursor = index
             self.redraw()
-            self.post_message(self.Moved(self))
+            self.moved()
 
     def action_down(self) -> None:
         self.move(self.cursor + 1)

@@ -11,6 +11,7 @@ from stocktui.display import watchlist as display
 from stocktui.display.tables import Cell, Column
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.watch.lists import Watchlist
+from stocktui.tui.state import Removal
 from stocktui.tui.widgets.rows import CursorTable
 
 
@@ -20,8 +21,8 @@ class WatchTable(CursorTable[SymbolSnapshot]):
     def __init__(self) -> None:
         self._names: list[str] = []
         self._layout_of: object = None
-        self._removed: list[tuple[str, str, int]] = []
         super().__init__([], self._row_cells, lambda row: row.symbol, "watchlist")
+        self.moved = lambda: self.state.select(self.items[self.cursor].symbol)
 
     @property
     def chosen(self) -> Sequence[str]:
@@ -46,11 +47,6 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         self.styles.height = len(state.rows) + 1
         self.show(state.rows, state.symbol)
 
-    def move(self, index: int) -> None:
-        super().move(index)
-        if self.current:  # At once: a reload before a message was handled would put the cursor back.
-            self.state.select(self.current.symbol)
-
     def _column(self, name: str) -> Column:
         state, column = self.state, display.column(name)
         title = (
@@ -61,39 +57,53 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         return Column(title, column.right, column.elastic)
 
     def _row_cells(self, row: SymbolSnapshot) -> list[Cell]:
-        return display.cells(row, self._names)
+        state = self.state
+        return display.cells(row, self._names, asked=state.refresher.answered or not state.session.live)
 
     def add(self, symbols: Sequence[str]) -> None:
         state = self.state
         state.filter = ""
+        first_new = next((symbol for symbol in symbols if symbol not in state.by_symbol), symbols[0])
         state.edit(
-            partial(ListsApi(state.session).lists_add, state.watchlist.name, *symbols), select=symbols[0]
+            partial(ListsApi(state.session).lists_add, state.watchlist.name, *symbols), select=first_new
         )
 
     def remove_symbol(self) -> None:
-        state = self.state
-        if state.symbol:
-            self._removed.append(
-                (state.watchlist.name, state.symbol, state.watchlist.symbols.index(state.symbol))
-            )
-            state.edit(partial(ListsApi(state.session).lists_remove, state.watchlist.name, state.symbol))
-            self.state.tell(f"Removed {state.symbol}. Press u to undo.")
+        state, symbol = self.state, self.state.symbol
+        state.leave_sample()
+        if symbol and symbol in state.watchlist.symbols:
+            name = state.watchlist.name
+            state.removals.append(Removal(name, symbol, state.watchlist.symbols.index(symbol)))
+            state.edit(partial(ListsApi(state.session).lists_remove, name, symbol))
+            state.tell(f"Removed {symbol}. Press u to undo.")
 
     def undo(self) -> None:
+        """Puts the last symbol that was removed back, and goes to it."""
         state = self.state
-        if self._removed:
-            name, symbol, position = self._removed.pop()
-            state.edit(partial(lists.insert_symbol, state.session, name, symbol, position), select=symbol)
+        if not state.removals:
+            state.tell("There is nothing to undo.")
+            return
+        name, symbol, position = state.removals.pop()
+
+        def show(_: None) -> None:
+            state.open_list(name, select=symbol)
+            state.tell(f"{symbol} is back in {name}.")
+
+        state.edits.run(partial(lists.insert_symbol, state.session, name, symbol, position), show)
 
     def shift(self, by: int) -> None:
-        state = self.state
+        state, symbol = self.state, self.state.symbol
         if state.watchlist.sort or state.filter:
-            self.state.tell("Symbols move only in your own order, unfiltered: press s and choose it.")
-        elif state.symbol:
-            state.edit(partial(lists.move_symbol, state.session, state.watchlist.name, state.symbol, by))
+            state.tell("Symbols move only in your own order, unfiltered: press s and choose it.")
+        elif symbol:
+            state.leave_sample()
+            state.edit(partial(lists.move_symbol, state.session, state.watchlist.name, symbol, by))
 
     def sort_by(self, name: str | None) -> None:
         self._change(lambda watchlist: watch.sorted_by(watchlist, name), top=name is not None)
+
+    def toggle_unusual(self) -> None:
+        self._change(watch.unusual_first, top=self.state.watchlist.sort != "unusual")
 
     def toggle_column(self, name: str) -> None:
         default = self.state.session.settings.watch.columns
@@ -110,4 +120,11 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         state = self.state
         new = edit(state.watchlist)
         first = watch.arranged(state.rows, new)[0].symbol if top and state.rows else None
-        state.edit(partial(lists.change_layout, state.session, state.watchlist.name, edit), select=first)
+        session, own, name = state.session, state.own, state.watchlist.name
+
+        def change() -> None:
+            lists.change_layout(session, name, edit)
+            if own is not session:  # The sample is only standing in.
+                lists.change_layout(own, lists.current_list(own).name, edit)
+
+        state.edit(change, select=first)

@@ -1,0 +1,42 @@
+"""The Train screen around a run: cancelling, quitting, and whose result is in view."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def small_recipe(home):
+    with (home / "config.toml").open("a") as config:
+        config.write("[training]\njobs = 1\n[recipes.sentiment-lstm]\nunits = [3]\nwindow = 5\nepochs = 1\n")
+
+
+async def test_a_result_belongs_to_its_symbol_and_the_form_keeps_the_keys(opened):
+    async with opened("demo") as trader:
+        await trader.burst(*"5s")
+        await trader.sees("RMSE", seconds=120)
+        await trader.burst("s", "escape", "j", "enter")
+        await trader.sees("recipe: the model")
+        await trader.burst("escape", "s")
+        await trader.sees("RMSE", seconds=120)
+        await trader.burst(*"1jtu")
+        await trader.sees("AMZN", "Press s to train")
+        assert trader.app.state.session.engine.saved_models.chosen() == {}
+
+        await trader.burst(*"vvu-")
+        await trader.sees("AAPL would lose it")
+        await trader.burst("j", "enter")
+        await trader.sees("AAPL now uses quantile-lstm")
+
+
+async def test_quitting_asks_and_cancelling_names_what_was_saved(opened):
+    async with opened("demo") as trader:
+        await trader.burst("5", "enter", *"AAPL,AMZN,GOOG,META,NFLX,NVDA", "enter", "s", "q")
+        await trader.sees("A training is running")
+        await trader.press("enter")
+        panel = trader.app.page.single
+        await trader.until(lambda: panel.progress.done, 120)
+        await trader.press("escape")
+        await trader.sees("Cancelled. Already saved:", "sentiment-lstm-AAPL", seconds=60)
+        await trader.burst(*"sq")
+        await trader.sees("A training is running")
+        await trader.pilot.press("q")
+        assert trader.app.return_code == 0
