@@ -34,7 +34,9 @@ def price_chart(
         charts.up_to_now(own, each) for each in others if (own := engine.prices.stored(each.symbol, interval))
     ]:
         return charts.rebased([bars, *beside], span, timezone)
-    series = charts.price_series(bars, span, studies, timezone)
+    series = replace(
+        charts.price_series(bars, span, studies, timezone), decimals=quote.decimals if quote else None
+    )
     if interval == "1d":
         earnings = engine.earnings_dates.stored(symbol, engine.prices.calendars.of(bars))
         series = replace(series, earnings=earnings)

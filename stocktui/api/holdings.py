@@ -36,6 +36,7 @@ class HoldingRow(msgspec.Struct, frozen=True):
     cost_currency: str | None
     source: str | None
     delay: int | None
+    decimals: int | None
 
 
 class AddedLots(msgspec.Struct, frozen=True):

@@ -28,6 +28,7 @@ class QuoteRow(msgspec.Struct, frozen=True):
     delay: int
     fetched: datetime
     timezone: str
+    decimals: int | None
 
 
 class QuotesApi(Api):

@@ -1,7 +1,9 @@
 """Rows on stdout, as JSON, CSV or plain columns."""
 
+import math
 import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -39,7 +41,10 @@ def plain(titles: Sequence[str], rows: Iterable[Sequence[Any]]) -> list[str]:
 
 
 def _cell(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) and value == value else printable(as_text(value)) or "-"
+    if not isinstance(value, float) or not math.isfinite(value):
+        return printable(as_text(value)) or "-"
+    # Six figures, but with no exponent, and a large price keeps its cents.
+    return format(Decimal(f"{value:.6g}" if abs(value) < 10_000 else f"{value:.2f}").normalize(), "f")
 
 
 def _write_json(rows: Iterable[Any]) -> None:

@@ -115,7 +115,8 @@ def since_line(forecast: Forecast, quote: Quote | None) -> list[Span]:
     if quote is None or quote.day < forecast.steps[0].target:
         return []
     change = numbers.change(quote.percent_from(forecast.close))
-    return [(f"Now {numbers.price(quote.price)}, {change} since the close that all of this is from", "warn")]
+    price = numbers.price(quote.price, places=quote.decimals)
+    return [(f"Now {price}, {change} since the close that all of this is from", "warn")]
 
 
 def direction_line(forecast: Forecast, row: ForecastRow) -> list[Span]:

@@ -4,6 +4,7 @@ from stocktui.api.holdings import HoldingRow, HoldingRows
 from stocktui.display import numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
+from stocktui.engine.market.quote import CBOE
 
 COLUMNS = [
     Column.left("Symbol"),
@@ -16,9 +17,9 @@ def cells(position: HoldingRow) -> list[Cell]:
     value = (numbers.number(position.value, ",.0f"), "muted" if position.stale else "text")
     return [
         position.symbol,
-        f"{position.quantity:,.8g}",
-        numbers.price(position.cost) + numbers.unit(position.cost_currency),
-        numbers.price(position.price) + numbers.unit(position.currency),
+        numbers.quantity(position.quantity),
+        numbers.price(position.cost, places=position.decimals) + numbers.unit(position.cost_currency),
+        numbers.price(position.price, places=position.decimals) + numbers.unit(position.currency),
         (position.problem, "warn") if position.problem else value,
         _money(position.day_profit),
         _money(position.profit),
@@ -34,8 +35,12 @@ def totals(positions: HoldingRows) -> list[Span]:
         line += [(f"   {label} ", "muted"), _money(positions.total(figure), 2)]
     if unvalued := sum(position.value is None for position in positions):
         line.append((f"   leaving out {numbers.count(unvalued, 'lot')}", "warn"))
-    if any(position.stale for position in positions):
-        line.append(("   stale", "warn"))
+    stale = {
+        f"{each.source}, {each.delay} min late" if each.source == CBOE else "stale"
+        for each in positions
+        if each.stale
+    }
+    line += [(f"   {why}", "warn") for why in sorted(stale)]
     return line
 
 

@@ -18,11 +18,16 @@ def number(value: float | None, spec: str) -> str:
     return MISSING if value is None or not math.isfinite(value) else format(value, spec)
 
 
-def price(value: float | None, like: float | None = None, sign: str = "") -> str:
-    """With the places of `like`, so that the prices of one symbol line up."""
+def price(value: float | None, like: float | None = None, sign: str = "", places: int | None = None) -> str:
+    """With the places of `like`, so that one symbol's prices line up, or the listing's `places` if more."""
     if value is None or not math.isfinite(value):
         return MISSING
-    return f"{value:{sign},.{decimals(value if like is None else like)}f}"
+    return f"{value:{sign},.{max(decimals(value if like is None else like), places or 0)}f}"
+
+
+def quantity(value: float) -> str:
+    """A number of shares in full, with no exponent."""
+    return f"{value:,.8f}".rstrip("0").removesuffix(".")
 
 
 def unit(currency: str | None) -> str:

@@ -29,7 +29,7 @@ class PriceChart:
         shown, times, studies = self.series.bars, self.series.times, self.view.studies
         last = float(shown.close[-1])
         ranges, targets = self._fan(len(shown))
-        gutter = max(len(numbers.price(value, last)) for value in (shown.close.max(), shown.close.min())) + 3
+        gutter = max(len(self._price(value, last)) for value in (shown.close.max(), shown.close.min())) + 3
         # Half a bar at each end, so that the first and last candles have a column to themselves.
         x_range = (-0.5, len(shown) + len(targets) - 0.5)
         layers: list[Layer] = [*ranges, *self._reports(shown)]
@@ -44,7 +44,7 @@ class PriceChart:
         at = None if self.view.cursor is None else max(len(shown) - 1 - self.view.cursor, 0)
         tagged = last if at is None else float(shown.close[at])
         frame = Chart([], look=look, x_range=x_range, gutter=gutter, cursor=at, x_axis=False)
-        tags = [(tagged, numbers.price(tagged, last), "price")]
+        tags = [(tagged, self._price(tagged, last), "price")]
         charts = [
             replace(
                 frame,
@@ -69,6 +69,9 @@ class PriceChart:
         if at is not None and lines:
             lines[0] = segments(fit(self._readout(shown, at, times), width), look)
         return lines
+
+    def _price(self, value: float, like: float) -> str:
+        return numbers.price(value, like, places=self.series.decimals)
 
     def _fan(self, count: int) -> tuple[list[Layer], Times]:
         forecast, forming = self.series.forecast, self.series.bars.unfinished
@@ -134,7 +137,7 @@ class PriceChart:
         pattern = {"1d": "%a %Y-%m-%d", "1wk": "week of %Y-%m-%d", "1mo": "%b %Y"}.get(shown.interval)
         line = [(f" {moment:{pattern or '%Y-%m-%d %H:%M'}}", "forecast")]
         for name in ("open", "high", "low", "close"):
-            line += [(f" {name[0].upper()} ", "muted"), (numbers.price(shown.rows[name][at], close), "text")]
+            line += [(f" {name[0].upper()} ", "muted"), (self._price(shown.rows[name][at], close), "text")]
         line += [(f" {numbers.change(change)}", direction(change)), (" V ", "muted")]
         forming = shown.unfinished and at == len(shown) - 1
         return [*line, (numbers.volume(shown.volume[at]), "text"), (" forming" if forming else "", "warn")]

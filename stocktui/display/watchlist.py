@@ -50,7 +50,10 @@ def _cell(snapshot: SymbolSnapshot, name: str, asked: bool) -> Cell:
 def _last(price: float, of: SymbolSnapshot) -> Cell:
     assert of.quote
     unit = "" if of.quote.kind in ("INDEX", "CURRENCY") else numbers.unit(of.quote.currency)
-    return [(numbers.price(price), "muted" if of.quote.stale else "text"), (unit, "muted")]
+    return [
+        (numbers.price(price, places=of.quote.decimals), "muted" if of.quote.stale else "text"),
+        (unit, "muted"),
+    ]
 
 
 def _day(change: float, of: SymbolSnapshot) -> Cell:
@@ -58,11 +61,13 @@ def _day(change: float, of: SymbolSnapshot) -> Cell:
 
 
 def _change(change: float, of: SymbolSnapshot) -> Cell:
-    return numbers.price(change, of.quote.price if of.quote else None, "+"), direction(change)
+    assert of.quote
+    return numbers.price(change, of.quote.price, "+", of.quote.decimals), direction(change)
 
 
 def _extended(change: float, of: SymbolSnapshot) -> Cell:
-    price = numbers.price(of.quote.extended if of.quote else None)
+    assert of.quote
+    price = numbers.price(of.quote.extended, places=of.quote.decimals)
     return [(f"{price} ", "muted"), (numbers.change(change, 1), direction(change))]
 
 

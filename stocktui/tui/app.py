@@ -142,6 +142,7 @@ class Stocktui(App[None], inherit_bindings=False):
 
     def _tick(self) -> None:
         self.state.refresher.tick()
+        self.state.look_for_edits()
         self.page.status.redraw()
         if not self.state.edits.busy and self.state.session.settings_edited():
             self._settings_reader.run(self._read_settings, self._apply)

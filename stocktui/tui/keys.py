@@ -68,6 +68,7 @@ WATCH = [
         ("a", "alert", "alert", "Set an alert on the symbol"),
         ("t", "train", "train", "Train a model on the symbol"),
         ("I", "import_file", "", "Import a file of prices or headlines"),
+        ("D", "drop_import", "", "Drop the symbol's imported bars"),
         ("x", "export", "", "Export the table as CSV"),
         ("escape", "reset", "", "End a cursor, comparison, zoom or filter"),
     ),

@@ -46,6 +46,7 @@ class AppState:
         self.activity = ""  # For the status line, such as a training's progress.
         self.symbol: str | None = None
         self.rows: list[SymbolSnapshot] = []  # Sorted and, on the Watch screen, filtered.
+        self.visible: Callable[[], Sequence[str]] = tuple  # The symbols on the Watch screen just now.
         self.marked: tuple[str, ...] = ()  # For the chart to compare,
         self.picked: tuple[str, ...] = ()  # and for Explore's pairs.
         self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
@@ -58,6 +59,8 @@ class AppState:
         self._changes: set[Change] = set()
         self._sample_declined = False
         self._reading, self._opening = SerialWorker(app, "rows"), SerialWorker(app, "session", every=True)
+        self._watching = SerialWorker(app, "edits")
+        self._last_edit: object = session.last_edit()
         self._start(session)
 
     @property
@@ -129,6 +132,16 @@ class AppState:
 
         self.edits.run(work, done)
 
+    def look_for_edits(self) -> None:
+        """Reads everything again if any process has changed the user's data since this was last called."""
+
+        def done(last_edit: object) -> None:
+            if last_edit != self._last_edit:
+                self._last_edit = last_edit
+                self.reload("all")
+
+        self._watching.run(self.session.last_edit, done, lambda _: None)  # A refresh job tells of a failure.
+
     def refresh(self) -> None:
         """Asks for what is in view now or, if the sample is standing in, for any prices at all."""
         if self.unreachable:
@@ -173,7 +186,11 @@ class AppState:
 
     def _focus(self) -> Focus:
         return Focus(
-            self.symbol, self.watchlist.symbols, *self._chart, quoted=bool(self.row and self.row.quote)
+            self.symbol,
+            self.watchlist.symbols,
+            *self._chart,
+            bool(self.row and self.row.quote),
+            self.visible(),
         )
 
     def _refreshed(self, job: str, result: Refreshed | str) -> None:

@@ -276,3 +276,15 @@ def test_a_report_three_months_off_means_that_the_last_one_is_not_known(engine, 
         datetime.combine(listing.bars.index[-1].date(), datetime.min.time()) + timedelta(hours=16)
     ]
     assert len(engine.histories.load("AAPL")[0].earnings) == 2
+
+
+def test_a_first_range_is_not_put_on_the_record_before_its_reports_are_asked_for(engine, yahoo):
+    listing = yahoo.listings["AAPL"]
+    listing.bars = walk(end="2026-12-10")
+    engine.context.now = lambda: datetime(2026, 12, 10, 23, tzinfo=UTC)
+    catch_up(engine, ["AAPL"], print)
+    assert engine.context.db.count("issued_forecasts") == 0
+    listing.reports = [datetime(2026, 12, 10, 16)]
+    engine.earnings_dates.refresh("AAPL")
+    assert engine.forecasts.latest("AAPL").steps[0].earnings
+    assert engine.context.db.count("issued_forecasts") == 1

@@ -59,3 +59,11 @@ def test_a_store_of_format_1(first):
 def test_saved_models_of_format_1_forecast_as_they_did(first, model, q90):
     forecast = first.forecasts.as_of(first.forecasts.history("ACME"), None, model)
     assert (forecast.model, forecast.steps[0].range(80)[1]) == (model, pytest.approx(q90, rel=1e-5))
+
+
+def test_a_new_model_with_a_deleted_ones_name_starts_its_own_record(first):
+    saved = first.saved_models.load("ranges")
+    first.saved_models.delete("ranges")
+    first.saved_models.add("ranges", saved)
+    models = {score.model for score in first.forecasts.live_record(first.forecasts.history("ACME"))}
+    assert models == {"quantile-lstm", "point", "ranges (deleted)"}

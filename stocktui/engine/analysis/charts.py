@@ -28,6 +28,7 @@ class PriceSeries:
     studies: dict[Study, tuple[Floats, ...]]  # The lines of each, as `indicators` gives them.
     earnings: Earnings = None
     forecast: Forecast | None = None  # From the last finished bar.
+    decimals: int | None = None  # That the listing is quoted to.
 
 
 @dataclass(frozen=True, eq=False)

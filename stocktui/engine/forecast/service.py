@@ -238,7 +238,13 @@ class Forecasts:
 
     def _issue(self, forecast: Forecast, history: History, from_file: bool) -> None:
         now = self._context.now()
-        if history.bars.interval == "1d" and not forecast.in_sample:
+        # The first range stands for good, so it waits for any report that it may not know of yet.
+        awaited = (
+            not from_file
+            and history.earnings is None
+            and self._histories.earnings_dates.awaited(history.bars.symbol)
+        )
+        if history.bars.interval == "1d" and not forecast.in_sample and not awaited:
             for issued in live.pending(forecast, history.calendar, now):
                 store.issue(self._context.db, _source(history, from_file), issued, now)
 

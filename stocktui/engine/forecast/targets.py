@@ -19,7 +19,8 @@ def target_times(history: History, origins: Ints, horizons: Ints) -> Times:
         months = np.timedelta64(int(bars.interval.removesuffix("mo")), "M")
         found = start.astype("M8[M]") + horizons * months
     elif bars.interval.endswith("wk"):
-        found = np.busday_offset(found.astype("M8[D]"), 0, roll="backward", weekmask="Mon")
+        first = "Sun" if history.calendar.starts_on_sunday else "Mon"
+        found = np.busday_offset(found.astype("M8[D]"), 0, roll="backward", weekmask=first)
     elif bars.interval.endswith("d"):
         days = start.astype("M8[D]").astype(np.int64)
         found = sessions_after(history, days, horizons * (length // intervals.DAY)).astype("M8[D]")

@@ -72,7 +72,7 @@ class Quotes:
 
         def is_due(symbol: str) -> bool:
             period = self._period(known.get(symbol))
-            answered = self._answered.get(symbol)
+            answered = self._answered.get(symbol) if symbol in known or self.unknown(symbol) else None
             return answered is None or now // period != _clock(answered) // period
 
         return [symbol for symbol in symbols if is_due(symbol)]

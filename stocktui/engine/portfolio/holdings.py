@@ -40,8 +40,9 @@ class Position(Struct, frozen=True):
     bad_day: float | None = None  # The loss that 1 day in 20 should exceed.
     stale: bool = False
     problem: str | None = None  # Why it has no value.
-    source: str | None = None  # Of the price, like the next.
+    source: str | None = None  # Of the price, like the next two.
     delay: int | None = None
+    decimals: int | None = None
 
 
 class Holdings:
@@ -103,6 +104,8 @@ class Holdings:
 
     def restore(self, id: int) -> Lot:
         """Undoes `remove`."""
+        if id not in self._removed:
+            raise StocktuiError("that lot was not removed from this store")
         with self._db.edit() as connection:
             connection.execute(_INSERT, self._removed.pop(id))
             return self.lots()[id]
@@ -178,6 +181,7 @@ class Holdings:
             stale=stale,
             source=quote.source,
             delay=quote.delay,
+            decimals=quote.decimals,
         )
 
     def _may_have_split(self, lot: Lot, snapshot: SymbolSnapshot) -> bool:

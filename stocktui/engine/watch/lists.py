@@ -60,13 +60,13 @@ class Watchlists:
         memos.put(self._db, "list", name)
 
     def create(self, name: str, symbols: Sequence[str] = ()) -> Watchlist:
-        with self._db.write():
+        with self._db.edit():
             watchlist = Watchlist(self._free(name))
             self._save([*self.all(), watchlist])
             return self.add(watchlist.name, symbols)
 
     def rename(self, name: str, new_name: str) -> Watchlist:
-        with self._db.write():
+        with self._db.edit():
             was_current = self.current() == self.named(name)
             renamed = self.change(name, lambda old: replace(old, name=self._free(new_name, old)))
             if was_current:
@@ -74,7 +74,7 @@ class Watchlists:
         return renamed
 
     def delete(self, name: str) -> Watchlist:
-        with self._db.write():
+        with self._db.edit():
             deleted = self.named(name)
             others = [watchlist for watchlist in self.all() if watchlist != deleted]
             if not others:
@@ -98,7 +98,7 @@ class Watchlists:
         )
 
     def move(self, name: str, symbol: str, by: int) -> Watchlist:
-        with self._db.write():
+        with self._db.edit():
             old = self.named(name)
             if symbol not in old.symbols:
                 return old
@@ -106,7 +106,7 @@ class Watchlists:
             return self.add(name, [symbol], max(old.symbols.index(symbol) + by, 0))
 
     def change(self, name: str, edit: Callable[[Watchlist], Watchlist]) -> Watchlist:
-        with self._db.write():
+        with self._db.edit():
             old = self.named(name)
             new = edit(old)
             self._save([new if watchlist == old else watchlist for watchlist in self.all()])
@@ -126,7 +126,7 @@ class Watchlists:
         return name
 
     def _save(self, lists: list[Watchlist]) -> None:
-        with self._db.write() as connection:
+        with self._db.edit() as connection:
             connection.execute("DELETE FROM watchlists")
             rows = ((watchlist.name, msgspec.json.encode(watchlist).decode()) for watchlist in lists)
             connection.executemany("INSERT INTO watchlists (name, list) VALUES (?, ?)", rows)

@@ -5,7 +5,7 @@ from functools import partial
 from textual.app import ComposeResult
 
 from stocktui.api import watch
-from stocktui.api.alerts import AlertRow, AlertsApi
+from stocktui.api.alerts import AlertRow, AlertsApi, restore_alert
 from stocktui.api.rows import Rows
 from stocktui.display import numbers
 from stocktui.display.tables import Cell, Column
@@ -79,9 +79,8 @@ class AlertsScreen(Page):
 
     def action_undo(self) -> None:
         if self._removed:
-            row = self._removed.pop()
-            add = partial(self.api.alerts_add, row.symbol, row.kind, f"{row.level:.12f}")
-            self.state.edits.run(add, lambda _: self.reload("all"))
+            restore = partial(restore_alert, self.session, self._removed.pop().id)
+            self.state.edits.run(restore, lambda _: self.reload("all"))
 
     def action_export(self) -> None:
         if self.fired.is_focused:

@@ -64,7 +64,10 @@ class HoldingsScreen(Page):
     def action_remove(self) -> None:
         def removed(lots: Rows[Lot]) -> None:
             self._removed += [row.id] if row and lots else []
-            self.report(lots, *(f"Removed {lot.quantity:g} {lot.symbol}. Press u to undo." for lot in lots))
+            self.report(
+                lots,
+                *(f"Removed {numbers.quantity(lot.quantity)} {lot.symbol}. Press u to undo." for lot in lots),
+            )
             self.reload("all")
 
         if row := self.rows.current:

@@ -1,6 +1,7 @@
 """The Watch screen: the list, the selected symbol's chart, and its headlines."""
 
 import time
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual.app import ComposeResult
@@ -10,6 +11,7 @@ from textual.timer import Timer
 from stocktui.api.watch import watch_rows
 from stocktui.display.view import STUDIES
 from stocktui.engine.analysis.metrics import COLUMNS
+from stocktui.engine.market.quote import FILE
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
@@ -37,6 +39,7 @@ class WatchScreen(Page):
         self._settling: Timer | None = None
 
     def body(self) -> ComposeResult:
+        self.state.visible = lambda: [row.symbol for row in self.table.in_view]
         yield Container(Vertical(self.table, self.prices, id="market"), self.briefing, id="panels")
 
     def reload(self, change: Change) -> None:
@@ -141,6 +144,20 @@ class WatchScreen(Page):
         from stocktui.tui.dialogs import prompts
 
         prompts.import_file(self, self.table.add)
+
+    def action_drop_import(self) -> None:
+        from stocktui.api.imports import ImportsApi
+
+        row = self.state.row
+        if not (row and row.quote and row.quote.source == FILE):
+            self.state.tell("This symbol has no imported bars.")
+            return
+        drop = partial(ImportsApi(self.session).import_files, row.symbol, remove=True)
+        self.choose(
+            f"Drop the imported bars of {row.symbol}, and fetch it instead?",
+            {"": "Keep them", "drop": "Drop them"},
+            lambda answer: self.state.edit(drop) if answer else None,
+        )
 
     def action_export(self) -> None:
         self.export("watchlist", watch_rows(self.state.rows))

@@ -1,6 +1,7 @@
 """The lines round every screen: the tabs, the status and the hints."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from itertools import groupby
 
 from rich.segment import Segment
@@ -10,7 +11,7 @@ from textual import events
 from stocktui.display import numbers
 from stocktui.display.tables import Span, apart, segments, width_of
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.market.quote import FILE
+from stocktui.engine.market.quote import FILE, NASDAQ
 from stocktui.tui.widgets.pane import Pane
 
 _STATES = {"open": "open", "pre": "pre-market", "post": "after hours", "closed": "closed"}
@@ -80,6 +81,14 @@ class Status(Pane):
         seconds = (now - quote.fetched).total_seconds()
         # Whole minutes, so that an idle app sends the terminal nothing.
         age = "just now" if seconds < 60 else f"{numbers.age(quote.fetched, now)} ago"
+        backup = subject.series and (subject.series.backup or (subject.series.source,))[0]
+        bars = [(f"bars from {NASDAQ}", "warn")] if backup == NASDAQ else []
+        if quote.stands_in:
+            return [(f"{quote.source}, {quote.delay} min late", "warn"), *bars, (f"fetched {age}", "muted")]
+        if quote.doubted or (subject.recent and not quote.stale and not subject.split_consistent):
+            return [*parts, ("this quote is in doubt" if quote.doubted else "checking for a split", "warn")]
+        if quote.stale and now - quote.time > timedelta(days=7) and seconds < 3600:
+            return [*parts, (f"stale, last traded {quote.day}", "warn")]
         if quote.stale:
             return [*parts, (f"stale, fetched {age if seconds >= 60 else 'under a minute ago'}", "warn")]
         local = quote.local(quote.time)
@@ -93,6 +102,7 @@ class Status(Pane):
         return [
             ("live", "up"),
             (market, "text"),
+            *bars,
             (f"price of {traded}{delay}", "muted"),
             (f"fetched {age}", "muted"),
         ]

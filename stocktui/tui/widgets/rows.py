@@ -48,6 +48,10 @@ class CursorTable(Pane, Generic[T], can_focus=True):
         """Unlike `has_focus`, this is true as soon as a key has given it the focus."""
         return self.screen.focused is self
 
+    @property
+    def in_view(self) -> Sequence[T]:
+        return self.items[self._top : self._top + self._room()]
+
     def set_columns(self, columns: Sequence[Column], expendable: Sequence[int] | None = None) -> None:
         self._columns = columns
         self._expendable = expendable or range(len(columns) - 1, 0, -1)

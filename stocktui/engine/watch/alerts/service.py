@@ -55,6 +55,8 @@ class Alerts:
 
     def restore(self, id: int) -> Alert:
         """Undoes `remove`. An alert that had fired does not fire again for the same crossing."""
+        if id not in self._removed:
+            raise StocktuiError("that alert was not removed from this store")
         return self._insert(self._removed.pop(id))
 
     def history(self, limit: int = 500) -> list[FiredAlert]:
