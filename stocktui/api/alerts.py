@@ -7,8 +7,8 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.catch_up import catch_up, require_listed
 from stocktui.engine.market.symbols import parse
-from stocktui.engine.refresh import catch_up, require_listed
 from stocktui.engine.runtime import memos
 from stocktui.engine.watch.alerts.alert import Alert, AlertKind, FiredAlert
 

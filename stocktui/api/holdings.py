@@ -9,8 +9,8 @@ from stocktui.api import arguments
 from stocktui.api.arguments import Day, File
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.catch_up import catch_up, require_listed
 from stocktui.engine.portfolio.lots import Lot
-from stocktui.engine.refresh import catch_up, require_listed
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.processes import Stop, never
 

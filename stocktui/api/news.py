@@ -11,9 +11,9 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Rows, row_from
 from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.catch_up import catch_up
 from stocktui.engine.news import store
 from stocktui.engine.news.headline import Headline, Post, SentimentLabel, Social
-from stocktui.engine.refresh import catch_up
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.text import folded
 from stocktui.errors import StocktuiError

@@ -11,7 +11,7 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis import metrics
 from stocktui.engine.analysis.metrics import COLUMNS, METRICS
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.refresh import catch_up
+from stocktui.engine.catch_up import catch_up
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import UsageError
 

@@ -10,7 +10,6 @@ from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
 from stocktui.engine.market import intervals
 from stocktui.engine.market import store as market_store
-from stocktui.engine.market.search import refuse_unknown
 from stocktui.engine.market.sources.protocol import NotListed
 from stocktui.engine.runtime.context import Context, Note
 from stocktui.engine.runtime.database import StoreError
@@ -269,37 +268,6 @@ class NewsJob(RefreshJob, name="news"):
         self._polls += 1
         engine.poller.poll(turn, social=turn == selected)
         return JobResult(True, 0)
-
-
-def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = True) -> None:
-    """Fetches quotes and, with `bars`, daily bars and their forecasts, all at once. A failure is a note."""
-    engine.context.db.retrying(lambda: _catch_up(engine, symbols, note, bars))
-
-
-def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) -> None:
-    try:
-        # A program that asks in a tight loop comes to get the quotes of a moment ago.
-        engine.quotes.refresh(
-            symbols if engine.yahoo.budget.has_room else engine.quotes.outdated(symbols), note=note
-        )
-    except SourceError as error:
-        note(str(error))
-    if bars and symbols:
-        listed = [each for each in engine.snapshots.of(symbols) if not each.unknown]
-        due = set(engine.prices.due(symbols))
-        for each in listed:
-            try:
-                if each.symbol in due or not (each.near_stored_closes and each.split_consistent):
-                    engine.prices.refresh(each.symbol, note=note)
-            except StocktuiError as error:
-                note(f"{each.symbol}: {error}")
-        engine.forecasts.refresh(symbols)
-
-
-def require_listed(engine: Engine, symbol: str, note: Note) -> None:
-    """Fetches a symbol's quote, and raises if the source says that there is no such symbol."""
-    catch_up(engine, [symbol], note, bars=False)
-    refuse_unknown(engine.context, engine.yahoo, engine.quotes, symbol)
 
 
 def _wait_after(error: StocktuiError) -> timedelta:

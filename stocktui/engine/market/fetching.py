@@ -1,7 +1,7 @@
 """Bringing a symbol's stored bars up to date."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from stocktui.engine.market import dividends, series, split_events, store
 from stocktui.engine.market.bars import Bars
@@ -39,49 +39,25 @@ class BarFetcher:
         self._calendars = calendars
 
     def daily(self, symbol: str, note: Note = no_note) -> None:
-        now = self._context.now()
-        outline = outlines(self._db, [symbol]).get(symbol)
+        now, outline = self._context.now(), outlines(self._db, [symbol]).get(symbol)
         old, events = self._own_bars(symbol), split_events.read(self._db, symbol)
-        since = _reach_back(old, events, now.date()) if old else None
-        whole = not (old and outline) or self._context.age(outline.fetched_whole) > _WHOLE_EVERY
-        answer = self._fetch(symbol, "1d", None if whole else since, old, events, note)
-        known = {(event.day, event.ratio) for event in events if event.listed}
-        if (
-            old
-            and not whole
-            and (set(answer.splits) - known or rewritten_by(old, answer.bars) not in (None, 1))
-        ):
-            answer, whole = self._fetch(symbol, "1d", None, old, events, note), True
-
-        bars, calendar = answer.bars, self._calendars.of(answer.bars)
-        if old and since:
-            newly_listed = [day for day, _ in set(answer.splits) - known]
-            after_overlap = old.finished().between(start=since).days[:OVERLAP][-1:].tolist()
-            ratio = rewritten_by(old, bars, min(newly_listed + after_overlap, default=None)) or 1
-            if ratio != 1:
-                cause = "a split" if newly_listed else self._source.name
-                note(f"{symbol}: {cause} rewrote past prices; refetched them all")
-                guess = max(calendar.after(old.finished().days[-1], 1)[0].item(), bars.days[-1].item())
-                day = next((event.day for event in events if event.state == "suspected"), guess)
-                events.append(split_events.rewrite_event(day, ratio, now))
-            bars = joined(old, bars, rewritten=ratio != 1)
-        if answer.quote and not (answer.bars.unfinished and answer.bars.days[-1] == bars.days[-1]):
-            bars = with_quoted_day(bars, answer.quote, calendar, now)
-
-        watched_from = outline.watched_from if old and outline else bars.days[-1].item()
-        unasked = [] if whole or not since else [split for split in known if split[0] <= since]
-        settled = split_events.reconciled(events, [*unasked, *answer.splits], watched_from, now)
-        quote = store.quotes(self._db, [symbol]).get(symbol)
-        bars, suspects = with_suspects(bars, events, quote, now)
+        if old and outline:
+            answer, events, fetched_whole = self._update(old, outline, events, note)
+            watched_from = outline.watched_from
+        else:
+            answer, fetched_whole = self._fetch(symbol, "1d", None, None, events, note), now
+            watched_from = answer.bars.days[-1].item()
+        bars = answer.bars
+        if answer.quote:
+            bars = with_quoted_day(bars, answer.quote, self._calendars.of(bars), now)
+        bars, suspects = with_suspects(bars, events, store.quotes(self._db, [symbol]).get(symbol), now)
+        events = split_events.reconciled(events, answer.splits, watched_from, now) + suspects
         bars = self._with_calendar(clean(bars, note), answer)
         with self._db.write():
-            if self._unchanged(
-                symbol, outline
-            ):  # Or else a split that another process saw would count twice.
-                series.write(
-                    self._db, bars, now, watched_from, now if whole or not outline else outline.fetched_whole
-                )
-                split_events.write(self._db, symbol, settled + suspects)
+            # Without this check, a split that another process has just recorded would count twice.
+            if self._unchanged(symbol, outline):
+                series.write(self._db, bars, now, watched_from, fetched_whole)
+                split_events.write(self._db, symbol, events)
 
     def intraday(self, symbol: str, interval: str, note: Note = no_note) -> None:
         now, old = self._context.now(), series.read(self._db, symbol, interval)
@@ -102,6 +78,37 @@ class BarFetcher:
             else self._with_calendar(bars, answer)
         )
         series.write(self._db, bars, now)
+
+    def _update(
+        self, old: Bars, outline: SeriesOutline, events: list[SplitEvent], note: Note
+    ) -> tuple[FetchedBars, list[SplitEvent], datetime | None]:
+        """The whole series and listing as they are now, the events with any rewrite, and `fetched_whole`."""
+        symbol, now = old.symbol, self._context.now()
+        since = _reach_back(old, events, now.date())
+        listed = {(event.day, event.ratio) for event in events if event.listed}
+        if self._context.age(outline.fetched_whole) <= _WHOLE_EVERY:
+            answer = self._fetch(symbol, "1d", since, old, events, note)
+            if set(answer.splits) <= listed and rewritten_by(old, answer.bars) in (None, 1):
+                splits = [*(split for split in listed if split[0] <= since), *answer.splits]
+                return (
+                    answer._replace(bars=joined(old, answer.bars), splits=splits),
+                    events,
+                    outline.fetched_whole,
+                )
+
+        answer = self._fetch(symbol, "1d", None, old, events, note)
+        new, finished = answer.bars, old.finished()
+        # A split shows in the bars before its day, which is within the overlap unless it was listed late.
+        newly_listed = [day for day, _ in set(answer.splits) - listed]
+        end_of_overlap = finished.between(start=since).days[:OVERLAP][-1:].tolist()
+        ratio = rewritten_by(old, new, min(newly_listed + end_of_overlap, default=None)) or 1
+        if ratio != 1:
+            cause = "a split" if newly_listed else self._source.name
+            note(f"{symbol}: {cause} rewrote past prices; refetched them all")
+            guess = max(self._calendars.of(new).after(finished.days[-1], 1)[0], new.days[-1]).item()
+            day = next((event.day for event in events if event.state == "suspected"), guess)
+            events = [*events, split_events.rewrite_event(day, ratio, now)]
+        return answer._replace(bars=joined(old, new, rewritten=ratio != 1)), events, now
 
     def _own_bars(self, symbol: str) -> Bars | None:
         """The stored daily bars that came from this source, if any has finished."""

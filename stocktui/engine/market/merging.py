@@ -65,6 +65,8 @@ def joined(old: Bars, new: Bars, rewritten: bool = False) -> Bars:
 def with_quoted_day(bars: Bars, quote: Quote, calendar: Calendar, now: datetime) -> Bars:
     """Daily bars with one more from the quote, if that is of the very next session and they lack it."""
     finished = bars.finished()
+    if bars.unfinished and quote.state == "open" and bars.days[-1].item() >= quote.day:
+        return bars
     if not len(finished) or not math.isclose(quote.price, finished.close[-1], rel_tol=_PLAUSIBLE):
         return bars
     if calendar.after(finished.days[-1], 1)[0] != np.datetime64(quote.day):

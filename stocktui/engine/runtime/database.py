@@ -155,9 +155,8 @@ class Database:
         while True:
             connection = self._connection()
             connection.execute(begin)
-            if (
-                self._thread.target == self._target()
-            ):  # It may have been replaced during the wait for the lock.
+            # The file may have been replaced during the wait for the lock.
+            if self._thread.target == self._target():
                 return connection
             connection.rollback()
 

@@ -10,9 +10,7 @@ from stocktui.engine.runtime.database import Database
 from stocktui.engine.watch.alerts.alert import FiredAlert
 
 _COMMAND_SECONDS = 10
-_ABANDONED = timedelta(
-    minutes=10
-)  # A process that still runs is given this long, since its id can be reused.
+_ABANDONED = timedelta(minutes=10)  # Even if its process seems to run, since ids are reused.
 _COLUMNS = "time, symbol, kind, message, price, delay"
 
 
