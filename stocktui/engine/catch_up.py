@@ -34,6 +34,6 @@ def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) ->
 
 
 def require_listed(engine: Engine, symbol: str, note: Note) -> None:
-    """Fetches a symbol's quote, and raises if the source says that there is no such symbol."""
-    catch_up(engine, [symbol], note, bars=False)
+    """Raises if the source has no such symbol. Else it is fetched, so that a later split will show."""
+    catch_up(engine, [symbol], note)
     refuse_unknown(engine.context, engine.yahoo, engine.quotes, symbol)

@@ -288,3 +288,37 @@ def test_a_first_range_is_not_put_on_the_record_before_its_reports_are_asked_for
     engine.earnings_dates.refresh("AAPL")
     assert engine.forecasts.latest("AAPL").steps[0].earnings
     assert engine.context.db.count("issued_forecasts") == 1
+
+
+@pytest.mark.parametrize("ratio", [0.01, 100])
+def test_a_hundredfold_split_of_a_dollar_share_counts(market, ratio):
+    assert market.show("2026-11-04", ratio) == []
+    assert market.figures == pytest.approx((10 * ratio, 600 / ratio))
+
+
+def test_a_listed_split_counts_though_the_answer_shares_no_bar_with_the_store(market, engine):
+    market.whole = market.whole["2026-11-09":]
+    assert (market.show("2026-11-12", 2, {"2026-11-10": 2}), market.figures) == ([], (20, 300))
+    assert np.abs(np.diff(np.log(engine.prices.stored("AAPL").close))).max() < 0.2
+
+
+def test_a_few_bad_bars_are_no_split(market):
+    market.whole.loc["2026-10-27":"2026-10-29", PRICES] /= 2
+    assert (market.show("2026-11-02"), market.figures) == ([], (10, 600))
+
+
+def test_figures_typed_at_a_split_quote_while_bars_fail_are_in_the_new_shares(market, engine, yahoo):
+    market.listing.bars = divided(market.whole[:"2026-11-04"], 4)
+    engine.context.now = lambda: datetime(2026, 11, 4, 22, tzinfo=UTC)
+    engine.quotes.refresh(["AAPL"])
+    engine.holdings.add([engine.holdings.parse("AAPL 5 100")])
+    engine.alerts.add("AAPL", "above 130")
+    assert market.show("2026-11-10", 4) == []
+    assert [each.quantity for each in engine.holdings.positions()] == [40, 5]
+
+
+def test_a_split_between_entering_a_lot_and_first_valuing_it_counts(stocktui, yahoo):
+    listing = yahoo.listings["AAPL"]
+    stocktui("holdings", "add", "AAPL", "10", "100", "--date", listing.bars.index[-9].date())
+    listing.bars = divided(listing.bars, 4)
+    assert stocktui("holdings", "--format", "json").rows[0]["quantity"] == 40

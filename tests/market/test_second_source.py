@@ -124,3 +124,9 @@ def test_recorded_answers_are_read(desk, yahoo, real_data):
     )
     assert (quote.price, quote.time) == (95.55, datetime(2026, 7, 24, 19, 59, 59, tzinfo=UTC))
     assert quote.change_pct == pytest.approx(1.8657, abs=1e-3)
+
+
+def test_a_404_that_is_not_yahoos_own_is_an_outage(desk, yahoo):
+    outage(desk, yahoo, (404, "<html>Not found</html>"))
+    assert [row.source for row in desk.quote("AAPL")] == ["Cboe"]
+    assert len(desk.holdings_add("MSFT", 1, 1)) == 1

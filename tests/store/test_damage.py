@@ -116,6 +116,28 @@ def test_cron_is_told_for_as_long_as_alerts_may_be_lost(stocktui, store, where):
     assert stocktui("alerts", "check").code == 0
 
 
+@pytest.mark.parametrize("place", ["alerts", "lots", "watchlists", "schema", 44, 60, "all"])
+def test_damage_that_sqlite_does_not_see_is_repaired_and_any_loss_told(stocktui, store, place):
+    if place == "all":
+        subprocess.run(["truncate", "-s", "0", store], check=True)
+    elif place == "schema":
+        sql(store, "VACUUM")
+        sql(store, "PRAGMA wal_checkpoint(TRUNCATE)")
+        found = subprocess.run(["grep", "-abo", "CREATE TABLE estimates", store], capture_output=True).stdout
+        overwrite(store, int(found.partition(b":")[0]) + 4, b"\xa5" * 16)
+    elif isinstance(place, int):
+        overwrite(store, place, b"\xa5" * 4)
+    else:
+        overwrite(store, first_page(store, place) + 4096 - 20, b"\xa5" * 16)
+    told = subprocess.run(
+        [sys.executable, "-m", "stocktui", "lists"], capture_output=True, text=True, timeout=60
+    )
+    assert (told.returncode, "has been rebuilt" in told.stderr) == (0, True), told.stderr
+    assert ("none of your own data" in told.stderr) == (place in ("schema", 60))
+    assert stocktui("alerts", "check").code == (place in ("alerts", 44, "all"))
+    assert stocktui("holdings").code == (place in ("lots", 44, "all"))
+
+
 @pytest.mark.parametrize("fate", ["rebuilt", "deleted"])
 def test_an_open_process_follows_the_store_to_its_new_file(stocktui, store, engine, fate):
     assert len(engine.holdings.lots()) == 1
@@ -175,6 +197,8 @@ def test_on_a_full_disk_reading_and_fetching_work_and_an_edit_says_why_not(close
     )
     held = on_a_full_disk("holdings", "--format", "csv")
     assert (held.returncode, f",{price}," in held.stdout) == (0, True), held.stderr
+    assert on_a_full_disk("history", "GOOG").returncode == 0
+    assert on_a_full_disk("lists", "create", "Other").returncode == 1
     assert "AAPL,10" in on_a_full_disk("holdings", "export").stdout
     added = on_a_full_disk("holdings", "add", "AAPL", "1", "2", "--offline")
     assert (added.returncode, "cannot use the store" in added.stderr, added.stdout) == (1, True, "")

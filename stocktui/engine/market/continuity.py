@@ -46,7 +46,7 @@ def as_split(ratio: float) -> float | None:
     size = max(abs(ratio), 1 / abs(ratio))
     for shares in (1, 2, 3, 4):
         simple = round(size * shares) / shares
-        if abs(simple / size - 1) < 0.002 and simple not in (1, 100):
+        if abs(simple / size - 1) < 0.002 and simple != 1:
             return simple if abs(ratio) > 1 else 1 / simple
     return None
 

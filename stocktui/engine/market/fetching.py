@@ -1,5 +1,6 @@
 """Bringing a symbol's stored bars up to date."""
 
+import math
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
@@ -88,7 +89,7 @@ class BarFetcher:
         listed = {(event.day, event.ratio) for event in events if event.listed}
         if self._context.age(outline.fetched_whole) <= _WHOLE_EVERY:
             answer = self._fetch(symbol, "1d", since, old, events, note)
-            if set(answer.splits) <= listed and rewritten_by(old, answer.bars) in (None, 1):
+            if set(answer.splits) <= listed and rewritten_by(old, answer.bars) == 1:
                 splits = [*(split for split in listed if split[0] <= since), *answer.splits]
                 return (
                     answer._replace(bars=joined(old, answer.bars), splits=splits),
@@ -101,14 +102,23 @@ class BarFetcher:
         # A split shows in the bars before its day, which is within the overlap unless it was listed late.
         newly_listed = [day for day, _ in set(answer.splits) - listed]
         end_of_overlap = finished.between(start=since).days[:OVERLAP][-1:].tolist()
-        ratio = rewritten_by(old, new, min(newly_listed + end_of_overlap, default=None)) or 1
+        if (ratio := rewritten_by(old, new, min(newly_listed + end_of_overlap, default=None))) is None:
+            ratio = _split_across_gap(finished, answer)
+            old = old.scaled(1 / ratio)
         if ratio != 1:
             cause = "a split" if newly_listed else self._source.name
             note(f"{symbol}: {cause} rewrote past prices; refetched them all")
-            guess = max(self._calendars.of(new).after(finished.days[-1], 1)[0], new.days[-1]).item()
-            day = next((event.day for event in events if event.state == "suspected"), guess)
+            suspected = [event.day for event in events if event.state == "suspected"]
+            day = suspected[0] if suspected else self._likely_day(finished, new, ratio)
             events = [*events, split_events.rewrite_event(day, ratio, now)]
         return answer._replace(bars=joined(old, new, rewritten=ratio != 1)), events, now
+
+    def _likely_day(self, old: Bars, new: Bars, ratio: float) -> date:
+        """The day of a split that is not listed: when the quotes jumped by its ratio, or else the latest."""
+        earliest: date = self._calendars.of(new).after(old.days[-1], 1)[0].item()
+        jump = store.last_jump(self._db, old.symbol)
+        seen = jump is not None and jump[0] >= earliest and math.isclose(jump[1], ratio, rel_tol=0.25)
+        return jump[0] if jump and seen else max(earliest, new.days[-1].item())
 
     def _own_bars(self, symbol: str) -> Bars | None:
         """The stored daily bars that came from this source, if any has finished."""
@@ -155,6 +165,13 @@ class BarFetcher:
             note(f"{symbol}: its unit has changed a hundredfold; prices were kept in the one before")
             bars, quote = bars.scaled(factor, volume=False), None
         return answer._replace(bars=bars, quote=quote)
+
+
+def _split_across_gap(old: Bars, answer: FetchedBars) -> float:
+    """The listed splits since bars that an answer does not reach back to, if its prices bear them out."""
+    ratio = math.prod(each for day, each in answer.splits if day > old.days[-1].item())
+    step = abs(old.close[-1] / answer.bars.close[0])
+    return ratio if abs(math.log(step / ratio)) < abs(math.log(step)) else 1
 
 
 def _reach_back(old: Bars, events: list[SplitEvent], today: date) -> date:

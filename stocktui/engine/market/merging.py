@@ -11,6 +11,7 @@ from stocktui.engine.market.calendars import Calendar
 from stocktui.engine.market.quote import Quote
 
 OVERLAP = 5  # Stored bars that are fetched again, to see whether the past has been rewritten.
+_MONTH = 21  # Bars.
 _SAME = 0.002  # Prices within this share of each other agree.
 _PLAUSIBLE = 0.15  # A quote farther than this from the last close may be in other shares.
 
@@ -18,11 +19,11 @@ _PLAUSIBLE = 0.15  # A quote farther than this from the last close may be in oth
 def rewritten_by(old: Bars, new: Bars, before: date | None = None) -> float | None:
     """What the bars that two series share were divided by. None if they share none.
 
-    It goes by the first few, or the last few `before` a day. One changed bar among them is a correction.
+    It goes by the first few, or by a month of them `before` a day. A minority that changed are corrections.
     """
     times, ratios = _ratios(old.finished(), new)
     end = max(int(times.searchsorted(np.datetime64(before))) if before else 0, OVERLAP)
-    ratios = ratios[end - OVERLAP : end]
+    ratios = ratios[max(end - _MONTH, 0) : end]
     if not len(ratios):
         return None
     return 1 if np.isclose(ratios, 1, rtol=_SAME).mean() > 0.5 else float(np.median(ratios))

@@ -152,6 +152,8 @@ class Quotes:
                     note(f"{quote.symbol} is listed by {quote.source}, so its imported bars are now {name}")
                 quote = self._normalised(quote, known)
                 store.write_quotes(db, [quote])
+                if known:
+                    store.keep_jump(db, known, quote)
                 if known is None or known.reports != quote.reports:
                     store.add_earnings(db, quote.symbol, quote.reports)
 

@@ -1,13 +1,15 @@
 """Quotes, earnings times and the names of imports in the store."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import count
 
 import msgspec
 
 from stocktui.engine.market.quote import Quote
+from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.decoding import decoded
 
@@ -27,6 +29,17 @@ def write_quotes(db: Database, quotes: Iterable[Quote]) -> None:
     with db.write() as connection:
         rows = ((quote.symbol, msgspec.json.encode(quote).decode()) for quote in quotes)
         connection.executemany("REPLACE INTO quotes (symbol, quote) VALUES (?, ?)", rows)
+
+
+def keep_jump(db: Database, before: Quote, after: Quote) -> None:
+    """Remembers a fall or a rise between two quotes that is large enough to date a split by."""
+    if before.price * after.price > 0 and not math.isclose(before.price, after.price, rel_tol=0.15):
+        memos.put(db, f"jump:{after.symbol}", (after.day, before.price / after.price))
+
+
+def last_jump(db: Database, symbol: str) -> tuple[date, float] | None:
+    """The day of the latest such jump, and the price before it over the price after."""
+    return memos.get(db, f"jump:{symbol}", tuple[date, float])
 
 
 def any_stored(db: Database) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from stocktui.engine.runtime.salvage import is_damage, is_unwritable
-from stocktui.engine.runtime.schema import MIGRATIONS
+from stocktui.engine.runtime.schema import MIGRATIONS, SOUND_ROWS
 from stocktui.engine.runtime.store_file import StoreFile, connect
 from stocktui.errors import StocktuiError
 
@@ -19,7 +19,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 log = logging.getLogger(__name__)
 
 _COPY_LASTS = 300.0  # Seconds, after which the disk is tried again.
-_FAILURES = (sqlite3.DatabaseError, OSError)
+_FAILURES = (sqlite3.DatabaseError, OSError, UnicodeDecodeError)
 
 
 class StoreError(StocktuiError):
@@ -60,7 +60,10 @@ class Database:
         self._thread = _ThreadState()
         self._copy: _MemoryCopy | None = None
         self._replacements = 0
-        self.read("SELECT 1 FROM sqlite_master")
+        if any(
+            self.read(f"SELECT 1 FROM {name} WHERE ({sound}) IS NOT 1") for name, sound in SOUND_ROWS.items()
+        ):
+            self._repair()
 
     @property
     def version(self) -> int:

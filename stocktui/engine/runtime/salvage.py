@@ -14,7 +14,7 @@ LOST = "lost:"
 def salvage(damaged: sqlite3.Connection, new: sqlite3.Connection, migrations: Path, kept: Path) -> list[str]:
     """Fills the empty database `new`, and gives the tables of user data that lost rows."""
     version = newest = schema.newest(migrations)
-    with suppress(sqlite3.DatabaseError):
+    with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
         damaged.text_factory = lambda text: text.decode(errors="replace")
         damaged.execute("PRAGMA writable_schema = ON")  # Reads on past a bad schema, or a file cut short.
         version = min(schema.version_of(damaged) or newest, newest)
@@ -26,6 +26,9 @@ def salvage(damaged: sqlite3.Connection, new: sqlite3.Connection, migrations: Pa
         new.execute("DELETE FROM sqlite_sequence")
         tables.sort(key=lambda table: table[0] != "sqlite_sequence")
         broken = [name for name, sql in tables if not _copy(damaged, new, name, "WITHOUT ROWID" not in sql)]
+        for name, sound in schema.SOUND_ROWS.items():
+            if new.execute(f"DELETE FROM {name} WHERE ({sound}) IS NOT 1").rowcount:
+                broken.append(name)
         if "splits" in broken:
             new.execute("DELETE FROM series")  # Splits are listed again only with a whole history.
         lost = [name for name in schema.USER_TABLES if name in broken]
@@ -42,7 +45,7 @@ def _copy(damaged: sqlite3.Connection, new: sqlite3.Connection, table: str, has_
         try:
             rows = damaged.execute(f"SELECT {names} FROM {table} NOT INDEXED ORDER BY 1 {direction}")
             new.executemany(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({places})", rows)
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if is_unwritable(error):
                 raise
         else:
@@ -52,7 +55,13 @@ def _copy(damaged: sqlite3.Connection, new: sqlite3.Connection, table: str, has_
 
 def is_damage(error: Exception) -> bool:
     """Whether an error comes of bytes in the file that are not as they were written."""
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "Could not decode" in str(error)
+    return (
+        _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        or isinstance(
+            error, schema.Malformed | UnicodeDecodeError
+        )  # The second, for a message that quotes them.
+        or str(error).startswith(("Could not decode", "unsupported file format"))
+    )
 
 
 def is_unwritable(error: Exception) -> bool:

@@ -18,10 +18,24 @@ USER_TABLES = (
     "chosen_models",
 )
 """The tables that cannot be fetched or computed again. The others are caches."""
+_SYMBOL = "typeof(symbol) = 'text' AND symbol NOT GLOB '*[^A-Z0-9.=&^_+-]*'"
+SOUND_ROWS = {
+    "alerts": f"{_SYMBOL} AND kind GLOB '[a-z]*' AND kind NOT GLOB '*[^a-z]*' AND date(priced) = priced"
+    " AND abs(level) <= 1e15 AND created BETWEEN 0 AND 1e10",
+    "lots": f"{_SYMBOL} AND date(day) = day AND typeof(quantity) = 'real' AND typeof(cost) = 'real'",
+    "watchlists": "iif(json_valid(list), json_type(list, '$.name') = 'text', 0)",
+}
+"""What is true of every row of the user's small tables, unless it is damaged. SQLite has no checksums."""
+
+
+class Malformed(sqlite3.DatabaseError):
+    """Damage that SQLite itself does not notice."""
 
 
 def version_of(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+    if (version := int(connection.execute("PRAGMA user_version").fetchone()[0])) < 0:
+        raise Malformed("its format is no number of ours")
+    return version
 
 
 def newest(migrations: Path) -> int:

@@ -53,7 +53,9 @@ class StoreFile:
                 connection.close()
         with self._locked(fcntl.LOCK_EX):
             if not self.inode():
-                _start_empty(self.path)
+                self._create()
+            elif not self.path.stat().st_size:
+                raise schema.Malformed("it is empty")
             with _closed_on_failure(connect(self._uri)) as connection:
                 if 0 < (version := self._version(connection)) < self._newest:
                     with _replacing(Path(f"{self.path}.format-{version}")) as backup:
@@ -72,7 +74,7 @@ class StoreFile:
                 return None
             kept = next(path for n in count(1) if not (path := Path(f"{self.path}.damaged-{n}")).exists())
             with closing(connect(self._uri)) as damaged, _replacing(self.path) as draft:
-                with suppress(sqlite3.DatabaseError):
+                with suppress(sqlite3.DatabaseError, UnicodeDecodeError):
                     damaged.execute("BEGIN IMMEDIATE")  # No other process may add to it from here on.
                 with closing(connect(draft.absolute().as_uri())) as new:
                     lost = salvage(damaged, new, self._migrations, kept)
@@ -103,6 +105,13 @@ class StoreFile:
                     raise
         schema.migrate(copy, self._migrations, self._newest)
         return copy
+
+    def _create(self) -> None:
+        with _replacing(self.path) as draft, closing(connect(draft.absolute().as_uri())) as new:
+            schema.migrate(new, self._migrations, self._newest)
+            new.execute("PRAGMA journal_mode = WAL")
+            for part in ("-wal", "-shm"):  # Of a store that was deleted.
+                Path(f"{self.path}{part}").unlink(missing_ok=True)
 
     def _version(self, connection: sqlite3.Connection) -> int:
         if (version := schema.version_of(connection)) > self._newest:

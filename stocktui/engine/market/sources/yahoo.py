@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -146,13 +145,12 @@ class Yahoo:
             from stocktui.engine.market.sources.yahoo_chart import read_chart
             from stocktui.engine.runtime.http import StatusError
 
-            # yfinance would spend a request on the exchange's zone, which it needs only to read `start`.
-            with suppress(Exception):  # This is not public, and writes to the disk.
-                yf.cache.get_tz_cache().store(symbol, "UTC")
             ticker = _ticker(yf, symbol, session)
             try:
                 frame = ticker.history(interval=interval, auto_adjust=False, **span)
             except (yf.exceptions.YFTickerMissingError, StatusError) as error:
+                if isinstance(error, StatusError) and b'"chart"' not in session.latest.body:
+                    raise  # Not Yahoo's own word on the symbol, but a route that has gone.
                 raise NotListed(f"Yahoo has no {interval} prices for it{hint(symbol)}") from error
             body = session.latest.body
             return read_chart(

@@ -62,7 +62,7 @@ class YahooClient:
         return result
 
     def _connect(self, yf: Any) -> "YahooSession":
-        from stocktui.engine.market.sources.yahoo_session import YahooSession, ignore_unusable_cookies
+        from stocktui.engine.market.sources.yahoo_session import YahooSession, guard_caches
 
         with self._lock:
             if self.session is None:
@@ -75,6 +75,6 @@ class YahooClient:
                     folder.mkdir(parents=True, exist_ok=True)
                     folder.chmod(0o700)
                 yf.set_tz_cache_location(str(folder))
-                ignore_unusable_cookies(yf)
+                guard_caches(yf)
                 self.session = YahooSession(self._context, self._budget)
             return self.session

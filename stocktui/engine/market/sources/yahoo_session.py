@@ -10,6 +10,7 @@ from curl_cffi.requests import Response, exceptions
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.budget import Budget
 from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.failures import FIRST_PAUSE
 from stocktui.engine.runtime.http import HttpSession, StatusError
 
 COOKIE_HOST = "fc.yahoo.com"
@@ -58,7 +59,8 @@ class YahooSession(HttpSession):
         if url == _COOKIE_ADDRESS and self._has_cookie():
             return Response()
         failed, outcome = self._failed_logins.get(url, (None, None))
-        if self._context.age(failed) > _LOGIN_AGAIN:
+        passing = getattr(outcome, "status_code", 0) >= 500  # Part of an outage, which may be over.
+        if self._context.age(failed) >= (timedelta(seconds=FIRST_PAUSE) if passing else _LOGIN_AGAIN):
             self._failed_logins.pop(url, None)
             self._budget.spend()
             patience = min(_LOGIN_TIMEOUT, self._context.settings.network.timeout)
@@ -77,16 +79,24 @@ class YahooSession(HttpSession):
         return any(cookie.name == "A3" for cookie in self.cookies.jar)
 
 
-def ignore_unusable_cookies(yf: Any) -> None:
-    """yfinance saves whatever cookie it is given, and fails on every request if that has no `A3`."""
+def guard_caches(yf: Any) -> None:
+    """Keeps yfinance's own files from failing a request, when they are damaged or cannot be written."""
+    with suppress(AttributeError):  # None of this is public.
+        # It would also spend a request on each exchange's zone, which it needs only to read `start`.
+        zones = yf.cache.get_tz_cache()
+        zones.lookup, zones.store = (lambda _symbol: "UTC"), (lambda _symbol, _zone: None)
     with suppress(AttributeError):
-        cache = yf.cache.get_cookie_cache()
+        cookies = yf.cache.get_cookie_cache()
 
         def lookup(key: str) -> Any:
-            with suppress(Exception):  # Its file can be damaged in any way.
-                found = type(cache).lookup(cache, key)
+            with suppress(Exception):  # It saves whatever cookie it is given, and then needs an `A3`.
+                found = type(cookies).lookup(cookies, key)
                 if next(iter(found["cookie"].values()))["/"]["A3"].expires:
                     return found
             return None
 
-        cache.lookup = lookup
+        def store(key: str, cookie: Any) -> None:
+            with suppress(Exception):
+                type(cookies).store(cookies, key, cookie)
+
+        cookies.lookup, cookies.store = lookup, store
