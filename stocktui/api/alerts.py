@@ -10,6 +10,7 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.catch_up import catch_up, require_listed
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.watch.alerts.alert import Alert, AlertKind, FiredAlert
 
 
@@ -31,7 +32,7 @@ class AlertsApi(Api):
         """The alerts that are set."""
         return self._alert_rows(self._engine.alerts.all(), self._session.messages())
 
-    def alerts_add(self, symbol: str, /, *condition: str | float) -> Rows[AlertRow]:
+    def alerts_add(self, symbol: str, /, *condition: str | float, cancelled: Stop = never) -> Rows[AlertRow]:
         """Set an alert.
 
         Parameters
@@ -40,7 +41,7 @@ class AlertsApi(Api):
             One of: above PRICE, below PRICE, move PERCENT, range, news [SCORE], earnings [DAYS].
         """
         messages, symbol = self._session.messages(), parse(symbol)
-        require_listed(self._engine, symbol, messages.note)
+        require_listed(self._engine, symbol, messages.note, cancelled)
         return self._alert_rows([self._engine.alerts.add(symbol, " ".join(map(str, condition)))], messages)
 
     def alerts_remove(self, *ids: int) -> Rows[AlertRow]:

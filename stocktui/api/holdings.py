@@ -130,10 +130,10 @@ def stored_holdings(session: Session, messages: Messages | None = None) -> Holdi
     return HoldingRows(HoldingRow, rows, messages)
 
 
-def add_typed_lot(session: Session, line: str) -> Rows[Lot]:
+def add_typed_lot(session: Session, line: str, cancelled: Stop = never) -> Rows[Lot]:
     """Adds a lot that was typed as a symbol, a quantity, a cost and perhaps a day."""
     messages, lot = session.messages(), session.engine.holdings.parse(line)
-    require_listed(session.engine, lot.symbol, messages.note)
+    require_listed(session.engine, lot.symbol, messages.note, cancelled)
     session.engine.holdings.add([lot])
     return Rows(Lot, [lot], messages)
 

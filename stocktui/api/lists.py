@@ -69,6 +69,10 @@ class ListsApi(Api):
         return Rows(ListRow, rows, messages)
 
 
+def list_names(session: Session) -> list[str]:
+    return [each.name for each in session.engine.lists.all()]
+
+
 def current_list(session: Session, preferred: str | None = None) -> Watchlist:
     """The list of the `preferred` name if there still is one, else the one last in view."""
     return session.engine.lists.current(preferred)

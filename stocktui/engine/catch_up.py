@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.search import refuse_unknown
 from stocktui.engine.runtime.context import Note
-from stocktui.errors import SourceError, StocktuiError
+from stocktui.engine.runtime.processes import Stop
+from stocktui.errors import Cancelled, SourceError, StocktuiError
 
 
 def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = True) -> None:
@@ -33,7 +34,9 @@ def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) ->
         engine.forecasts.refresh(symbols)
 
 
-def require_listed(engine: Engine, symbol: str, note: Note) -> None:
+def require_listed(engine: Engine, symbol: str, note: Note, cancelled: Stop) -> None:
     """Raises if the source has no such symbol. Else it is fetched, so that a later split will show."""
     catch_up(engine, [symbol], note)
     refuse_unknown(engine.context, engine.yahoo, engine.quotes, symbol)
+    if cancelled():
+        raise Cancelled

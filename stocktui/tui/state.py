@@ -24,6 +24,7 @@ class _Listed(NamedTuple):
     session: Session
     watchlist: Watchlist
     snapshots: list[SymbolSnapshot]
+    names: list[str]  # Of every list.
 
 
 class Removal(NamedTuple):
@@ -223,7 +224,8 @@ class AppState:
     def _read(self) -> _Listed:
         session = self.session
         watchlist = lists.current_list(session, self._list)
-        return _Listed(session, watchlist, watch.snapshots(session, watchlist.symbols))
+        names = lists.list_names(session)
+        return _Listed(session, watchlist, watch.snapshots(session, watchlist.symbols), names)
 
     def _take(self, listed: _Listed, select: str | None = None) -> None:
         if listed.session is not self.session:
@@ -232,6 +234,11 @@ class AppState:
         self._list = self._list or self.watchlist.name
         self.by_symbol = {row.symbol: row for row in listed.snapshots}
         same_list = before.name == self.watchlist.name or before.symbols == self.watchlist.symbols
+        if before.name != self.watchlist.name and before.name not in listed.names and same_list:
+            self.removals = [  # It was renamed, here or by another process.
+                each._replace(list_name=self.watchlist.name) if each.list_name == before.name else each
+                for each in self.removals
+            ]
         self.marked, self.picked = (
             tuple(symbol for symbol in chosen if same_list and symbol in self.by_symbol)
             for chosen in (self.marked, self.picked)

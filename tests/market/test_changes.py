@@ -322,3 +322,10 @@ def test_a_split_between_entering_a_lot_and_first_valuing_it_counts(stocktui, ya
     stocktui("holdings", "add", "AAPL", "10", "100", "--date", listing.bars.index[-9].date())
     listing.bars = divided(listing.bars, 4)
     assert stocktui("holdings", "--format", "json").rows[0]["quantity"] == 40
+
+
+def test_a_lot_typed_on_a_splits_morning_is_in_the_shares_that_its_cost_shows(market, engine):
+    engine.context.now = lambda: datetime(2026, 11, 3, 13, tzinfo=UTC)
+    engine.holdings.add(map(engine.holdings.parse, ["AAPL 1 399", "AAPL 7 100"]))
+    market.show("2026-11-03", 4, {"2026-11-03": 4})
+    assert [each.quantity for each in engine.holdings.positions()] == [40, 4, 7]

@@ -57,3 +57,27 @@ async def test_prices_have_the_listings_own_decimals(opened, yahoo, stocktui):
     assert "123456789" in stocktui("holdings", "add", "ABC.AX", "123456789", "3").out
     async with opened(symbols=["ABC.AX"]) as trader:
         await trader.until(lambda: trader.screen.count("3.415") >= 2)
+
+
+async def test_undo_follows_a_list_that_another_process_renames(opened):
+    async with opened("offline") as trader:
+        await trader.press("minus")
+        await trader.until(lambda: "AAPL" not in trader.symbols())
+        elsewhere("lists", "rename", "Main", "Chips")
+        await trader.until(lambda: trader.app.state.watchlist.name == "Chips")
+        await trader.press("u")
+        await trader.sees("AAPL is back in Chips")
+
+
+async def test_esc_during_a_look_up_saves_no_lot(opened, yahoo, home, offline):
+    (home / "config.toml").write_text("[network]\npace = 0\ntimeout = 2\nsecond_source = false\n")
+    async with opened() as trader:
+        await trader.sees("live")
+        yahoo.answers["symbols=JPM"] = "hang"
+        await trader.press("6", "plus")
+        await trader.type("JPM 7 100")
+        await trader.until(lambda: yahoo.asked("symbols=JPM"))
+        await trader.pilot.press("escape")
+        await trader.until(lambda: any(each.problem for each in trader.app.state.session.services()))
+        await trader.settled()
+    assert offline.holdings.lots() == {}

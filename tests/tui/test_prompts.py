@@ -84,7 +84,7 @@ async def test_escape_cancels_an_import(opened, offline, tmp_path, monkeypatch):
         await trader.sees("Esc cancels")
         await trader.press("escape")
         reading.set()
-        await trader.sees("Cancelled. Nothing was imported.")
+        await trader.sees("Cancelled. Nothing was saved.")
     assert not offline.prices.stored("MINE")
 
 

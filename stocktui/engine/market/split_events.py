@@ -162,6 +162,16 @@ def _combined(events: list[SplitEvent], unmatched: dict[date, float], now: datet
                 noticed = max(guess.noticed for guess in guesses)
                 listed = [SplitEvent(day, unmatched.pop(day), "observed", True, noticed) for day in days]
                 return [event for event in events if event not in guesses] + listed
+    # One rewrite can also be of several splits, of which only some are listed.
+    for guess in guesses:
+        for day, ratio in unmatched.items():
+            rest = as_split(guess.ratio / ratio)
+            if rest and (rest > 1) == (ratio > 1) and timedelta() <= guess.day - day <= _RECENT:
+                parts = [
+                    SplitEvent(day, unmatched.pop(day), "observed", True, guess.noticed),
+                    guess._replace(ratio=rest),
+                ]
+                return _combined([event for event in events if event is not guess] + parts, unmatched, now)
     return events
 
 

@@ -20,8 +20,8 @@ from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.errors import Cancelled, StocktuiError
 
-_COLUMNS = "id, symbol, quantity, cost, day, currency, entered"
-_INSERT = f"INSERT INTO lots ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+_COLUMNS = "id, symbol, quantity, cost, day, currency, entered, priced"
+_INSERT = f"INSERT INTO lots ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 
 
 class Position(Struct, frozen=True):
@@ -88,10 +88,10 @@ class Holdings:
                     raise StocktuiError(
                         f"{lot.symbol}: a quantity or a cost can be at most {limits.AMOUNT:,}"
                     )
-                entered = now.timestamp() if lot.date >= now.date() else None
+                typed = (now.timestamp(), self._priced(lot)) if lot.date >= now.date() else (None, None)
                 connection.execute(
                     _INSERT,
-                    (None, lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency, entered),
+                    (None, lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency, *typed),
                 )
 
     def remove(self, id: int) -> Lot:
@@ -139,14 +139,23 @@ class Holdings:
         rows = {
             snapshot.symbol: snapshot for snapshot in self._snapshots.of([*self.symbols(), *self.rates()])
         }
-        typed = self._db.read("SELECT id, entered FROM lots WHERE entered IS NOT NULL")
-        entered = {id: datetime.fromtimestamp(time, UTC) for id, time in typed}
-        return [self._position(id, lot, entered.get(id), rows) for id, lot in self.lots().items()]
+        figures = self._db.read("SELECT id, symbol, coalesce(priced, day), entered FROM lots")
+        splits = {
+            id: split_events.shares_since(
+                self._db, symbol, date.fromisoformat(day), time and datetime.fromtimestamp(time, UTC)
+            )
+            for id, symbol, day, time in figures
+        }
+        return [self._position(id, lot, splits[id], rows) for id, lot in self.lots().items()]
 
-    def _position(
-        self, id: int, lot: Lot, entered: datetime | None, rows: Mapping[str, SymbolSnapshot]
-    ) -> Position:
-        split = split_events.shares_since(self._db, lot.symbol, lot.date, entered)
+    def _priced(self, lot: Lot) -> str | None:
+        """The day of the latest quote, if that is before the lot's and the cost is in its shares."""
+        quote = market_store.quotes(self._db, [lot.symbol]).get(lot.symbol)
+        if quote and quote.day < lot.date and math.isclose(lot.cost, quote.price, rel_tol=0.15):
+            return str(quote.day)
+        return None
+
+    def _position(self, id: int, lot: Lot, split: float, rows: Mapping[str, SymbolSnapshot]) -> Position:
         quantity, cost = lot.quantity * split, lot.cost / split
         snapshot = rows[lot.symbol]
         quote = snapshot.quote

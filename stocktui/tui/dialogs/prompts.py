@@ -19,6 +19,7 @@ from stocktui.tui.screens.page import Page
 if TYPE_CHECKING:
     from stocktui.api.imports import Imported
 
+R = TypeVar("R")
 T = TypeVar("T", bound=Rows[Any])
 _CONDITION = re.compile(rf"(?:{'|'.join(get_args(AlertKind))})(?:\s|[<>]|$)|[<>]", re.IGNORECASE)
 _FIGURE = re.compile(r"[$@+-]?[\d.,]+[%p]?")
@@ -32,13 +33,6 @@ def lists(page: Page) -> None:
     def show(rows: Rows[ListRow]) -> None:
         state.open_list(rows[0].name)
 
-    def renamed(rows: Rows[ListRow]) -> None:
-        state.removals = [
-            each._replace(list_name=rows[0].name) if each.list_name == name else each
-            for each in state.removals
-        ]
-        show(rows)
-
     def delete() -> None:
         state.removals = [each for each in state.removals if each.list_name != name]
         state.edit(partial(api.lists_delete, name))
@@ -50,7 +44,7 @@ def lists(page: Page) -> None:
         elif action == "new":
             page.ask("Name the new list", api.lists_create, done=show)
         elif action == "rename":
-            page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=renamed)
+            page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=show)
         else:
             size = numbers.count(len(state.watchlist.symbols), "symbol")
             page.confirm(f"Delete {name}, with its {size}?", delete)
@@ -66,11 +60,11 @@ def alert(page: Page) -> None:
     state, selected = page.state, page.state.symbol
     state.leave_sample()
 
-    def add(text: str) -> AlertRow:
+    def add(text: str, cancelled: Callable[[], bool]) -> AlertRow:
         symbol, condition = _symbol_and_condition(text)
         if not (symbol := symbol or selected or ""):
             raise StocktuiError("start with a symbol, as in AAPL above 250")
-        return AlertsApi(page.session).alerts_add(symbol, condition)[0]
+        return AlertsApi(page.session).alerts_add(symbol, condition, cancelled=cancelled)[0]
 
     def added(new: AlertRow) -> None:
         state.tell(f"Alert set for {new.symbol}: {new.condition}.")
@@ -78,7 +72,7 @@ def alert(page: Page) -> None:
         page.reload("all")
 
     example = f"{'Another symbol first, if need be' if selected else 'A symbol'}, then one of: {EXAMPLES}"
-    page.ask(f"Alert on {selected or ''}".strip(), add, example=example, done=added)
+    ask_to_save(page, f"Alert on {selected or ''}".strip(), add, example, added)
 
 
 def _symbol_and_condition(text: str) -> tuple[str, str]:
@@ -108,13 +102,24 @@ def ask_for_file(
     page: Page, question: str, use_case: Callable[..., T], example: str, done: Callable[[T], Any]
 ) -> None:
     """Asks for a path and its command's flags, and imports it with the use case. Esc cancels that."""
+    ask_to_save(page, question, partial(_with_file, use_case), example, done)
+
+
+def ask_to_save(
+    page: Page,
+    question: str,
+    save: Callable[[str, Callable[[], bool]], R],
+    example: str,
+    done: Callable[[R], Any],
+) -> None:
+    """Asks for a line to `save`, which can take a while and is told if Esc has been pressed meanwhile."""
     stop = threading.Event()
 
-    def act(line: str) -> T:
+    def act(line: str) -> R:
         try:
-            return _with_file(use_case, line, stop.is_set)
+            return save(line, stop.is_set)
         except Cancelled:
-            raise StocktuiError("Cancelled. Nothing was imported.") from None
+            raise StocktuiError("Cancelled. Nothing was saved.") from None
 
     page.ask(question, act, example=example, done=done, cancel=stop.set)
 

@@ -57,21 +57,23 @@ class HoldingsScreen(Page):
 
     def action_add(self) -> None:
         self.state.leave_sample()
-        self.ask(
-            "Add a lot", partial(holdings.add_typed_lot, self.session), example=EXAMPLE, done=self._changed
+        prompts.ask_to_save(
+            self, "Add a lot", partial(holdings.add_typed_lot, self.session), EXAMPLE, self._changed
         )
 
     def action_remove(self) -> None:
+        if (row := self.rows.current) is None:
+            return
+
         def removed(lots: Rows[Lot]) -> None:
-            self._removed += [row.id] if row and lots else []
-            self.report(
-                lots,
-                *(f"Removed {numbers.quantity(lot.quantity)} {lot.symbol}. Press u to undo." for lot in lots),
-            )
+            if lots:
+                self._removed.append(row.id)
+                self.state.tell(f"Removed {numbers.quantity(row.quantity)} {row.symbol}. Press u to undo.")
+            else:
+                self.state.tell("That lot has been removed already.")
             self.reload("all")
 
-        if row := self.rows.current:
-            self.state.edits.run(partial(self.api.holdings_remove, row.id), removed)
+        self.state.edits.run(partial(self.api.holdings_remove, row.id), removed)
 
     def action_undo(self) -> None:
         if self._removed:

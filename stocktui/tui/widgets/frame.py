@@ -61,7 +61,9 @@ class Status(Pane):
             waiting = sum(not (row.recent or row.unknown) for row in state.by_symbol.values())
             if waiting and session.live and not activity:
                 activity = f"{len(state.by_symbol) - waiting} of {len(state.by_symbol)} loaded"
-                parts = parts[:2] + problems if width < 100 else parts
+                parts = (
+                    [part for part in parts[:2] if part not in problems] + problems if width < 100 else parts
+                )
         line: list[Span] = [(" ", "text")]
         for part in parts:
             line += [part, (" · ", "faint")]

@@ -59,7 +59,11 @@ def parse(text: str, price: float | None) -> tuple[AlertKind, float]:
     if len(words) == 1 and words[0] not in _KINDS and not words[0].isalpha():
         if words[0].endswith("%"):
             words.insert(0, "move")
-        elif price is not None:
+        elif price is None:
+            raise StocktuiError(
+                f"there is no price to compare {parse_number(words[0]):g} with: say above or below"
+            )
+        else:
             words.insert(0, "above" if parse_number(words[0]) > price else "below")
     if not 1 <= len(words) <= 2 or words[0] not in _KINDS:
         raise StocktuiError(f"'{text}' is no alert: try {EXAMPLES}")

@@ -6,7 +6,8 @@ CREATE TABLE numbered_lots (
     cost REAL NOT NULL,
     day TEXT NOT NULL,
     currency TEXT,  -- Of the cost. NULL is the listing's own unit.
-    entered REAL  -- When it was typed, if that was on `day`: a split that already showed then does not apply.
+    entered REAL,  -- When it was typed, if that was on `day`: a split that already showed then does not apply.
+    priced TEXT  -- An earlier day, if its cost is that of the day's quote, which was still the latest.
 );
 
 INSERT INTO numbered_lots (id, symbol, quantity, cost, day, currency)
