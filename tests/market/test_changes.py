@@ -290,8 +290,8 @@ def test_a_first_range_is_not_put_on_the_record_before_its_reports_are_asked_for
     assert engine.context.db.count("issued_forecasts") == 1
 
 
-@pytest.mark.parametrize("ratio", [0.01, 100])
-def test_a_hundredfold_split_of_a_dollar_share_counts(market, ratio):
+@pytest.mark.parametrize("ratio", [0.01, 100, 1.2, 1.1])
+def test_an_unlisted_split_of_a_rare_ratio_counts(market, ratio):
     assert market.show("2026-11-04", ratio) == []
     assert market.figures == pytest.approx((10 * ratio, 600 / ratio))
 

@@ -1,6 +1,7 @@
 """Keeping a symbol's prices in one unit and in the same shares, when a source's figures slip."""
 
 import math
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -44,9 +45,10 @@ def normalise_quote(quote: Quote, before: float | None, unit: str | None, split:
 def as_split(ratio: float) -> float | None:
     """The split, such as 4, 3/2 or 1/10, that a ratio of two prices is too close to for chance."""
     size = max(abs(ratio), 1 / abs(ratio))
-    for shares in (1, 2, 3, 4):
+    # Rarer ones, such as 6 for 5, lie closer together, and so must match more exactly.
+    for shares, tolerance in (*product(range(1, 11), [0.0002]), *product(range(1, 5), [0.002])):
         simple = round(size * shares) / shares
-        if abs(simple / size - 1) < 0.002 and simple != 1:
+        if abs(simple / size - 1) < tolerance and simple != 1:
             return simple if abs(ratio) > 1 else 1 / simple
     return None
 
