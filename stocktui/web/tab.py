@@ -65,7 +65,7 @@ class Tab(AppService):
             with contextlib.suppress(ValueError):
                 match json.loads(message.data):
                     case ["stdin", str(keys)]:
-                        await self.send_bytes((_ESCAPE if keys == "\x1b" else keys).encode(errors="replace"))
+                        await self.send_bytes((_ESCAPE if keys == "\x1b" else keys).encode())
                     case ["resize", {"width": int(width), "height": int(height)}]:
                         await self.set_terminal_size(_cells(width), _cells(height))
 
