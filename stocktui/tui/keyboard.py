@@ -83,11 +83,11 @@ class Keyboard:
     def _interrupted(self, since: float) -> bool:
         """Whether Esc was pressed at a dialog's work. If so, any keys that were typed before it go too.
 
-        Behind other keys it is more likely meant for where they lead, unless the work seems to hang.
+        Typed ahead, or behind other keys, it is more likely meant for what follows, unless the work hangs.
         """
         hangs = time.monotonic() - since > _PATIENCE
         for place, typed in enumerate(islice(self._queue, None if hangs else 1)):
-            if isinstance(typed, events.Key) and typed.key in _INTERRUPTS and typed.time > since:
+            if isinstance(typed, events.Key) and typed.key in _INTERRUPTS and (hangs or typed.time > since):
                 for _ in range(place):
                     self._queue.popleft()
                 return True

@@ -1,5 +1,6 @@
 """Keys that arrive at once, or with no focus, do what they would if typed slowly."""
 
+import asyncio
 import threading
 
 import pytest
@@ -60,6 +61,15 @@ async def test_escape_leaves_a_dialog_whose_request_hangs(opened, yahoo, monkeyp
         await trader.sees("Looking it up")
         await trader.press("escape", "j")
         assert (trader.symbols(), trader.app.state.symbol) == (DEFAULT, "GOOG")
+
+
+async def test_an_escape_that_was_typed_ahead_also_ends_the_wait(opened, yahoo, monkeypatch):
+    monkeypatch.setattr("stocktui.tui.keyboard._PATIENCE", 0.5)
+    async with opened() as trader:
+        await trader.sees("(80%)")
+        yahoo.answers["/finance/"] = "hang"
+        await asyncio.wait_for(trader.burst(*"+zz", "enter", "escape", "j"), 5)
+        assert trader.app.state.symbol == "GOOG"
 
 
 async def test_an_escape_behind_other_keys_cancels_nothing(opened, yahoo):
