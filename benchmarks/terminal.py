@@ -53,6 +53,13 @@ class Terminal:
                 pass
         return int(self.process.wait(max(deadline - time.perf_counter(), 0)))
 
+    def abort(self) -> str:
+        """Ends the program, and gives its threads' stacks if PYTHONFAULTHANDLER is set."""
+        self._seen = b""
+        self.process.send_signal(signal.SIGABRT)
+        self.wait(20)
+        return self._seen.decode(errors="ignore")
+
     def is_restored(self) -> bool:
         """Whether the program has left the alternate screen, and the terminal echoes again."""
         return b"1049l" in self._seen and bool(termios.tcgetattr(self._ours)[3] & termios.ECHO)

@@ -5,6 +5,7 @@ It runs for `STOCKTUI_MONKEY_SECONDS`, from the seed `STOCKTUI_MONKEY_SEED`.
 
 import os
 import random
+import subprocess
 import time
 
 SECONDS = float(os.environ.get("STOCKTUI_MONKEY_SECONDS", 5))
@@ -71,8 +72,9 @@ class Monkey:
         self._terminal.press(f"{ESCAPE}{PALETTE}{word}")
         try:
             self._terminal.until(word, 60)
-        except Exception as error:
-            raise AssertionError(f"no answer after {self.sent[-24:]}\n{self._logged()}") from error
+        except subprocess.TimeoutExpired:
+            stacks = self._terminal.abort()
+            raise AssertionError(f"no answer after {self.sent[-24:]}\n{self._logged()}\n{stacks}") from None
         self._terminal.press(ESCAPE)
         assert " ERROR " not in self._logged(), f"after {self.sent[-24:]}\n{self._logged()}"
 

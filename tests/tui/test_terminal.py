@@ -93,6 +93,7 @@ def test_it_ends_on_sigterm_and_with_its_terminal(command, end):
 @pytest.mark.parametrize("mode", ["demo", "market open"])
 def test_a_monkey_cannot_crash_or_stall_it(mode, yahoo, home, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONFAULTHANDLER", "1")
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.setenv("SSH_TTY", "/dev/pts/0")  # So that `o` opens no browser.
     walk().to_csv("bars.csv")
