@@ -59,8 +59,8 @@ class PointModel:
         self._network = Network(saved.network)
         try:
             self.encoding = msgspec.convert(saved.card.details, Encoding)
-        except msgspec.ValidationError as error:
-            raise StocktuiError(f"the card of {self.name} is damaged: {error}") from None
+        except msgspec.ValidationError:
+            raise StocktuiError(f"the card of {self.name} is damaged") from None
         self.exogenous = windows.exogenous(self.encoding.inputs)
 
     def quantiles(self, history: History, origins: Ints, horizons: Sequence[int]) -> Floats:

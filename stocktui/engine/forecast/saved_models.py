@@ -106,14 +106,18 @@ def read(path: Path) -> SavedModel:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist()) > limits.MODEL_BYTES:
-                raise ValueError(f"it is over {limits.MODEL_BYTES // limits.MB} MB")
+                raise StocktuiError(
+                    f"cannot read the model {path}: it is over {limits.MODEL_BYTES // limits.MB} MB"
+                )
             text = archive.read("card.json")
             if msgspec.json.decode(text, type=_Format).format > FORMAT:
                 raise StocktuiError(f"{path} is from a newer stocktui: upgrade to use it")
             card = msgspec.structs.replace(msgspec.json.decode(text, type=ModelCard), name=path.stem)
             return SavedModel(card, archive.read("network.tflite"), archive.read("weights.npy"))
-    except (OSError, EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-        raise StocktuiError(f"cannot read the model {path}: {error}") from None
+    except OSError as error:
+        raise StocktuiError(f"cannot read the model {path}: {error.strerror or 'it is damaged'}") from None
+    except (EOFError, KeyError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        raise StocktuiError(f"cannot read the model {path}: it is damaged, or is no model") from None
 
 
 def write(path: Path, saved: SavedModel) -> None:

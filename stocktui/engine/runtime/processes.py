@@ -20,7 +20,7 @@ import traceback
 from collections.abc import Callable
 from typing import IO, Any
 
-from stocktui.errors import Cancelled, StocktuiError
+from stocktui.errors import Cancelled, StocktuiError, in_words
 
 Stop = Callable[[], bool]
 """Asked many times a second; true ends the work with `Cancelled`."""
@@ -135,7 +135,7 @@ class _Child:
                 process_group=0,  # Ctrl+C is for the parent to act on.
             )
         except OSError as error:
-            raise StocktuiError(f"cannot start a process for the fit: {error}") from error
+            raise StocktuiError(f"cannot start a process for the fit: {in_words(error)}") from error
         assert self.process.stdin and self.process.stdout
         self._jobs = self.process.stdin
         self._answers: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

@@ -8,7 +8,7 @@ from typing import Any
 
 from stocktui.engine.runtime.processes import ProcessPool, Stop
 from stocktui.engine.training import STARTUP
-from stocktui.errors import Cancelled, StocktuiError, UsageError
+from stocktui.errors import Cancelled, StocktuiError, UsageError, in_words
 
 _POLL = 0.1  # Seconds.
 
@@ -27,7 +27,7 @@ class Cluster:
             distributed.comm.get_address_host_port(address)
             self._client = distributed.Client(address, timeout=timeout, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise StocktuiError(f"cannot reach the scheduler at {address}: {error}") from None
+            raise StocktuiError(f"cannot reach the scheduler at {address}: {in_words(error)}") from None
         self.slots = sum(self._client.nthreads().values())
         if not self.slots:
             self.close()
