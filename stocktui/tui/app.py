@@ -34,6 +34,7 @@ class Stocktui(App[None], inherit_bindings=False):
     MODES = {name: page.open for name, page in pages.PAGES.items()}
     DEFAULT_MODE = "watch"
     BINDINGS = [*pages.APP_BINDINGS]
+    ALLOW_SELECT = False  # Textual's selection ends the app if a click lands on a toast as it goes.
     ENABLE_COMMAND_PALETTE = False  # It has its own.
 
     def __init__(self, session: Session) -> None:

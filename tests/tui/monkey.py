@@ -40,11 +40,14 @@ class Monkey:
     def run(self, between=lambda: None):
         """Fails if the app ends, logs a fault, stops answering or stays busy."""
         end = time.monotonic() + SECONDS
-        while time.monotonic() < end:
-            for _ in range(12):
-                self._burst()
-                between()
-            self._check_answers()
+        try:
+            while time.monotonic() < end:
+                for _ in range(12):
+                    self._burst()
+                    between()
+                self._check_answers()
+        except OSError:  # The terminal has no other end.
+            raise AssertionError(f"it ended after {self.sent[-24:]}\n{self._logged()}") from None
         self._check_rests()
 
     def _burst(self):

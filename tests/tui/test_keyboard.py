@@ -106,3 +106,16 @@ async def test_the_palette_goes_to_another_screen_for_its_action(opened):
     async with opened("demo") as trader:
         await trader.burst("ctrl+p", *"add a lot", "enter", *"AAPL 10 100", "enter")
         await trader.sees("Value 1,739.30")
+
+
+async def test_a_click_on_a_toast_that_has_just_gone_is_harmless(opened):
+    async with opened("demo") as trader:
+        trader.app.notify("Going")
+        await trader.sees("Going")
+        toast = trader.app.screen.query_one("Toast")
+        click = events.MouseDown(None, *toast.content_region.offset, 0, 0, 1, False, False, False)
+        parent, toast._parent = toast._parent, None  # As between its removal and the next layout.
+        await trader.app.on_event(click)
+        toast._parent = parent
+        await trader.press("j")
+        assert trader.app.state.symbol == "AMZN"

@@ -16,7 +16,6 @@ from stocktui.tui.state import StateGetter
 class Pane(Widget):
     """A widget that paints whole lines, and repaints only those that changed."""
 
-    ALLOW_SELECT = False
     state = StateGetter()
 
     def __init__(self, id: str | None = None) -> None:
