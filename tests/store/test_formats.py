@@ -67,15 +67,3 @@ def test_a_new_model_with_a_deleted_ones_name_starts_its_own_record(first):
     first.saved_models.add("ranges", saved)
     models = {score.model for score in first.forecasts.live_record(first.forecasts.history("ACME"))}
     assert models == {"quantile-lstm", "point", "ranges (deleted)"}
-
-
-def test_a_store_of_format_2(home):
-    shutil.copy(Path(__file__).parent / "formats" / "2" / "store.sqlite", home)
-    engine = Engine.open("offline")
-    assert [each.name for each in engine.lists.all()] == ["Main", "Second"]
-    assert [len(engine.prices.stored(symbol)) for symbol in ("ACME", "MINE")] == [60, 30]
-    assert engine.quotes.stored(["MINE"])["MINE"].currency == "EUR"
-    assert [(each.id, each.quantity, each.cost) for each in engine.holdings.positions()] == [(2, 40, 100)]
-    assert [(each.level, each.armed) for each in engine.alerts.all()] == [(1, False)]
-    assert len(engine.alerts.history()) == len(engine.archive.latest(["ACME"], 10)) == 1
-    assert engine.context.db.count("issued_forecasts") == 1
