@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from datetime import date, datetime
+from contextlib import contextmanager, suppress
+from datetime import UTC, date, datetime
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -11,6 +12,7 @@ from stocktui.api.rows import Messages
 from stocktui.api.session import Session
 from stocktui.engine.market import intervals
 from stocktui.engine.market import symbols as symbol_rules
+from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
@@ -20,6 +22,7 @@ T = TypeVar("T")
 
 # The first member of a union is the type that `--help` and the OpenAPI description give.
 Day = date | str
+Moment = str | datetime
 File = Path | str
 Numbers = Sequence[int] | int | str
 Words = Sequence[str] | str
@@ -43,6 +46,32 @@ def days(first: Day | None, last: Day | None, names: str = "start end") -> tuple
     if start and end and start > end:
         raise UsageError(f"`{first_name}` is after `{last_name}`")
     return start, end
+
+
+def price(value: float, name: str) -> float:
+    if not (isinstance(value, Real) and 1 / limits.AMOUNT <= value <= limits.AMOUNT):
+        raise UsageError(f"`{name}` must be a number above 0, and at most {limits.AMOUNT:,}")
+    return float(value)
+
+
+def trade(last: float | None, at: Moment | None) -> Trade | None:
+    """The trade that `last` and `at` suppose."""
+    if last is None and at is None:
+        return None
+    if last is None or at is None:
+        raise UsageError("`last` and `at` go together: a price, and the time that it traded at")
+    with suppress(ValueError, AttributeError, OverflowError):
+        # In a URL, a plus sign that is not escaped arrives as a space.
+        moment = (
+            at
+            if isinstance(at, datetime)
+            else datetime.fromisoformat(re.sub(r"(:\d\d) (?=\d)", r"\1+", f"{at}".strip()))
+        )
+        if moment.tzinfo:
+            return Trade(price(last, "last"), moment.astimezone(UTC))
+    raise UsageError(
+        f"`at`: '{printable(str(at)[:40])}' is not a time with an offset, such as 2024-01-31T11:30-05:00"
+    )
 
 
 def words(value: object) -> list[str]:

@@ -2,8 +2,9 @@
 
 import builtins
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,26 +12,29 @@ from typing import Any
 import msgspec
 
 from stocktui.api import arguments
-from stocktui.api.arguments import Day, File, Numbers
+from stocktui.api.arguments import Day, File, Moment, Numbers
 from stocktui.api.rows import BarTime, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
+from stocktui.engine.forecast.from_price import from_price
 from stocktui.engine.forecast.model import first_after
-from stocktui.engine.forecast.odds import check_price, odds
+from stocktui.engine.forecast.odds import odds
 from stocktui.engine.forecast.result import Forecast, HitRate, Step
+from stocktui.engine.forecast.service import EVERY_HORIZON
+from stocktui.engine.forecast.targets import finished_by
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.market.quote import Quote
+from stocktui.engine.market.quote import Quote, Trade
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.parse_number import parse_number
-from stocktui.errors import StocktuiError
+from stocktui.errors import StocktuiError, UsageError
 
 _MOST_REPORTS = 3  # Series that a call keeps the bars of, so that each can be shown in full.
 
 
 class ForecastRow(msgspec.Struct, frozen=True, gc=False):
-    """The quantiles of one symbol's close, so many bars after `as_of`."""
+    """The quantiles of one symbol's close, so many closes after it was at `price`."""
 
     symbol: str
     model: str
@@ -50,12 +54,14 @@ class ForecastRow(msgspec.Struct, frozen=True, gc=False):
     p_up: float
     earnings: bool | None
     in_sample: bool
+    price: float
+    price_time: datetime
 
 
 class PriceChanceRow(ForecastRow, frozen=True):
-    """A forecast with the chances of one price. Past the outer quantiles only `_under` is known."""
+    """A forecast with the chances of one `level`. Past the outer quantiles only `_under` is known."""
 
-    price: float
+    level: float
     p_touch: float | None
     p_beyond: float | None
     p_touch_under: float | None
@@ -67,18 +73,59 @@ class ForecastReport:
     """One symbol's forecast with all that is shown beside it."""
 
     forecast: Forecast  # At every horizon.
+    at_close: Forecast  # The same, unless that is live.
     rows: Rows[ForecastRow]  # At the chosen ones.
     bars: Bars  # Up to the one that it is from.
-    drivers: Drivers | None
-    quote: Quote | None
-    price: float | None  # A stop or a target,
-    touched: bool  # which the session since the forecast's close has already reached.
+    drivers: Drivers | None  # Of the range at the close.
+    level: float | None  # A stop or a target.
+    quote: Quote | None = None
 
 
 class ForecastRows(Rows[ForecastRow | PriceChanceRow]):
     """The rows of `forecast`. With only a few series, `reports` has a call that gives each in full."""
 
     reports: list[Callable[[], ForecastReport]]
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a request's forecasts start from: a day's close, a supposed trade, or else the latest price."""
+
+    day: date | None = None
+    trade: Trade | None = None
+    at_close: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        day: date | None,
+        last: float | None,
+        at: Moment | None,
+        sources: Sequence[SymbolOrFile],
+        at_close: bool = False,
+    ) -> "Start":
+        if (trade := arguments.trade(last, at)) and len(sources) > 1:
+            raise UsageError("`last` is the price of one symbol or file, and there are several")
+        return cls(day, trade, at_close)
+
+    def forecasts(
+        self,
+        session: Session,
+        source: SymbolOrFile,
+        history: History,
+        model: str | None,
+        horizons: Sequence[int],
+    ) -> tuple[Forecast, Forecast]:
+        """The forecast at the last close before the start, and the one from the start."""
+        service = session.engine.forecasts
+        if self.trade:
+            closed = service.as_of(finished_by(history, self.trade.time), self.day, model, horizons)
+            return closed, from_price(closed, self.trade)
+        if self.day:
+            closed = service.as_of(history, self.day, model, horizons)
+            return closed, closed
+        closed = service.now(history, model, horizons, isinstance(source, Path))
+        return closed, closed if self.at_close or isinstance(source, Path) else service.live(closed)
 
 
 class ForecastsApi(Api):
@@ -91,12 +138,15 @@ class ForecastsApi(Api):
         model: str | None = None,
         as_of: Day | None = None,
         since: Day | None = None,
+        at_close: bool = False,
+        last: float | None = None,
+        at: Moment | None = None,
         earnings: File | None = None,
         price: float | None = None,
         interval: str | None = None,
         day_first: bool | None = None,
     ) -> ForecastRows:
-        """How far a price is likely to move.
+        """How far a price is likely to move from where it is now.
 
         Parameters
         ----------
@@ -104,45 +154,45 @@ class ForecastsApi(Api):
             Forecast from this day's close, as 2024-01-31.
         since
             Forecast from every bar from this day on.
+        at_close
+            Forecast from the last close, even if there is a later price.
         price
             A stop or a target: adds the chance of touching it and of closing beyond it.
         interval
             Of the bars. By default the model's, else 1d for a symbol, and a file's own.
         """
         session, service, messages = self._session, self._engine.forecasts, self._session.messages()
-        first, last = arguments.days(since, as_of, "since as_of")
+        first, day = arguments.days(since, as_of, "since as_of")
         usual = self._engine.catalogue.horizons(model)
         horizons = arguments.horizons(horizon) or usual
-        if price is not None:
-            check_price(price)
+        level = None if price is None else arguments.price(price, "price")
+        if (last, at) != (None, None) and (first or at_close):
+            raise UsageError("`last` and `at` cannot go with `since` or `at_close`")
         wanted = arguments.sources(session, sources, list, messages)
+        start = Start.of(day, last, at, wanted, at_close)
         made: builtins.list[Forecast] = []
         reports = []
 
-        def describe(history: History, is_live: bool) -> ForecastReport:
-            symbol = history.bars.symbol
-            quote = self._engine.quotes.stored([symbol]).get(symbol) if is_live else None
-            whole = service.as_of(history, last, model)
-            return _report(session, history, whole, horizons, min(horizons), price, quote)
+        def describe(source: SymbolOrFile, history: History) -> ForecastReport:
+            closed, forecast = start.forecasts(session, source, history, model, EVERY_HORIZON)
+            report = _report(session, history, forecast, closed, horizons, min(horizons), level)
+            return replace(report, quote=quote_of(session, source))
 
         for source, history in histories(session, wanted, model, interval, earnings, day_first, messages):
             try:
                 if first:
-                    made += service.since(history, first, last, horizons, model)
-                elif last:
-                    made.append(service.as_of(history, last, model, horizons))
+                    made += service.since(history, first, day, horizons, model)
                 else:
-                    made.append(service.now(history, model, horizons, isinstance(source, Path)))
+                    made.append(start.forecasts(session, source, history, model, horizons)[1])
             except StocktuiError as error:
                 messages.fail(history.bars.symbol, error)
                 continue
             arguments.check_size(session, len(made) * len(horizons))
-            for note in made[-1].notes:
+            for note in filter(None, (*made[-1].notes, made[-1].why_not_live)):
                 messages.note(note)
             if not first and len(made) <= _MOST_REPORTS:
-                is_live = not last and isinstance(source, str) and history.bars.interval == "1d"
-                reports.append(partial(describe, history, is_live))
-        rows = forecast_rows(made, price, messages=messages)
+                reports.append(partial(describe, source, history))
+        rows = forecast_rows(made, level, messages=messages)
         rows.reports = [*reports] if len(made) <= _MOST_REPORTS else []
         return rows
 
@@ -166,34 +216,45 @@ def histories(
             yield source, history
 
 
+def quote_of(session: Session, source: SymbolOrFile) -> Quote | None:
+    """The stored quote of a symbol, for its currency and its time zone. A file has none."""
+    return session.engine.quotes.stored([source]).get(source) if isinstance(source, str) else None
+
+
 def forecast_rows(
     forecasts: Iterable[Forecast],
-    price: float | None,
+    level: float | None,
     horizons: Collection[int] | None = None,
     messages: Messages | None = None,
 ) -> ForecastRows:
     """A row for each step, or for those at `horizons`."""
     steps = ((each, step) for each in forecasts for step in each.steps)
-    rows = [_row(each, step, price) for each, step in steps if horizons is None or step.horizon in horizons]
-    return ForecastRows(ForecastRow if price is None else PriceChanceRow, rows, messages)
+    rows = [_row(each, step, level) for each, step in steps if horizons is None or step.horizon in horizons]
+    return ForecastRows(ForecastRow if level is None else PriceChanceRow, rows, messages)
 
 
 def latest_forecast(session: Session, symbol: str) -> Forecast:
-    """A symbol's forecast at every horizon, from the store alone."""
+    """A symbol's forecast at every horizon and from its latest price, by the store alone."""
     return session.engine.forecasts.latest(symbol)
+
+
+def latest_forecasts(session: Session, symbol: str) -> tuple[Forecast, Forecast]:
+    """What `latest_forecast` gives, and the forecast at the close that it is made of."""
+    at_close = session.engine.forecasts.at_close(symbol)
+    return session.engine.forecasts.live(at_close), at_close
 
 
 def latest_report(
     session: Session,
     forecast: Forecast,
+    at_close: Forecast,
     horizons: Collection[int],
     explained: int,
-    price: float | None,
-    quote: Quote | None,
+    level: float | None,
 ) -> ForecastReport:
-    """What `latest_forecast` gave, in full. `explained` is the horizon whose width is given reasons."""
+    """What `latest_forecasts` gave, in full. `explained` is the horizon whose width is given reasons."""
     history = session.engine.forecasts.history(forecast.symbol)
-    return _report(session, history, forecast, horizons, explained, price, quote)
+    return _report(session, history, forecast, at_close, horizons, explained, level)
 
 
 def typed_price(session: Session, symbol: str, text: str) -> float | None:
@@ -205,9 +266,7 @@ def typed_price(session: Session, symbol: str, text: str) -> float | None:
         return None
     figure = parse_number(re.sub(r"\s+%", "%", text))
     if text.endswith("%"):
-        (snapshot,) = session.engine.snapshots.of([symbol])
-        quote = snapshot.quote if snapshot.split_consistent else None
-        now = quote.price if quote else latest_forecast(session, symbol).close
+        now = latest_forecast(session, symbol).price
         figure = now * (1 + (figure if text.startswith("+") else -abs(figure)) / 100)
     elif text.startswith(("+", "-")):
         raise StocktuiError("a price has no sign: for a distance, write it like -5% or +5%")
@@ -225,32 +284,28 @@ def _report(
     session: Session,
     history: History,
     forecast: Forecast,
+    at_close: Forecast,
     horizons: Collection[int],
     explained: int,
-    price: float | None,
-    quote: Quote | None,
+    level: float | None,
 ) -> ForecastReport:
-    touched = False
-    if price and quote and quote.day >= forecast.steps[0].target:
-        seen = [forecast.close, *filter(None, (quote.price, quote.low, quote.high))]
-        touched = min(seen) <= price <= max(seen)
     return ForecastReport(
         forecast,
-        forecast_rows([forecast], price, horizons),
+        at_close,
+        forecast_rows([forecast], level, horizons),
         history.bars[: first_after(history.bars, forecast.as_of)],
-        session.engine.forecasts.drivers(history, forecast, explained),
-        quote,
-        price,
-        touched,
+        session.engine.forecasts.drivers(history, at_close, explained),
+        level,
     )
 
 
-def _row(forecast: Forecast, step: Step, price: float | None) -> ForecastRow:
+def _row(forecast: Forecast, step: Step, level: float | None) -> ForecastRow:
     head = (forecast.symbol, step.model, forecast.as_of, step.horizon, step.target, forecast.close)
-    values: list[Any] = [*head, *step.prices, step.p_up, step.earnings, forecast.in_sample]
-    if price is None:
+    tail = (step.p_up, step.earnings, forecast.in_sample, forecast.price, forecast.price_time)
+    values: list[Any] = [*head, *step.prices, *tail]
+    if level is None:
         return ForecastRow(*values)
-    chances = odds(step, forecast.close, price)
+    chances = odds(step, forecast.price, level)
     figures, blanks = [round(chances.touch, 4), round(chances.beyond, 4)], [None, None]
-    values += [float(price), *blanks, *figures] if chances.capped else [float(price), *figures, *blanks]
+    values += [float(level), *blanks, *figures] if chances.capped else [float(level), *figures, *blanks]
     return PriceChanceRow(*values)

@@ -18,6 +18,8 @@ SHARED_HELP = {
     "horizon": "Bars ahead, from 1 to 20. By default 1,5,20, or those that the model was trained for.",
     "model": "quantile-lstm, no-change, ewma, garch, arima or a saved model. By default the symbol's own.",
     "earnings": "A file of symbol,date,when that gives price files their earnings dates.",
+    "last": "Go on as if the latest price were this. It needs a time, and nothing is stored.",
+    "at": "The time of that price, as 2024-01-31T11:30-05:00. Bars not finished by then are hidden.",
     "headlines": "A file of headlines, in place of the stored ones.",
     "set": "Any setting of the recipe, as NAME=VALUE. May be repeated.",
     "day_first": "How a file's dates such as 01/02/2024 read, where it does not show.",

@@ -10,7 +10,7 @@ from stocktui.api.forecasts import ForecastReport, ForecastRow, PriceChanceRow
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Label, Layer, Line, Rule
-from stocktui.display.look import Look
+from stocktui.display.look import Look, direction
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.result import BUILT_IN, Forecast
@@ -22,13 +22,13 @@ EARNINGS = "◆"
 _HOURS = {"before_open": "before the open", "after_close": "after the close", "unknown": "hour not known"}
 
 
-def fan(forecast: Forecast, x: float) -> list[Layer]:
-    """The fan's layers, for a chart on which the forecast's last close is at `x`."""
+def fan(forecast: Forecast, x: float, start: float) -> list[Layer]:
+    """The fan's layers, for a chart on which horizon 0 is at `x`, and the forecast's price at `start`."""
     steps = forecast.steps
-    xs = [x, *(x + step.horizon for step in steps)]
+    xs = [start, *(x + step.horizon for step in steps)]
     layers: list[Layer] = []
     for percent in (95, 80):
-        low, high = zip((forecast.close,) * 2, *(step.range(percent) for step in steps), strict=True)
+        low, high = zip((forecast.price,) * 2, *(step.range(percent) for step in steps), strict=True)
         layers.append(Band(low, high, xs, f"{percent}%", inner=percent == 80, edged=percent == 80))
     if report := next((step for step in steps if step.earnings), None):
         layers.append(Label(x + report.horizon, None, f"{EARNINGS} earnings", "warn"))
@@ -40,19 +40,23 @@ def chart(
     forecast: Forecast,
     look: Look,
     past: int = 60,
-    price: float | None = None,
+    levels: Sequence[tuple[float, str]] = (),
     height: int | None = None,
 ) -> Chart:
-    """The last closes and the fan. `price` draws a stop or a target."""
+    """The last closes, the price now and the fan. `levels` are prices to draw, with their tones."""
     bars = bars[-past:]
     coming = np.array([step.target.isoformat()[:19] for step in forecast.steps], "M8[s]")
-    rule = [] if price is None else [Rule(price, "warn")]
+    last = len(bars) - 1
+    start = last + 0.5 if forecast.live else last
+    line = Line(np.append(bars.close, forecast.price), x=np.append(np.arange(len(bars)), start))
+    tagged = [(forecast.price, "price"), *levels]
     return Chart(
-        [*fan(forecast, len(bars) - 1), Line(bars.close), *rule],
+        [*fan(forecast, last, start), line, *(Rule(*level) for level in levels)],
+        forecast.model,
         height=height,
         look=look,
         times=np.concatenate([bars.time, coming]),
-        tags=[(forecast.close, numbers.price(forecast.close), "price")],
+        tags=[(price, numbers.price(price, forecast.price), tone) for price, tone in tagged],
     )
 
 
@@ -63,7 +67,7 @@ def table(report: ForecastReport, look: Look) -> Table:
         [
             str(row.horizon),
             _day(row.target_date),
-            *_cells(row, report.touched),
+            *_cells(row),
             _remark(row, report.forecast.model),
         ]
         for row in report.rows
@@ -74,52 +78,87 @@ def table(report: ForecastReport, look: Look) -> Table:
 def listing(rows: Sequence[ForecastRow], look: Look) -> Table:
     """Many forecasts, with a line for each row."""
     left, first_models = Column.left, {row.symbol: row.model for row in reversed(rows)}
+    live = any(row.price != row.close for row in rows)
     cells = [
         [
             printable(row.symbol),
-            row.as_of.isoformat()[:16],
-            numbers.price(row.close),
+            f"{row.price_time:%Y-%m-%d %H:%M} UTC" if live else row.as_of.isoformat()[:16],
+            numbers.price(row.price),
             str(row.horizon),
             *_cells(row),
             [*_remark(row, first_models[row.symbol]), (" in sample" if row.in_sample else "", "warn")],
         ]
         for row in rows
     ]
-    return Table([left("Symbol"), left("As of"), "Close", "Ahead", *_titles(rows), left("")], cells, look)
+    return Table(
+        [left("Symbol"), left("As of"), "Price" if live else "Close", "Ahead", *_titles(rows), left("")],
+        cells,
+        look,
+    )
 
 
 def report(of: ForecastReport, look: Look) -> Group:
     """One symbol in full."""
-    forecast = of.forecast
-    lines = [since_line(forecast, of.quote), direction_line(forecast, of.rows[0]), earnings_line(forecast)]
-    lines += driver_lines(of.drivers) if of.drivers else []
+    levels = [] if of.level is None else [(of.level, "warn")]
     return Group(
-        Prose([heading(forecast, of.quote)], look),
-        chart(of.bars, forecast, look, price=of.price, height=12),
+        Prose([heading(of.forecast, of.quote, dated=True)], look),
+        chart(of.bars, of.forecast, look, levels=levels, height=12),
         table(of, look),
-        Prose([line for line in lines if line], look),
+        Prose(remarks(of), look),
     )
 
 
-def heading(forecast: Forecast, quote: Quote | None = None) -> list[Span]:
+def heading(forecast: Forecast, quote: Quote | None, dated: bool = False) -> list[Span]:
+    """The price that a forecast starts from, and its time: by the exchange's clock if there is a quote."""
+    price = numbers.price(forecast.price, places=quote.decimals if quote else None)
+    line = [
+        (f"{printable(forecast.symbol)}  {price}", "text"),
+        (numbers.unit(quote.currency if quote else None), "muted"),
+    ]
+    if forecast.live:
+        time = quote.local(forecast.price_time) if quote else forecast.price_time
+        old = quote is not None and quote.stale
+        line += [
+            (
+                f"  at {time:%Y-%m-%d %H:%M %Z}" if dated or old else f"  at {time:%H:%M %Z}",
+                "warn" if old else "muted",
+            )
+        ]
+    else:
+        line += [(f"  close of {forecast.as_of.isoformat()[:16].replace('T', ' ')}", "muted")]
+    return [*line, (" · in sample: the model has seen what followed" if forecast.in_sample else "", "warn")]
+
+
+def remarks(of: ForecastReport, most_drivers: int | None = None) -> list[Cell]:
+    """The lines beneath the table."""
+    forecast = of.forecast
+    lines = [since_line(forecast, of.at_close), direction_line(forecast, of.rows[0]), earnings_line(forecast)]
+    if of.drivers:
+        head, *reasons = driver_lines(of.drivers, forecast.live)
+        lines += [head, *reasons[:most_drivers]]
+    return [line for line in lines if line]
+
+
+def since_line(forecast: Forecast, at_close: Forecast) -> list[Span]:
+    """How far a live forecast's price is from the close, beside the range that was forecast then."""
+    if not forecast.live:
+        return []
+    step, change = at_close.steps[0], 100 * (forecast.price / forecast.close - 1)
+    low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     return [
-        (f"{printable(forecast.symbol)}  {numbers.price(forecast.close)}", "text"),
-        (numbers.unit(quote.currency) if quote else "", "muted"),
-        (f"  close of {forecast.as_of.isoformat()[:16].replace('T', ' ')} · {forecast.model}", "muted"),
-        (" · in sample: the model has seen what followed" if forecast.in_sample else "", "warn"),
+        (numbers.change(change), direction(change)),
+        (
+            f" since the close at {numbers.price(forecast.close)}, "
+            f"which gave {low} to {high} for {_day(step.target)}",
+            "muted",
+        ),
     ]
 
 
-def since_line(forecast: Forecast, quote: Quote | None) -> list[Span]:
-    """The price now, if the symbol has traded since the forecast's close."""
-    if quote is None or quote.day < forecast.steps[0].target:
-        return []
-    change = numbers.change(quote.percent_from(forecast.close))
-    price = numbers.price(quote.price, places=quote.decimals)
-    return [(f"Now {price}, {change} since the close that all of this is from", "warn")]
-
-
 def direction_line(forecast: Forecast, row: ForecastRow) -> list[Span]:
+    if forecast.live:
+        above = f"Chance of ending above {numbers.price(row.close)} on {_day(row.target_date)}"
+        return [(f"{above}: {numbers.chance(row.p_up)}", "text"), (", with no edge from here", "muted")]
     chance = (f"Chance of a rise by {_day(row.target_date)}: {numbers.share(row.p_up)}", "text")
     if forecast.edge and row.horizon == 1:
         return [chance, (f", {forecast.lean}", "up" if forecast.lean == "bullish" else "down")]
@@ -139,33 +178,38 @@ def earnings_line(forecast: Forecast) -> list[Span]:
     return []
 
 
-def driver_lines(drivers: Drivers) -> list[list[Span]]:
+def driver_lines(drivers: Drivers, live: bool) -> list[list[Span]]:
     change = drivers.width - 1
     state = "as wide as"
     if abs(change) >= 0.03:
         state = f"{abs(change):.0%} {'wider' if change > 0 else 'narrower'} than"
     span = "next-day" if drivers.horizon == 1 else f"{drivers.horizon}-day"
     return [
-        [(f"The {span} range is {state} usual", "text")],
+        [
+            (
+                f"At the close, the {span} range was {state} usual"
+                if live
+                else f"The {span} range is {state} usual",
+                "text",
+            )
+        ],
         *([(f"{driver.effect:+7.0%}  ", "forecast"), (driver.words, "muted")] for driver in drivers.drivers),
     ]
 
 
 def _titles(rows: Sequence[ForecastRow]) -> list[str]:
     if rows and isinstance(first := rows[0], PriceChanceRow):
-        return ["80% range", f"Touch {numbers.price(first.price)}", "Close beyond"]
+        return ["80% range", f"Touch {numbers.price(first.level)}", "Close beyond"]
     return ["80% range", "95% range", "Median", "Up"]
 
 
-def _cells(row: ForecastRow, touched: bool = False) -> list[Cell]:
+def _cells(row: ForecastRow) -> list[Cell]:
     def between(*ends: float) -> str:
         return " to ".join(numbers.rough_price(end, row.close) for end in ends)
 
     likely = (between(row.q10, row.q90), "forecast")
     if not isinstance(row, PriceChanceRow):
-        return [likely, between(row.q025, row.q975), between(row.q50), (numbers.share(row.p_up), "muted")]
-    if touched:
-        return [likely, ("touched", "warn"), (numbers.MISSING, "muted")]
+        return [likely, between(row.q025, row.q975), between(row.q50), (numbers.chance(row.p_up), "muted")]
     return [likely, _chance(row.p_touch, row.p_touch_under), _chance(row.p_beyond, row.p_beyond_under)]
 
 

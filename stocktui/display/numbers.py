@@ -49,6 +49,11 @@ def share(fraction: float | None, places: int = 0) -> str:
     return number(fraction, f".{places}%")
 
 
+def chance(fraction: float) -> str:
+    """A chance, which is never shown as nothing or as certain."""
+    return "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else share(fraction)
+
+
 def volume(value: float | None) -> str:
     if value is None or not math.isfinite(value):
         return MISSING

@@ -74,13 +74,15 @@ class PriceChart:
         return numbers.price(value, like, places=self.series.decimals)
 
     def _fan(self, count: int) -> tuple[list[Layer], Times]:
-        forecast, forming = self.series.forecast, self.series.bars.unfinished
+        forecast, bars = self.series.forecast, self.series.bars
         if forecast is None:
             return [], np.array([], "M8[s]")
         steps = [step for step in forecast.steps if step.horizon <= max(count // 2, 5)]
         ahead = np.busday_offset([forecast.as_of], np.arange(1, steps[-1].horizon + 1), roll="backward")
         ahead[[step.horizon - 1 for step in steps]] = [step.target for step in steps]
-        layers = fan(replace(forecast, steps=tuple(steps)), count - 1 - forming)
+        forming = int(ahead[0] <= bars.days[-1])  # The last bar is the first that is forecast.
+        x = count - 1 - forming
+        layers = fan(replace(forecast, steps=tuple(steps)), x, count - 1 if forecast.live else x)
         return layers, ahead[forming:].astype("M8[s]")
 
     def _reports(self, shown: Bars) -> list[Layer]:

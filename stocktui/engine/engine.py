@@ -147,7 +147,7 @@ class Engine:
     def forecasts(self) -> "Forecasts":
         from stocktui.engine.forecast.service import Forecasts
 
-        return Forecasts(self.context, self.histories, self.catalogue)
+        return Forecasts(self.context, self.histories, self.catalogue, self.snapshots.trade)
 
     @_Lazy
     def training(self) -> "Training":

@@ -90,7 +90,7 @@ FORECAST = _SYMBOL + group(
     ("p", "price", "chance of a price", "The chance of touching a stop or a target"),
     ("left_square_bracket", "shorter", "horizon", "Track record of a shorter horizon"),
     ("right_square_bracket", "longer", "horizon", "Track record of a longer horizon"),
-    ("v", "view", "fan/record", "The fan, the track record, the live record"),
+    ("v", "view", "view", "Next view"),
     ("m", "model", "model", "Choose the symbol's model"),
     ("t", "retrain", "", "Retrain on the symbol"),
     ("x", "export", "", "Export the table as CSV"),

@@ -26,7 +26,7 @@ def test_rows_follow_the_contract_and_the_calendar(rows, written):
     found = rows("forecast", written(wander()))
     assert list(found[0]) == [
         "symbol", "model", "as_of", "horizon", "target_date", "close", *LEVEL_NAMES,
-        "p_up", "earnings", "in_sample",
+        "p_up", "earnings", "in_sample", "price", "price_time",
     ]  # fmt: skip
     # 3 April is Good Friday.
     assert [row["target_date"] for row in found] == ["2026-03-30", "2026-04-06", "2026-04-27"]

@@ -44,7 +44,7 @@ async def test_the_forecast_screen_shows_odds_and_the_record(opened):
         await trader.press("v")
         await trader.sees("Issued")
         await trader.press("m", "down", "down", "enter")
-        await trader.sees("· ewma")
+        await trader.until(lambda: trader.app.page.subject.forecast.model == "ewma")
 
 
 async def test_news_is_filtered_and_searched(opened):

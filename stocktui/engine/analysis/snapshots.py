@@ -3,24 +3,27 @@
 import math
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import cached_property
 
 import msgspec
 
 from stocktui.engine.forecast import store as forecast_store
-from stocktui.engine.forecast.result import ForecastSummary
+from stocktui.engine.forecast.from_price import next_step
+from stocktui.engine.forecast.result import ForecastSummary, Step
 from stocktui.engine.market import split_events
 from stocktui.engine.market.continuity import may_be_split, split_between
 from stocktui.engine.market.outline import SeriesOutline, outlines
-from stocktui.engine.market.quote import CBOE, FILE, Quote
+from stocktui.engine.market.quote import CBOE, FILE, Quote, Trade
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.news import store as news_store
 from stocktui.engine.news.headline import Mood
 from stocktui.engine.runtime.context import Context
+from stocktui.errors import StocktuiError
 
 _SIGMAS_IN_80 = 2.563  # The width of a normal distribution's central 80%.
 
 
-class SymbolSnapshot(msgspec.Struct, frozen=True):
+class SymbolSnapshot(msgspec.Struct, frozen=True, dict=True):
     """A symbol's quote, last closes, next-day forecast and news mood, as stored at one moment."""
 
     symbol: str
@@ -83,11 +86,35 @@ class SymbolSnapshot(msgspec.Struct, frozen=True):
 
     @property
     def current_forecast(self) -> ForecastSummary | None:
-        """The forecast for the session that is running or is next. One whose day has passed is of no use."""
+        """The forecast at the last close, unless the session that it is for has passed."""
         forecast, quote = self.forecast, self.quote
         if forecast and quote and (forecast.next.target < quote.day or not self.split_consistent):
             return None
         return forecast
+
+    @property
+    def trade(self) -> Trade | None:
+        """The latest price, pre- and post-market too. None if it may be in other shares than the bars."""
+        quote = self.quote
+        if quote is None or quote.source == FILE or quote.price <= 0 or quote.doubted or self.suspected_split:
+            return None
+        # A crash need not wait for new bars, if it starts from a stored close and is not the size of a split.
+        base = quote.previous_close or math.nan
+        in_step = any(math.isclose(base, close, rel_tol=0.01) for close in self.recent[-2:])
+        if self.series and not (self.split_consistent or (in_step and not may_be_split(base / quote.price))):
+            return None
+        extended = quote.extended_trade
+        if extended and 0.1 < (ratio := extended.price / quote.price) < 10 and not may_be_split(ratio):
+            return extended
+        return quote.regular_trade
+
+    @cached_property
+    def next_range(self) -> Step | None:
+        """The range for the next close, from the latest price."""
+        forecast, trade = self.forecast, self.trade
+        if forecast and forecast.periods and trade:
+            return next_step(forecast, trade)
+        return self.current_forecast.next if self.current_forecast else None
 
     @property
     def expected_range(self) -> tuple[float, float] | None:
@@ -126,6 +153,15 @@ class Snapshots:
     def __init__(self, context: Context, quotes: Quotes) -> None:
         self._context = context
         self._quotes = quotes
+
+    def trade(self, symbol: str) -> Trade | None:
+        """A symbol's latest price, if it has a quote. Raises if that cannot be relied on."""
+        (snapshot,) = self.of([symbol])
+        if snapshot.trade is None and snapshot.quote and snapshot.quote.source != FILE:
+            raise StocktuiError(
+                f"{symbol}: its quote of {snapshot.quote.price:g} is in doubt, or may follow a split"
+            )
+        return snapshot.trade
 
     def of(self, symbols: Sequence[str]) -> list[SymbolSnapshot]:
         db, now = self._context.db, self._context.now()

@@ -2,17 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
-from stocktui.engine.forecast.result import LEVELS, Step
-from stocktui.engine.market.bars import Floats
+from stocktui.engine.forecast.result import Z_SCORES, Step, chance_above
 from stocktui.errors import UsageError
 
-NORMAL_QUANTILES = np.array([NormalDist().inv_cdf(level) for level in LEVELS])
-_Z_SCORES = np.linspace(NORMAL_QUANTILES[0], NORMAL_QUANTILES[-1], 401)
-_CHANCE_ABOVE = np.array([1 - NormalDist().cdf(score) for score in _Z_SCORES])
+NORMAL_QUANTILES = np.array(Z_SCORES)
 
 
 @dataclass(frozen=True)
@@ -35,20 +31,11 @@ def check_price(price: float) -> None:
 def odds(step: Step, close: float, price: float) -> Odds:
     check_price(price)
     above = price >= close
-    higher = float(chance_above(np.log(np.array(step.prices) / close), math.log(price) - math.log(close)))
-    beyond, p_same_way = (higher, step.p_up) if above else (1 - higher, 1 - step.p_up)
+    higher, p_up = (min(max(chance_above(step.prices, each), 0.025), 0.975) for each in (price, close))
+    beyond, p_same_way = (higher, p_up) if above else (1 - higher, 1 - p_up)
     capped = price > step.prices[-1] if above else price < step.prices[0]
     touch = _chance_of_touch(beyond, p_same_way, step)
     return Odds(step.horizon, price, above, math.ceil(100 * touch) / 100 if capped else touch, beyond, capped)
-
-
-def chance_above(returns: Floats, level: float) -> Floats:
-    """The chance of a return over `level`: normal between two quantiles, and flat past the outer ones."""
-    low, width = returns[..., :-1], np.diff(returns)
-    passed = np.clip((level - low) / np.maximum(width, 1e-15), 0, 1)
-    return np.asarray(
-        np.interp(NORMAL_QUANTILES[0] + passed @ np.diff(NORMAL_QUANTILES), _Z_SCORES, _CHANCE_ABOVE).round(6)
-    )
 
 
 def _chance_of_touch(beyond: float, p_same_way: float, step: Step) -> float:

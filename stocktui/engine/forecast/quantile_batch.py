@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC
 
 import numpy as np
 
 from stocktui.engine.features.history import History
-from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.forecast.model import Model, first_unseen
-from stocktui.engine.forecast.odds import chance_above
-from stocktui.engine.forecast.result import LEVELS, Forecast, Step
-from stocktui.engine.forecast.targets import target_times
+from stocktui.engine.forecast.result import LEVELS, Forecast, Step, chance_above
+from stocktui.engine.forecast.targets import close_times, reports_between, target_times
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import Floats, Ints, Times, as_dates
 from stocktui.errors import StocktuiError, UsageError
@@ -77,16 +76,16 @@ class QuantileBatch:
         days = as_dates(ends.ravel(), bars.intraday)
         closes = bars.close[self.origins]
         prices = (closes[:, None, None] * np.exp(self.returns)).tolist()
-        p_up, reports = chance_above(self.returns, 0.0).tolist(), self._reports(ends)
+        closed, reports = close_times(self.history, self.origins).tolist(), self._reports(ends)
         unseen = [first_unseen(model, bars) for model in self.models]
         for row, origin in enumerate(self.origins.tolist()):
-            indices = self.model_index[row].tolist()
+            indices, close = self.model_index[row].tolist(), float(closes[row])
             steps = tuple(
                 Step(
                     horizon,
                     days[row * len(indices) + column],
                     tuple(prices[row][column]),
-                    p_up[row][column],
+                    chance_above(prices[row][column], close),
                     reports[row][column],
                     self.models[index].name,
                 )
@@ -99,7 +98,9 @@ class QuantileBatch:
                     bars.symbol,
                     steps[0].model,
                     bars.when(origin),
-                    float(closes[row]),
+                    close,
+                    close,
+                    closed[row].replace(tzinfo=UTC),
                     steps,
                     in_sample,
                     notes=self.notes,
@@ -107,10 +108,9 @@ class QuantileBatch:
 
     def _reports(self, ends: Times) -> list[list[bool | None]]:
         """Whether a report falls inside each horizon."""
-        bars, reactions = self.history.bars, EarningsReactions.of(self.history.earnings)
+        bars = self.history.bars
         # A weekly or monthly bar is stamped with its first day, and closes on its last.
         extra_days = max(intervals.seconds(bars.interval) // intervals.DAY - 1, 0)
         start = bars.days[self.origins, None].astype(np.int64) + extra_days
         end = ends.astype("M8[D]").astype(np.int64) + extra_days
-        reports = np.where(reactions.known(start, end), reactions.inside(start, end), np.array(None))
-        return list(reports.tolist())
+        return reports_between(self.history, start, end)

@@ -1,8 +1,12 @@
 """What every model and baseline yields. Free of numpy, so that the first paint can show stored ones."""
 
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
+from stocktui.engine.forecast.clock import Period
 from stocktui.engine.market.earnings import Report
 
 DEFAULT = "quantile-lstm"
@@ -11,6 +15,17 @@ BUILT_IN = (DEFAULT, *BASELINES)
 HEADLINE_HORIZONS = (1, 5, 20)
 LEVELS = (0.025, 0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 0.975)
 LEVEL_NAMES = ("q025", "q05", "q10", "q25", "q50", "q75", "q90", "q95", "q975")
+Z_SCORES = (
+    -1.959964,
+    -1.644854,
+    -1.281552,
+    -0.67449,
+    0.0,
+    0.67449,
+    1.281552,
+    1.644854,
+    1.959964,
+)  # Of LEVELS.
 MEDIAN = LEVELS.index(0.5)
 BOUNDS = {50: (3, 5), 80: (2, 6), 90: (1, 7), 95: (0, 8)}  # Each central range, as places in LEVELS.
 
@@ -19,16 +34,22 @@ BOUNDS = {50: (3, 5), 80: (2, 6), 90: (1, 7), 95: (0, 8)}  # Each central range,
 class Step:
     """The forecast for one horizon."""
 
-    horizon: int  # Bars after the forecast's `as_of`.
+    horizon: int  # Bars to close after the forecast's `price_time`.
     target: date
     prices: tuple[float, ...]  # One for each of LEVELS.
-    p_up: float
+    p_up: float  # Of ending above the forecast's `close`.
     earnings: bool | None  # Whether a report falls inside the horizon; None if the dates are not known.
     model: str = ""  # Another than the forecast's own where that one lacks this horizon.
 
     @property
     def median(self) -> float:
         return self.prices[MEDIAN]
+
+    @property
+    def deviation(self) -> float:
+        """The standard deviation of a normal log return with as wide an 80% range."""
+        low, high = BOUNDS[80]
+        return math.log(self.prices[high] / self.prices[low]) / (Z_SCORES[high] - Z_SCORES[low])
 
     def range(self, percent: int) -> tuple[float, float]:
         """The central range that should hold `percent` of closes: 50, 80, 90 or 95."""
@@ -38,15 +59,22 @@ class Step:
 
 @dataclass(frozen=True)
 class Forecast:
+    """A model's ranges from a bar's close or, if it is `live`, from a later price."""
+
     symbol: str
     model: str
     as_of: date  # The last bar that the model saw.
     close: float
+    price: float  # That the steps start from: `close`, unless it is `live`.
+    price_time: datetime
     steps: tuple[Step, ...]  # Shortest horizon first.
     in_sample: bool  # The model was trained on this bar or later ones.
     edge: bool = False  # The model's record on direction beats the base rate by more than noise.
     notes: tuple[str, ...] = ()
     report: Report | None = None  # The first inside any of the horizons.
+    periods: tuple[Period, ...] = ()  # Those after `price_time`, to a few bars past the longest horizon.
+    live: bool = False
+    why_not_live: str = ""  # If there is a later price, and it could not be used.
 
     @property
     def lean(self) -> str:
@@ -59,7 +87,7 @@ class Forecast:
 
 @dataclass(frozen=True)
 class ForecastSummary:
-    """As much of a symbol's latest forecast as a watchlist shows."""
+    """As much of a symbol's forecast at the last close as a watchlist shows."""
 
     symbol: str
     as_of: date
@@ -67,6 +95,7 @@ class ForecastSummary:
     next: Step
     last: Step | None  # The range for `as_of` itself, as forecast from the bar before.
     edge: bool
+    periods: tuple[Period, ...] = ()  # The first two: the last bar is in only some minutes after its close.
 
     @property
     def lean(self) -> str:
@@ -84,6 +113,23 @@ class HitRate:
     share: float
     days: int
     since: date | None  # The first of them, if the model had no forecast for some day after it.
+
+
+def chance_above(prices: Sequence[float], price: float) -> float:
+    """The chance of ending above a price, by a step's `prices`. It is normal between two of them.
+
+    Past the outer ones the model says nothing, and the chance halves over each step as wide as the last.
+    """
+    place = bisect_left(prices, price)
+    upper = min(max(place, 1), len(prices) - 1)
+    low, high = prices[upper - 1], prices[upper]
+    passed = (math.log(price) - math.log(low)) / max(math.log(high / low), 1e-15)
+    if place == 0:
+        return round(1 - LEVELS[0] * math.exp2(min(passed, 0)), 6)
+    if place == len(prices):
+        return round(LEVELS[0] * math.exp2(min(1 - passed, 0)), 6)
+    score = Z_SCORES[upper - 1] + passed * (Z_SCORES[upper] - Z_SCORES[upper - 1])
+    return round(math.erfc(score / math.sqrt(2)) / 2, 6)
 
 
 def _lean(edge: bool, step: Step) -> str:

@@ -1,10 +1,11 @@
 """Forecasts, their records and their reasons."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from stocktui.engine.features.history import History
 from stocktui.engine.forecast import live, record, scores, store
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
+from stocktui.engine.forecast.from_price import from_price
 from stocktui.engine.forecast.model import Model, first_after, first_unseen
+from stocktui.engine.forecast.periods import with_periods
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.quantile_batch import QuantileBatch
 from stocktui.engine.forecast.ranges import RangeModel
@@ -30,6 +33,7 @@ from stocktui.engine.forecast.result import (
 from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.forecast.targets import bars_between
 from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context, Note, no_note
@@ -37,19 +41,29 @@ from stocktui.engine.runtime.database import StoreError
 from stocktui.errors import Cancelled, StocktuiError
 from stocktui.version import __version__
 
+T = TypeVar("T")
 EVERY_HORIZON = tuple(range(1, limits.HORIZON + 1))
 _RECORD = 750  # Bars that a model with no cut-off is judged on by default, and any model's edge.
 _YEAR, _FEWEST_HELD = 250, 30
 _AT_ONCE = 25  # Symbols to a write.
+_MOST_KEPT = 500
 
 
 class Forecasts:
     """Runs models on histories, keeps each symbol's latest forecast, and scores past ones."""
 
-    def __init__(self, context: Context, histories: Histories, catalogue: Catalogue) -> None:
+    def __init__(
+        self,
+        context: Context,
+        histories: Histories,
+        catalogue: Catalogue,
+        trade_of: Callable[[str], Trade | None],
+    ) -> None:
         self._context = context
         self._models = catalogue
         self._histories = histories
+        self._trade_of = trade_of
+        self._kept: dict[Hashable, Any] = {}
 
     def history(self, symbol: str) -> History:
         """A symbol's history from the store, with whatever the symbol's model reads."""
@@ -78,7 +92,19 @@ class Forecasts:
         return found
 
     def latest(self, symbol: str) -> Forecast:
-        """The stored forecast at every horizon, made again only when the bars, dates or model change."""
+        """A symbol's forecast at every horizon, from its latest price."""
+        return self.live(self.at_close(symbol))
+
+    def live(self, forecast: Forecast) -> Forecast:
+        """A symbol's forecast from its last bar, brought up to its stored quote if that is later."""
+        try:
+            trade = self._trade_of(forecast.symbol)
+            return from_price(forecast, trade) if trade else forecast
+        except StocktuiError as error:
+            return replace(forecast, why_not_live=f"{error}, so this is from the last close")
+
+    def at_close(self, symbol: str) -> Forecast:
+        """The stored forecast from the last close, made again only when the bars, dates or model change."""
         forecast, keep = self._latest(symbol)
         keep()
         return forecast
@@ -105,9 +131,7 @@ class Forecasts:
     ) -> Forecast:
         """The forecast from the last bar. It goes on the live record, at every horizon."""
         whole = self.as_of(history, None, model)
-        steps = tuple(step for step in whole.steps if step.horizon in horizons)
-        plain = len(steps) == len(horizons) and not whole.notes  # Notes may be of horizons that are left out.
-        forecast = replace(whole, steps=steps) if plain else self.as_of(history, None, model, horizons)
+        forecast = self._narrowed(whole, history, model, horizons)
         try:
             self._issue(whole, history, from_file)
         except StoreError as error:
@@ -122,9 +146,9 @@ class Forecasts:
         horizons: Sequence[int] = EVERY_HORIZON,
     ) -> Forecast:
         """The forecast from the close of `day`, or the last one before it."""
-        origin = _origins(history, None, day)[-1:]
-        (forecast,) = self._quantiles(history, origin, model, horizons).forecasts()
-        return self._completed(forecast, history[: origin[0] + 1])
+        history = history[: _origins(history, None, day)[-1] + 1]
+        (whole,) = self._quantiles(history, np.array([len(history) - 1]), model, EVERY_HORIZON).forecasts()
+        return self._narrowed(self._completed(whole, history), history, model, horizons)
 
     def since(
         self,
@@ -170,11 +194,7 @@ class Forecasts:
         """How the next-day range of the model behind a forecast has held in a year. None with too few."""
         with suppress(StocktuiError):
             history = self.history(forecast.symbol)
-            quantiles, happened, origins = _next_days(self._models.model(forecast.model), history, _YEAR)
-            if len(happened) >= _FEWEST_HELD:
-                gaps = len(origins) < len(history) - 1 - origins[0]
-                since = history.bars.when(origins[0] + 1) if gaps else None
-                return HitRate(scores.coverage(quantiles, happened, 80), len(happened), since)
+            return self._once(_hit_rate, forecast.model, history)
         return None
 
     def live_record(
@@ -184,10 +204,19 @@ class Forecasts:
 
     def drivers(self, history: History, forecast: Forecast, horizon: int = 1) -> Drivers | None:
         """Why a range is as wide as it is. None unless it is from `quantile-lstm` or a refit of it."""
-        model = self._models.model(forecast.model_at(horizon))
-        if not isinstance(model, RangeModel):
+        name = forecast.model_at(horizon)
+        if not isinstance(self._models.model(name), RangeModel):
             return None
-        return explain(model, history, first_after(history.bars, forecast.as_of) - 1, horizon)
+        return self._once(explain, name, history, first_after(history.bars, forecast.as_of) - 1, horizon)
+
+    def _once(self, run: Callable[..., T], name: str, history: History, *more: int) -> T:
+        """Runs a model only if it or the history has changed, since a screen asks again at each quote."""
+        key = (run, name, self._models.version(name), history.bars.symbol, _digest(history), more)
+        kept = self._kept = self._kept if len(self._kept) < _MOST_KEPT else {}
+        if key not in kept:
+            kept[key] = run(self._models.model(name), history, *more)
+        found: T = kept[key]
+        return found
 
     def _quantiles(
         self, history: History, origins: Ints, model: str | None, horizons: Sequence[int]
@@ -197,8 +226,21 @@ class Forecasts:
         names = [model or self._models.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
         return QuantileBatch.of(list(dict.fromkeys(names)), self._models.model, history, origins, horizons)
 
+    def _narrowed(
+        self, whole: Forecast, history: History, model: str | None, horizons: Sequence[int]
+    ) -> Forecast:
+        """A forecast from the last bar, at only some of its horizons."""
+        steps = tuple(step for step in whole.steps if step.horizon in horizons)
+        if steps == whole.steps or (len(steps) == len(horizons) and not whole.notes):
+            return replace(whole, steps=steps)
+        # The notes may be of horizons that are left out.
+        (own,) = self._quantiles(history, np.array([len(history) - 1]), model, horizons).forecasts()
+        return replace(
+            own, edge=whole.edge and own.model == whole.model, report=whole.report, periods=whole.periods
+        )
+
     def _completed(self, forecast: Forecast, history: History) -> Forecast:
-        """The forecast with its edge and its report, which are too slow to find for each bar of `since`."""
+        """The forecast with its edge, report and periods, which are too slow for each bar of `since`."""
         today = history.bars.time[-1].item().date()
         reports = [
             report
@@ -206,7 +248,8 @@ class Forecasts:
             if report.day > today or (report.day == today and report.when != "before_open")
         ]
         report = reports[0] if reports and forecast.steps[-1].earnings else None
-        return replace(forecast, edge=_has_edge(self._models.model(forecast.model), history), report=report)
+        edge = _has_edge(self._models.model(forecast.model), history)
+        return with_periods(replace(forecast, edge=edge, report=report), history)
 
     def _latest(self, symbol: str) -> tuple[Forecast, Callable[[], None]]:
         """The forecast, with the write that keeps it, so that many can share a transaction."""
@@ -226,7 +269,13 @@ class Forecasts:
             raise
         last = both[0].steps[0] if both[0].as_of < forecast.as_of else None
         summary = ForecastSummary(
-            symbol, forecast.as_of, forecast.close, forecast.steps[0], last, forecast.edge
+            symbol,
+            forecast.as_of,
+            forecast.close,
+            forecast.steps[0],
+            last,
+            forecast.edge,
+            forecast.periods[:2],
         )
 
         def keep() -> None:
@@ -265,6 +314,15 @@ def _has_edge(model: Model, history: History) -> bool:
         quantiles, happened, _ = _next_days(model, history, _RECORD)
         return record.has_edge(quantiles[:, MEDIAN], happened, 1)
     return False
+
+
+def _hit_rate(model: Model, history: History) -> HitRate | None:
+    quantiles, happened, origins = _next_days(model, history, _YEAR)
+    if len(happened) < _FEWEST_HELD:
+        return None
+    gaps = len(origins) < len(history) - 1 - origins[0]
+    since = history.bars.when(origins[0] + 1) if gaps else None
+    return HitRate(scores.coverage(quantiles, happened, 80), len(happened), since)
 
 
 def _next_days(model: Model, history: History, most: int) -> tuple[Floats, Floats, Ints]:

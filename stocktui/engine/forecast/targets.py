@@ -1,13 +1,16 @@
 """When the bars that a forecast is for will come, and which bars had closed by a given day."""
 
-from datetime import date
+from datetime import date, datetime
+from typing import Any
 
 import numpy as np
 
 from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import sessions_after
+from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import Ints, Times, day_span
+from stocktui.errors import StocktuiError
 
 
 def target_times(history: History, origins: Ints, horizons: Ints) -> Times:
@@ -27,6 +30,35 @@ def target_times(history: History, origins: Ints, horizons: Ints) -> Times:
     elif bars.intraday and not bars.segment.any():
         found = _within_sessions(history, start, horizons, np.timedelta64(length, "s"), found)
     return found.astype("M8[s]")
+
+
+def close_times(history: History, origins: Ints) -> Times:
+    """When each of those bars closed. A week or a month does so in the last session before the next."""
+    bars, calendar = history.bars, history.calendar
+    if bars.intraday:
+        return calendar.bar_ends(bars.time[origins], bars.interval)
+    if bars.interval == "1d":
+        return calendar.ends(bars[origins])
+    following = target_times(history, origins, np.array([1]))[:, 0]
+    last = calendar.days.searchsorted(following.astype("M8[D]")) - 1
+    return np.where((last >= 0) & (last < len(calendar.days) - 1), calendar.closes[last], following)
+
+
+def finished_by(history: History, moment: datetime) -> History:
+    """The history less the bars that had not closed by that moment."""
+    closed = close_times(history, np.arange(len(history))).astype(np.int64) <= moment.timestamp()
+    if not closed.any():
+        raise StocktuiError(
+            f"{history.bars.symbol}: none of its bars had closed by {moment:%Y-%m-%d %H:%M} UTC"
+        )
+    return history[: np.flatnonzero(closed)[-1] + 1]
+
+
+def reports_between(history: History, starts: Ints, ends: Ints) -> list[Any]:
+    """Whether a price reacts to a report after each day of `starts` and by that of `ends`, if known."""
+    reactions = EarningsReactions.of(history.earnings)
+    found = np.where(reactions.known(starts, ends), reactions.inside(starts, ends), np.array(None))
+    return list(found.tolist())
 
 
 def bars_between(history: History, first: date | None, last: date | None) -> slice:

@@ -28,6 +28,7 @@ class Calendar:
     days: Times
     opens: Times  # In UTC, like the closes.
     closes: Times
+    lunches: Times | None = None  # The start and the end of each day's break, or twice its close.
 
     @property
     def starts_on_sunday(self) -> bool:
@@ -46,6 +47,19 @@ class Calendar:
     def close_of(self, day: date | np.datetime64) -> datetime:
         """When `day`'s session ends; for a day without one, when the day does."""
         return datetime.fromtimestamp(int(self._closes_on(_day(day)).astype(np.int64)), UTC)
+
+    def hours_on(self, days: Times) -> tuple[Times, Times, Times, Times]:
+        """Each day's open and close, and the start and the end of its lunch break, which may be empty."""
+        index = np.minimum(self.days.searchsorted(days), len(self.days) - 1)
+        listed, closes = self.days[index] == days, self._closes_on(days)
+        lunch = (closes, closes) if self.lunches is None else np.where(listed, self.lunches[index].T, closes)
+        return np.where(listed, self.opens[index], days), closes, lunch[0], lunch[1]
+
+    def bar_ends(self, starts: Times, interval: str) -> Times:
+        """When intraday bars end. The last of a session is cut short by its close."""
+        ends = starts + np.timedelta64(intervals.seconds(interval), "s")
+        closes = self.closes[np.minimum(self.closes.searchsorted(starts, "right"), len(self.closes) - 1)]
+        return np.where((starts < closes) & (closes < ends), closes, ends)
 
     def last_open(self, now: datetime) -> datetime:
         return _latest(self.opens, now)
@@ -131,14 +145,15 @@ class Calendars:
             if name not in self._known:
                 listed = self._sessions(name)
                 self._known[name] = Calendar(
-                    name, *(listed[part].copy() for part in ("day", "open", "close"))
+                    name, *(listed[part].copy() for part in sessions.SESSION.names or ())
                 )
             return self._known[name]
 
     def _sessions(self, name: str) -> NDArray[np.void]:
         # Built anew each month, to take in holidays that a later exchange-calendars knows of.
+        # The size of a row is in the name, since an earlier release may have left narrower ones.
         stem = name.replace("/", "-")
-        path = self._cache / f"{stem}.{date.today():%Y-%m}.bin"
+        path = self._cache / f"{stem}.{date.today():%Y-%m}.{sessions.SESSION.itemsize}.bin"
         if path.exists():
             return np.fromfile(path, sessions.SESSION)
         listed = sessions.build(name)

@@ -1,7 +1,7 @@
 """When a company reports."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from typing import Literal
 
 When = Literal["before_open", "after_close", "unknown"]
@@ -12,6 +12,7 @@ class Report:
     day: date  # At the exchange.
     when: When = "unknown"
     estimated: bool = False  # The company has not confirmed the day.
+    time: datetime | None = field(default=None, compare=False)  # As its source stamps it, if `when` is known.
 
 
 Earnings = tuple[Report, ...] | None

@@ -79,4 +79,4 @@ def _report(quote: Quote, moment: datetime, estimated: bool, calendar: Calendar)
             when = "before_open"
         elif moment + summer - (local.utcoffset() or timedelta()) >= closes:
             when = "after_close"
-    return Report(local.date(), when, estimated)
+    return Report(local.date(), when, estimated, None if when == "unknown" else moment)

@@ -29,6 +29,14 @@ def zone(name: str) -> ZoneInfo:
         raise ValueError(f"no time zone is called {name}") from None
 
 
+class Trade(NamedTuple):
+    """A price that a forecast can start from."""
+
+    price: float
+    time: datetime
+    closed_by: datetime | None = None  # If it was the last of its session: when the market was seen closed.
+
+
 class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     """A symbol's latest trade, with what its source says of the listing."""
 
@@ -47,6 +55,7 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     state: MarketState = "closed"
     delay: int = 0  # Minutes by which the exchange holds back its prices.
     extended: float | None = None  # The pre- or post-market price, if later than `price`.
+    extended_time: datetime | None = None
     low: float | None = None  # Of the day so far, like the next two.
     high: float | None = None
     volume: float | None = None
@@ -76,6 +85,19 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     def extended_pct(self) -> float | None:
         """The pre- or post-market price's change from `price`, in per cent."""
         return 100 * (self.extended - self.price) / abs(self.price) if self.extended else None
+
+    @property
+    def regular_trade(self) -> Trade:
+        return Trade(self.price, self.time, None if self.state == "open" else self.fetched)
+
+    @property
+    def extended_trade(self) -> Trade | None:
+        later = self.extended_time is not None and self.extended_time > self.time
+        return (
+            Trade(self.extended, self.extended_time)
+            if self.extended and self.extended_time and later
+            else None
+        )
 
     def percent_from(self, base: float | None) -> float | None:
         return 100 * (self.price - base) / abs(base) if base else None

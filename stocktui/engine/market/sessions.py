@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from stocktui.engine.market.bars import ONE_DAY
 from stocktui.engine.market.quote import zone
 
-SESSION = np.dtype([("day", "<M8[D]"), ("open", "<M8[s]"), ("close", "<M8[s]")])
+SESSION = np.dtype([("day", "<M8[D]"), ("open", "<M8[s]"), ("close", "<M8[s]"), ("lunch", "<M8[s]", 2)])
 _FIRST_DAY = date(1990, 1, 1)
 _ROUND_THE_CLOCK = {"24/7": "1111111", "24/5": "1111100"}
 
@@ -27,7 +27,13 @@ def weekly_name(weekmask: str, hours: tuple[datetime, datetime] | None) -> str:
 
 
 def build(name: str) -> NDArray[np.void]:
-    """The sessions from 1990 to the end of next year."""
+    """The sessions from 1990 to the end of next year. With no lunch break, both its ends are the close."""
+    sessions = _named(name)
+    sessions["lunch"] = np.where(np.isnat(sessions["lunch"]), sessions["close"][:, None], sessions["lunch"])
+    return sessions
+
+
+def _named(name: str) -> NDArray[np.void]:
     if name in _ROUND_THE_CLOCK:
         return _whole_days(_ROUND_THE_CLOCK[name])
     if " " not in name:
@@ -52,11 +58,14 @@ def _of_exchange(code: str) -> NDArray[np.void]:
     listed["day"] = schedule.index.to_numpy()
     listed["open"] = schedule["open"].dt.tz_localize(None).to_numpy()
     listed["close"] = schedule["close"].dt.tz_localize(None).to_numpy()
+    for place, edge in enumerate(("break_start", "break_end")):
+        listed["lunch"][:, place] = schedule[edge].dt.tz_localize(None).to_numpy()
     # Some exchanges announce holidays only a year ahead. Beyond those, their usual days and hours go on.
     usual = _whole_days(weekmask_of(listed["day"][-60:]))
     for edge in ("open", "close"):
         offsets = (listed[edge] - listed["day"])[-60:].astype(np.int64)
         usual[edge] = usual["day"] + np.timedelta64(int(np.median(offsets)), "s")
+    usual["lunch"] = usual["day"][:, None] + (listed["lunch"][-10] - listed["day"][-10])
     days = usual["day"]
     return np.concatenate([usual[days < np.datetime64(start)], listed, usual[days > np.datetime64(end)]])
 
@@ -76,4 +85,5 @@ def _whole_days(weekmask: str) -> NDArray[np.void]:
     days = days[np.is_busday(days, weekmask=weekmask)]
     sessions = np.zeros(len(days), SESSION)
     sessions["day"], sessions["open"], sessions["close"] = days, days, days + ONE_DAY
+    sessions["lunch"] = np.datetime64("NaT", "s")
     return sessions

@@ -1,7 +1,7 @@
 """A row of Yahoo's quote route, as a Quote."""
 
 import math
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from stocktui.engine.market.quote import MarketState, Quote, zone
@@ -9,6 +9,7 @@ from stocktui.engine.runtime.text import plain
 
 YAHOO = "Yahoo"
 _LATEST = 4e9  # Seconds since 1970. A later time is in some other unit.
+_POST_MARKET = timedelta(hours=4)
 _STATES: dict[Any, MarketState] = {"PRE": "pre", "REGULAR": "open", "POST": "post"}
 _EXCHANGES = {
     "NasdaqGS": "NASDAQ",
@@ -37,7 +38,9 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
     if price is None or time is None:
         return None
     state = _STATES.get(text("marketState"), "closed")
-    extended = number("preMarketPrice" if state == "pre" else "postMarketPrice") if state != "open" else None
+    hours = "preMarket" if state == "pre" else "postMarket"
+    extended = number(f"{hours}Price") if state != "open" else None
+    extended_time = moment(f"{hours}Time") or (now if state == "pre" else min(now, time + _POST_MARKET))
     # `earningsTimestamp` can be the last report; the next one is then at `earningsTimestampStart`.
     coming, known = moment("earningsTimestampStart"), moment("earningsTimestamp")
     estimated = bool(row.get("isEarningsDateEstimate"))
@@ -65,6 +68,7 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
         state=state,
         delay=int(number("exchangeDataDelayedBy") or 0),
         extended=extended,
+        extended_time=extended_time if extended else None,
         low=number("regularMarketDayLow"),
         high=number("regularMarketDayHigh"),
         volume=number("regularMarketVolume"),

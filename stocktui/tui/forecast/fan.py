@@ -1,0 +1,52 @@
+"""The fan and its table, with the reasons for its width."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rich.console import Group
+
+from stocktui.api import forecasts
+from stocktui.api.rows import Rows
+from stocktui.api.session import Session
+from stocktui.display import forecast as ranges
+from stocktui.display import outlook
+from stocktui.display import record as records
+from stocktui.display.look import Look
+from stocktui.display.tables import Cell, Lines, Prose
+from stocktui.engine.forecast.record import Record
+from stocktui.tui.forecast.view import ForecastView, Subject
+from stocktui.tui.widgets.sheet import rendered
+
+
+class FanView(ForecastView):
+    tab, export_name = "fan", "forecast"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.levels: dict[str, float | None] = {}  # The price that each symbol's chances are of.
+
+    def present(self, subject: Subject) -> None:
+        self.show(partial(_draw, self.state.session, subject, self.levels.get(subject.forecast.symbol)))
+
+    def exported(self, subject: Subject) -> Callable[[], Rows[Any]]:
+        return partial(forecasts.forecast_rows, [subject.forecast], self.levels.get(subject.forecast.symbol))
+
+
+def _draw(
+    session: Session, subject: Subject, level: float | None, width: int, height: int, look: Look
+) -> Lines:
+    forecast, record = subject.forecast, subject.track and subject.track.record
+    horizons = (1, 2, 3, 5, 10, 15, 20) if height > 30 else (1, 5, 10, 20)
+    report = forecasts.latest_report(session, forecast, subject.at_close, horizons, subject.horizon, level)
+    words: list[Cell] = [
+        *ranges.remarks(report, 7 if height > 30 else 2),
+        outlook.held_in_words(forecasts.recent_hit_rate(session, forecast)),
+        *((note, "warn") for note in (*forecast.notes, forecast.why_not_live) if note),
+    ]
+    if isinstance(record, Record) and (record.drift or record.old):
+        words.append((f"{records.remarks(record, ())[-1][0][0]}. Press t to retrain.", "warn"))
+    below = rendered(Group(ranges.table(report, look), Prose([line for line in words if line], look)), width)
+    levels = [] if level is None else [(level, "warn")]
+    chart = ranges.chart(report.bars, forecast, look, past=max(width // 2, 40), levels=levels)
+    return chart.lines(width, max(height - len(below), 7)) + below
