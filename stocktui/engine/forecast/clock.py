@@ -8,7 +8,7 @@ _OPENING, _OPENING_HALF = 820.0, 25.0
 _CLOSING, _CLOSING_HALF = 25.0, 3.0
 
 
-class Period(NamedTuple):
+class TradingPeriod(NamedTuple):
     """The time from one close to the next, with the variance of the log return that each part of it holds.
 
     Times are in seconds since 1970. For intraday bars, a bar is the session.
@@ -31,7 +31,7 @@ class Period(NamedTuple):
     def variance(self) -> float:
         return self.night + self.session + self.report
 
-    def after(self, time: float) -> "Period":
+    def after(self, time: float) -> "TradingPeriod":
         """What is left of it for a price of that time, which is before its close."""
         if time >= self.opens:
             night, session = 0.0, self.session * self._session_left(time)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from stocktui.engine.forecast.clock import Period
+from stocktui.engine.forecast.clock import TradingPeriod
 from stocktui.engine.forecast.result import Forecast, ForecastSummary, Step, chance_above
 from stocktui.engine.market.quote import Trade
 from stocktui.errors import StocktuiError
@@ -46,7 +46,7 @@ def next_step(summary: ForecastSummary, trade: Trade | None) -> Step | None:
     return _step(summary.next, summary.periods, left, summary.close, trade.price) if left else None
 
 
-def _time_of(trade: Trade, periods: Sequence[Period]) -> float | None:
+def _time_of(trade: Trade, periods: Sequence[TradingPeriod]) -> float | None:
     """When the price held. The last trade of a session holds until its close. None if it is nothing new."""
     time = trade.time.timestamp()
     if not periods or time < periods[0].start:
@@ -58,7 +58,7 @@ def _time_of(trade: Trade, periods: Sequence[Period]) -> float | None:
     return max(time, begun[-1].closes) if begun[-1].closes <= trade.closed_by.timestamp() else time
 
 
-def _periods_left(periods: Sequence[Period], move: float, time: float) -> tuple[Period, ...]:
+def _periods_left(periods: Sequence[TradingPeriod], move: float, time: float) -> tuple[TradingPeriod, ...]:
     """The periods after `time`, counted anew, and rescaled for how large the `move` until then has been."""
     ahead = [period for period in periods if period.closes > time]
     if not ahead:
@@ -68,7 +68,9 @@ def _periods_left(periods: Sequence[Period], move: float, time: float) -> tuple[
     return tuple(period._replace(bar=period.bar - passed) for period in ahead)
 
 
-def _step(step: Step, whole: Sequence[Period], left: Sequence[Period], close: float, price: float) -> Step:
+def _step(
+    step: Step, whole: Sequence[TradingPeriod], left: Sequence[TradingPeriod], close: float, price: float
+) -> Step:
     """The step's own shape, at the width of the variance that is left."""
     inside = [period for period in left if period.bar <= step.horizon]
     before = sum(period.variance for period in whole if period.bar <= step.horizon)

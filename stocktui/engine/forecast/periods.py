@@ -8,7 +8,7 @@ import numpy as np
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.features.reactions import EarningsReactions
-from stocktui.engine.forecast.clock import Period, session_weight
+from stocktui.engine.forecast.clock import TradingPeriod, session_weight
 from stocktui.engine.forecast.result import Forecast, Step
 from stocktui.engine.forecast.targets import reports_between, target_times
 from stocktui.engine.market import intervals, symbols
@@ -32,7 +32,7 @@ def with_periods(forecast: Forecast, history: History) -> Forecast:
     return replace(forecast, periods=build(forecast, history))
 
 
-def _of_days(forecast: Forecast, history: History) -> tuple[Period, ...]:
+def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
     calendar, last = history.calendar, np.array([len(history) - 1])
     firsts = target_times(history, last, np.append(_HORIZONS, _HORIZONS[-1] + 1))[0].astype("M8[D]")
     days = firsts[:-1]
@@ -62,7 +62,7 @@ def _of_days(forecast: Forecast, history: History) -> tuple[Period, ...]:
     ]
     return tuple(
         map(
-            Period,
+            TradingPeriod,
             bar.tolist(),
             as_dates(firsts[bar - 1], intraday=False),
             starts.tolist(),
@@ -79,7 +79,7 @@ def _of_days(forecast: Forecast, history: History) -> tuple[Period, ...]:
     )
 
 
-def _of_intraday_bars(forecast: Forecast, history: History) -> tuple[Period, ...]:
+def _of_intraday_bars(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
     bars, calendar = history.bars, history.calendar
     targets = target_times(history, np.array([len(bars) - 1]), _HORIZONS)[0]
     opens = targets.astype(np.int64)
@@ -92,7 +92,7 @@ def _of_intraday_bars(forecast: Forecast, history: History) -> tuple[Period, ...
     days = np.append(bars.days[-1], targets.astype("M8[D]")).astype(np.int64)
     return tuple(
         map(
-            Period,
+            TradingPeriod,
             _HORIZONS.tolist(),
             as_dates(targets, intraday=True),
             starts.tolist(),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from stocktui.engine.forecast.clock import Period
+from stocktui.engine.forecast.clock import TradingPeriod
 from stocktui.engine.market.earnings import Report
 
 DEFAULT = "quantile-lstm"
@@ -72,7 +72,9 @@ class Forecast:
     edge: bool = False  # The model's record on direction beats the base rate by more than noise.
     notes: tuple[str, ...] = ()
     report: Report | None = None  # The first inside any of the horizons.
-    periods: tuple[Period, ...] = ()  # Those after `price_time`, to a few bars past the longest horizon.
+    periods: tuple[
+        TradingPeriod, ...
+    ] = ()  # Those after `price_time`, to a few bars past the longest horizon.
     live: bool = False
     why_not_live: str = ""  # If there is a later price, and it could not be used.
 
@@ -95,7 +97,9 @@ class ForecastSummary:
     next: Step
     last: Step | None  # The range for `as_of` itself, as forecast from the bar before.
     edge: bool
-    periods: tuple[Period, ...] = ()  # The first two: the last bar is in only some minutes after its close.
+    periods: tuple[
+        TradingPeriod, ...
+    ] = ()  # The first two: the last bar is in only some minutes after its close.
 
     @property
     def lean(self) -> str:

@@ -15,7 +15,7 @@ from stocktui.display import record as records
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Prose
 from stocktui.engine.forecast.record import Record
-from stocktui.tui.forecast.view import ForecastView, Subject
+from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.widgets.sheet import rendered
 
 
@@ -26,15 +26,15 @@ class FanView(ForecastView):
         super().__init__()
         self.levels: dict[str, float | None] = {}  # The price that each symbol's chances are of.
 
-    def present(self, subject: Subject) -> None:
+    def present(self, subject: ForecastSubject) -> None:
         self.show(partial(_draw, self.state.session, subject, self.levels.get(subject.forecast.symbol)))
 
-    def exported(self, subject: Subject) -> Callable[[], Rows[Any]]:
+    def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
         return partial(forecasts.forecast_rows, [subject.forecast], self.levels.get(subject.forecast.symbol))
 
 
 def _draw(
-    session: Session, subject: Subject, level: float | None, width: int, height: int, look: Look
+    session: Session, subject: ForecastSubject, level: float | None, width: int, height: int, look: Look
 ) -> Lines:
     forecast, record = subject.forecast, subject.track and subject.track.record
     horizons = (1, 2, 3, 5, 10, 15, 20) if height > 30 else (1, 5, 10, 20)

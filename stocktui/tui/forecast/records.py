@@ -13,7 +13,7 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose
 from stocktui.engine.forecast.record import Record
 from stocktui.engine.forecast.score_rows import LiveScore
-from stocktui.tui.forecast.view import ForecastView, Subject
+from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.widgets.sheet import rendered
 
 _SCORING = "Scoring its past forecasts beside the baselines…"
@@ -22,21 +22,21 @@ _SCORING = "Scoring its past forecasts beside the baselines…"
 class TrackRecordView(ForecastView):
     tab, export_name = "track", "track-record"
 
-    def present(self, subject: Subject) -> None:
+    def present(self, subject: ForecastSubject) -> None:
         record = subject.track.record if subject.track else _SCORING
         self.show(record if isinstance(record, str) else partial(_draw_record, record, subject.horizon))
 
-    def exported(self, subject: Subject) -> Callable[[], Rows[Any]]:
+    def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
         return partial(record_rows, self.state.session, subject.at_close, subject.horizon)
 
 
 class LiveRecordView(ForecastView):
     tab, export_name = "live", "live-record"
 
-    def present(self, subject: Subject) -> None:
+    def present(self, subject: ForecastSubject) -> None:
         self.show(partial(_draw_live, subject.track.live) if subject.track else _SCORING)
 
-    def exported(self, subject: Subject) -> Callable[[], Rows[Any]]:
+    def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
         return partial(live_rows, self.state.session, subject.forecast.symbol)
 
 

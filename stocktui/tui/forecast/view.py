@@ -10,7 +10,7 @@ from stocktui.engine.market.quote import Quote
 from stocktui.tui.widgets.sheet import Sheet
 
 
-class Subject(NamedTuple):
+class ForecastSubject(NamedTuple):
     """The selected symbol, as the screen last read it."""
 
     forecast: Forecast  # From the latest price.
@@ -30,11 +30,11 @@ class ForecastView(Sheet):
     def __init__(self) -> None:
         super().__init__(self.tab)
 
-    def present(self, subject: Subject) -> None:
+    def present(self, subject: ForecastSubject) -> None:
         """Called as it comes into view, and then for each other symbol and each new quote."""
         raise NotImplementedError
 
-    def exported(self, subject: Subject) -> Callable[[], Rows[Any]]:
+    def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
         """A call that reads the rows in view. It runs on a worker."""
         raise NotImplementedError
 

@@ -13,7 +13,7 @@ from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
 from stocktui.tui import keys
 from stocktui.tui.forecast.fan import FanView
 from stocktui.tui.forecast.records import LiveRecordView, TrackRecordView
-from stocktui.tui.forecast.view import ForecastView, Subject
+from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
@@ -36,7 +36,7 @@ class ForecastScreen(Page):
         self.fan = FanView()
         self.views = {view.tab: view for view in (self.fan, *(make() for make in _VIEWS))}
         self.view: ForecastView = self.fan
-        self.subject: Subject | None = None
+        self.subject: ForecastSubject | None = None
         self._horizon = 1
         self._head = Text(self._heading)
         self._scoring, self._choosing = SerialWorker(self, "record"), SerialWorker(self, "model")
@@ -135,7 +135,7 @@ class ForecastScreen(Page):
         if wanted != self._scored:
             self._scored, track = wanted, None
             self._scoring.run(partial(track_record, self.session, at_close, self._horizon), self._take_record)
-        self.subject = Subject(forecast, at_close, row.quote if row else None, self._horizon, track)
+        self.subject = ForecastSubject(forecast, at_close, row.quote if row else None, self._horizon, track)
         self._draw()
 
     def _take_record(self, track: TrackRecord) -> None:
