@@ -13,6 +13,7 @@ from msgspec import Meta
 from stocktui.errors import StocktuiError, UsageError, in_words
 
 ChartRange = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
+ScorerName = Literal["finance", "vader"]
 Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
 ThemeName = Literal["dark", "light", "colour-blind"]
 Glyphs = Literal["braille", "block", "ascii"]
@@ -52,7 +53,7 @@ class ForecastSettings(Section, frozen=True):
 
 
 class NewsSettings(Section, frozen=True):
-    scorer: Literal["finance", "vader"]
+    scorer: ScorerName
     poll: Seconds
     yahoo: bool
     yahoo_rss: bool

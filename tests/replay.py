@@ -5,21 +5,25 @@ To try the app against price files: `python -m tests.replay FILE...`, and set th
 
 import contextlib
 import json
+import re
 import sys
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.sax.saxutils import escape
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 ZONE = "America/New_York"
+PACIFIC = ZoneInfo("America/Los_Angeles")
 MINUTES = {"1m": 1, "2m": 2, "5m": 5, "15m": 15, "1h": 60}
 
 
@@ -51,6 +55,7 @@ class Listing:
     dividends: dict = field(default_factory=dict)
     reports: list = field(default_factory=list)  # Past earnings, as naive New York times.
     news: list = field(default_factory=list)  # (published, title)
+    past_news: list = field(default_factory=list)  # The same, as Google News has them.
     zone: str = ZONE
     opens: str = "9h30min"  # Local time. A session lasts six and a half hours.
     dividend_currency: str | None = None
@@ -138,6 +143,8 @@ class Replay(ThreadingHTTPServer):
             )
         if path.endswith("/calendar/earnings"):
             return 200, self.earnings(query["symbol"])
+        if path.startswith("/news.google.com") and "after:" in query["q"]:
+            return 200, self.google_window(query["q"])
         if "/rss" in path:
             return 200, rss([])
         if "stocktwits" in path:
@@ -246,6 +253,19 @@ class Replay(ThreadingHTTPServer):
         return {
             "data": {"lightyearList": {"main": {"edges": [{"node": {"asset": asset}} for asset in assets]}}}
         }
+
+    def google_window(self, words):
+        """At most 100 stories of the days asked for. Old ones are stamped midnight in California."""
+        first, end = (date.fromisoformat(day) for day in re.findall(r"(?:after|before):(\S+)", words))
+        stories = []
+        for symbol, listing in self.listings.items():
+            if symbol in words or re.match(r"\w*", listing.name)[0].lower() in words.lower():
+                for published, title in listing.past_news:
+                    midnight = published.astimezone(PACIFIC).replace(hour=0, minute=0, second=0)
+                    old = datetime.now(UTC) - published > timedelta(days=8)
+                    if first <= midnight.date() < end:
+                        stories.append((midnight.astimezone(UTC) if old else published, f"{title} - Reuters"))
+        return rss(sorted(stories, key=lambda story: zlib.crc32(story[1].encode()))[:100], "Reuters")
 
     def earnings(self, symbol):
         reports = self.listings[symbol].reports if symbol in self.listings else []

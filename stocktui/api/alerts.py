@@ -65,6 +65,7 @@ class AlertsApi(Api):
         for symbol in {alert.symbol for alert in engine.alerts.all() if alert.kind == "news"}:
             if not engine.poller.poll(symbol, social=False, note=messages.note):
                 messages.fail(symbol, "its news was not checked: no feed answered")
+            engine.archive.score_mood(symbol)
         with engine.alerts.check(messages.note) as fired:
             for alert in engine.alerts.unchecked():
                 messages.fail(alert.symbol, f"not checked, for want of fresh data: {alert.condition}")

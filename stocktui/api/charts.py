@@ -55,7 +55,7 @@ def sentiment_chart(session: Session, snapshot: SymbolSnapshot, count: int) -> S
     bars = charts.up_to_now(bars[-count:], snapshot)
     ends = engine.prices.calendars.of(bars).ends(bars)
     scores, counts = daily_sentiment(
-        *engine.archive.scores(snapshot.symbol, int(ends[0].astype(np.int64))), ends
+        *engine.archive.scores_so_far(snapshot.symbol, int(ends[0].astype(np.int64))), ends
     )
     live = bars.unfinished and charts.live_price(snapshot) is not None
     return SentimentSeries(bars, np.where(counts > 0, scores, np.nan), counts, live)

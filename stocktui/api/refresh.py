@@ -22,6 +22,7 @@ class Refreshed(NamedTuple):
     fired: Sequence[FiredAlert]
     unreachable: str  # Why there are no prices at all, if the very first request for them failed.
     rest: float
+    progress: str = ""
 
 
 class RefreshScheduler:
@@ -56,19 +57,21 @@ class RefreshScheduler:
 
     def step(self, name: str, focus: Focus) -> Refreshed:
         notes: list[str] = []
-        changed, rest, unreachable = self._jobs[name].step(focus, notes.append)
+        changed, rest, unreachable, progress = self._jobs[name].step(focus, notes.append)
         fired: list[FiredAlert] = []
         if changed:
             with self._engine.alerts.check(notes.append) as found:
                 fired = found
         notes += self._session.untold_notes()
-        return Refreshed(changed, notes, fired, "" if self.answered else unreachable, rest)
+        return Refreshed(changed, notes, fired, "" if self.answered else unreachable, rest, progress)
 
     def finish(self, name: str, result: Refreshed | None) -> None:
         """`result` is None if the step failed."""
         self._running.discard(name)
         rest = time.monotonic() + (result.rest if result else _AFTER_FAILURE)
         self._next[name] = min(self._next[name], rest) if result else rest  # It may have been woken.
+        if name == "news" and result and result.changed:
+            self.wake("scoring")
         if name == _FIRST:
             if result and (result.changed or not self.answered):
                 self.wake("bars")

@@ -12,6 +12,7 @@ from stocktui.engine.analysis import metrics
 from stocktui.engine.analysis.metrics import COLUMNS, METRICS
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.catch_up import catch_up
+from stocktui.engine.news.progress import as_notes
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import UsageError
 
@@ -68,6 +69,10 @@ class WatchApi(Api):
             layout = sorted_by(msgspec.structs.replace(layout, sort=None), _column(sort))
         catch_up(engine, wanted, messages.note)
         found = snapshots(self._session, wanted)
+        if unscored := [each.symbol for each in found if each.mood and each.mood.score is None]:
+            for symbol in unscored:
+                engine.archive.score_mood(symbol, as_notes(messages.note))
+            found = snapshots(self._session, wanted)
         for symbol in (each.symbol for each in found if not each.quote):
             messages.fail(symbol, engine.quotes.why_missing(symbol))
         found = metrics.arranged(found, filter, layout.sort, layout.descending != reverse)

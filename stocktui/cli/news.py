@@ -1,13 +1,27 @@
+from collections.abc import Callable
 from itertools import groupby
+from typing import Any
 
+from cyclopts import Parameter
 from rich.console import Group, RenderableType
 
 from stocktui.api import news as api
 from stocktui.api.rows import Rows
 from stocktui.api.watch import snapshots
-from stocktui.cli.common import Run, command
+from stocktui.cli.common import Run, command, say
+from stocktui.cli.progress import news_progress
 from stocktui.display import headlines
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
+
+
+def _with_progress(_run: Run, call: Callable[..., Rows[Any]], *args: Any, **kwargs: Any) -> Rows[Any]:
+    try:
+        with news_progress() as progress:
+            return call(*args, progress=progress, **kwargs)
+    except KeyboardInterrupt:
+        if kwargs.get("backfill"):
+            say("stopped: what was fetched is kept, and the same command resumes")
+        raise
 
 
 def _table(run: Run, rows: Rows[api.NewsRow]) -> Group:
@@ -33,4 +47,6 @@ def _section(run: Run, symbol: str, rows: list[api.NewsRow]) -> RenderableType:
     return Group(Prose([head], run.look), table, "")
 
 
-news = command(api.NewsApi.news, _table)
+news = command(
+    api.NewsApi.news, _table, around=_with_progress, flags={"backfill": Parameter(metavar="PERIOD")}
+)

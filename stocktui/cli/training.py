@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from stocktui.api.models import recipe_form
 from stocktui.api.rows import Rows
 from stocktui.cli.common import Run, say
+from stocktui.cli.progress import bar
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Progress
 
@@ -32,22 +33,10 @@ def with_progress(run: Run, call: Callable[..., Rows[Any]], *args: Any, **kwargs
     """On a terminal, a bar below any messages. Elsewhere, a line for each fit of several as it ends."""
     if not sys.stderr.isatty():
         return call(*args, progress=lambda progress: _log(run, progress), **kwargs)
-    from rich import progress as bars
-    from rich.console import Console
-    from rich.table import Column
-
     from stocktui.display.training import progress_line
 
-    words = bars.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
-    with bars.Progress(
-        bars.BarColumn(16), words, console=Console(stderr=True), transient=True, expand=True
-    ) as bar:
-        task = bar.add_task("", total=1)
-
-        def show(progress: Progress) -> None:
-            bar.update(task, completed=progress.share, description=run.look.spell(progress_line(progress)))
-
-        return call(*args, progress=show, **kwargs)
+    with bar() as show:
+        return call(*args, progress=lambda now: show(now.share, run.look.spell(progress_line(now))), **kwargs)
 
 
 def _log(run: Run, progress: Progress) -> None:

@@ -9,29 +9,34 @@ from stocktui.display.tables import Span
 from stocktui.engine.news.headline import Mood, Social
 from stocktui.engine.runtime.text import printable
 
+_UNSCORED = ("…", "muted")
 _MARKS = {"positive": ("▲", "up"), "negative": ("▼", "down"), "neutral": ("·", "muted")}
 LEAN = 0.15  # The mean score past which a day's news is marked as good or bad.
 
 
-def mark(label: str) -> Span:
-    return _MARKS[label]
+def mark(label: str | None) -> Span:
+    return _MARKS[label] if label else _UNSCORED
 
 
-def score(value: float, label: str) -> Span:
+def score(value: float | None, label: str | None) -> Span:
     glyph, tone = mark(label)
-    return f"{glyph} {value:+z.2f}", tone
+    return "unscored" if value is None else f"{glyph} {value:+z.2f}", tone
 
 
 def mood(of: Mood | None) -> Span:
-    """The lean and the number of headlines. No news is a dash, which is not the same as neutral."""
+    """The lean and the number of headlines. Neither no news, a dash, nor unscored news is neutral."""
     if of is None:
         return numbers.MISSING, "muted"
+    if of.score is None:
+        return f"{_UNSCORED[0]} {of.count:2}", "muted"
     glyph, tone = mark("positive" if of.score > LEAN else "negative" if of.score < -LEAN else "neutral")
     return f"{glyph} {of.count:2}", tone
 
 
 def mood_in_words(of: Mood | None) -> Span:
-    return (f"24 h: {of.score:+z.2f} ({of.count})", mood(of)[1]) if of else ("24 h: no news", "muted")
+    if of is None or of.score is None:
+        return f"24 h: {'not scored yet' if of else 'no news'}", "muted"
+    return f"24 h: {of.score:+z.2f} ({of.count})", mood(of)[1]
 
 
 def social(of: Social, now: datetime) -> list[Span]:

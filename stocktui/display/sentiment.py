@@ -20,6 +20,8 @@ def against_price(series: SentimentSeries, width: int, height: int, look: Look) 
         "now" if series.live else f"{'last seen' if bars.unfinished else 'at the close of'} {bars.when(-1)}"
     )
     gutter = len(numbers.price(last)) + 3
+    waiting = int((np.isnan(scores) & (counts > 0)).sum())
+    unscored = f", {numbers.count(waiting, 'day')} not scored yet" if waiting else ""
     frame = Chart([], look=look, x_range=(-0.5, len(bars) - 0.5), gutter=gutter, x_axis=False)
 
     def strip(name: str, layers: list[Layer], low: float, high: float) -> Chart:
@@ -35,7 +37,7 @@ def against_price(series: SentimentSeries, width: int, height: int, look: Look) 
     price = replace(
         frame,
         layers=marked,
-        title=f"{bars.symbol} {numbers.price(last)} {when}",
+        title=f"{bars.symbol} {numbers.price(last)} {when}{unscored}",
         tags=[(last, numbers.price(last), "price")],
     )
     mood = strip("sentiment", [Columns(np.fmax(scores, 0), "up"), Columns(np.fmin(scores, 0), "down")], -1, 1)

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from stocktui.engine.market.earnings_dates import EarningsDates
     from stocktui.engine.market.prices import Prices
     from stocktui.engine.news.archive import Archive
+    from stocktui.engine.news.backfill import Backfill
     from stocktui.engine.news.polling import Poller
     from stocktui.engine.portfolio.holdings import Holdings
     from stocktui.engine.training.service import Training
@@ -124,6 +125,13 @@ class Engine:
         from stocktui.engine.news.polling import Poller
 
         return Poller(self.context, self.archive, Feeds(self.context, self.upstream, self.yahoo))
+
+    @_Lazy
+    def backfill(self) -> "Backfill":
+        from stocktui.engine.news.backfill import Backfill
+        from stocktui.engine.news.feeds import Feeds
+
+        return Backfill(self.context, self.archive, Feeds(self.context, self.upstream, self.yahoo))
 
     @_Lazy
     def histories(self) -> "Histories":

@@ -4,7 +4,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import ClassVar, NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
@@ -15,6 +16,9 @@ from stocktui.engine.runtime.context import Context, Note
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.failures import Outage
 from stocktui.errors import SourceError, StocktuiError
+
+if TYPE_CHECKING:
+    from stocktui.engine.news.backlog import Backlog
 
 _SLICE = 0.5  # Seconds of work on bars between two repaints.
 _FORECASTS = 100  # And at most this many forecasts.
@@ -48,6 +52,7 @@ class JobResult(NamedTuple):
     changed: bool
     rest: float  # Seconds until there can be more to do.
     unreachable: str = ""  # Why the source of prices failed, if the store has nothing to show either.
+    progress: str = ""  # Of a long run.
 
 
 class RefreshJob:
@@ -237,11 +242,10 @@ class IntradayBarsJob(RefreshJob, name="intraday"):
 
 
 class NewsJob(RefreshJob, name="news"):
-    """Scores the stored headlines, and polls the feeds for one symbol."""
+    """Polls the feeds for one symbol."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._scored_with: dict[str, object] = {}  # The settings under which each symbol was last scored.
         self._forced: str | None = None
         self._polls = 0
 
@@ -249,25 +253,42 @@ class NewsJob(RefreshJob, name="news"):
         self._forced = focus.selected
 
     def step(self, focus: Focus, note: Note) -> JobResult:
-        engine, settings = self._engine, self._context.settings.news
+        engine = self._engine
         wanted = [symbol for symbol in self._followed(focus) if not engine.quotes.unknown(symbol)]
         selected = focus.selected if focus.selected in wanted else None
         if self._forced:
             engine.poller.forget(self._forced)
             self._forced = None
-        changed = False
-        for symbol in wanted:
-            if self._scored_with.get(symbol) != settings and not self._context.closing.is_set():
-                self._scored_with[symbol] = settings
-                changed |= engine.archive.score_pending(symbol, newest=60) > 0
         trading = any(quote.state != "closed" for quote in engine.quotes.stored(wanted).values())
         may_poll = self._budget.has_room if self._polls < _FOREMOST else self._budget.has_spare
         turn = engine.poller.next(selected, wanted if may_poll else (), trading)
         if turn is None:
-            return JobResult(changed, 5)
+            return JobResult(False, 5)
         self._polls += 1
         engine.poller.poll(turn, social=turn == selected)
         return JobResult(True, 0)
+
+
+class ScoringJob(RefreshJob, name="scoring"):
+    """Scores the stored headlines that are pending."""
+
+    @cached_property
+    def _backlog(self) -> "Backlog":
+        from stocktui.engine.news.backlog import Backlog
+
+        return Backlog(self._context, self._engine.archive)
+
+    def force(self, focus: Focus) -> None:
+        pass
+
+    def step(self, focus: Focus, note: Note) -> JobResult:
+        wanted, backlog, changed = self._followed(focus), self._backlog, False
+        quotes = self._engine.quotes.stored(wanted)
+        backlog.follow({symbol: quotes[symbol].name if symbol in quotes else None for symbol in wanted})
+        deadline = time.monotonic() + _SLICE
+        while time.monotonic() < deadline and backlog.score_some(wanted, focus.selected):
+            changed = True
+        return JobResult(changed, 0 if changed else 5, progress=str(backlog.progress or ""))
 
 
 def _wait_after(error: StocktuiError) -> timedelta:

@@ -73,7 +73,7 @@ def _fill(context: Context) -> None:
                 FeedItem(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
             ]
             archive.add(symbol, items)
-            archive.score_pending(symbol)
+            archive.score_since(symbol, 0)
     if not context.db.count("watchlists"):
         lists = Watchlists(context)
         lists.change(lists.current().name, lambda _: Watchlist("Sample", tuple(companies)))

@@ -103,6 +103,7 @@ NEWS = (
         ("w", "whole_list", "whole list", "This symbol, or the whole list"),
         ("f", "filter", "filter", "All, good, bad, off-topic too, or social"),
         ("slash", "search", "search", "Search the archive"),
+        ("b", "backfill", "backfill", "Fetch past headlines, or stop that"),
         ("x", "export", "", "Export the headlines as CSV"),
         ("escape", "reset", "", "Clear the filter and the search"),
     )

@@ -1,5 +1,6 @@
 """What every screen shares: the session, the look, the list in view and the selected symbol."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol, cast
@@ -45,6 +46,8 @@ class AppState:
         self.look = Look()
         self.changed = changed
         self.activity = ""  # For the status line, such as a training's progress.
+        self.tasks: dict[str, str] = {}  # The progress of work on headlines, by its name.
+        self.backfill: threading.Event | None = None  # Stops the one that is running.
         self.symbol: str | None = None
         self.rows: list[SymbolSnapshot] = []  # Sorted and, on the Watch screen, filtered.
         self.visible: Callable[[], Sequence[str]] = tuple  # The symbols on the Watch screen just now.
@@ -70,6 +73,15 @@ class AppState:
 
     def tell(self, message: str) -> None:
         self._app.notify(message, markup=False)
+
+    def show_task(self, name: str, progress: str) -> None:
+        """Puts the progress of some work on headlines in the status line, and shows what it has stored."""
+        if progress:
+            self.tasks[name] = progress
+        else:
+            self.tasks.pop(name, None)
+        self.refresher.wake("scoring")
+        self.reload("news")
 
     def select(self, symbol: str) -> None:
         if all(row.symbol != symbol for row in self.rows):  # The filter hides it.
@@ -139,6 +151,7 @@ class AppState:
         def done(last_edit: object) -> None:
             if last_edit != self._last_edit:
                 self._last_edit = last_edit
+                self.refresher.wake("scoring")
                 self.reload("all")
 
         self._watching.run(self.session.last_edit, done, lambda _: None)  # A refresh job tells of a failure.
@@ -178,6 +191,7 @@ class AppState:
         if session is self.session:
             return
         self.refresher.running = False
+        self.tasks.pop("scoring", None)
         if self.session is not self.own:
             self.session.close()
         session.settings = self.own.settings
@@ -207,6 +221,10 @@ class AppState:
             from stocktui.tui.announce import announce
 
             announce(self._app, self.session.settings.alerts, result.fired)
+        if job == "scoring":
+            job = "news"
+            if result.progress != self.tasks.get("scoring", ""):
+                self.show_task("scoring", result.progress)
         if result.changed:
             self.problem = ""
             self.reload("all" if result.fired else job)

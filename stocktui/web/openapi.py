@@ -33,12 +33,12 @@ class Problem(msgspec.Struct, frozen=True):
 
 
 def offered(use_case: Callable[..., Any]) -> dict[str, Parameter]:
-    """A use case's parameters by their names in a URL, less all that are about files."""
+    """A use case's parameters by their names in a URL, less all that are about files, and a backfill."""
     found = {}
     for each in signatures.parameters(use_case):
         if each.name == "sources":  # A remote session takes only symbols for these.
             found["symbols"] = each
-        elif not each.names_file and each.name != "day_first":
+        elif not each.names_file and each.name not in ("day_first", "backfill"):
             found[each.name] = each
     return found
 

@@ -15,7 +15,8 @@ START = int(datetime(2020, 1, 1, tzinfo=UTC).timestamp())
 
 
 @pytest.fixture
-def session():
+def session(home):
+    (home / "config.toml").write_text('[news]\nscorer = "vader"\n')
     with closing(Session("offline")) as opened:
         yield opened
 
@@ -31,12 +32,13 @@ def titles(rows):
 
 @pytest.mark.parametrize("apart", [60, 0], ids=["in turn", "at one time"])
 def test_a_filter_finds_every_match_however_far_back(session, apart):
-    bad = [f"Acme plunges after fraud probe {number}" for number in range(642)]
-    keep(session, [*bad, *(f"Acme meets on day {number}" for number in range(3163))], apart=apart)
+    bad = [f"Acme plunges after fraud probe no{number}" for number in range(642)]
+    keep(session, [*bad, *(f"Acme meets on day{number}" for number in range(3163))], apart=apart)
+    assert len(news.archived(session, ["ACME"], "bad", "")) == 642
     page = news.NewsVisit(session).page(["ACME"], "bad", "", 1000)
     assert (len(page.rows), titles(page.rows), page.more) == (642, set(bad), False)
     assert news.NewsVisit(session).page(["ACME"], "all", "", 1000).more
-    assert [len(news.archived(session, ["ACME"], each, "")) for each in ("bad", "all")] == [642, 3805]
+    assert len(news.archived(session, ["ACME"], "all", "")) == 3805
 
 
 def test_a_search_of_the_whole_list_reaches_each_symbols_oldest_story(session):
@@ -48,11 +50,11 @@ def test_a_search_of_the_whole_list_reaches_each_symbols_oldest_story(session):
     ]
 
 
-def test_a_search_scores_only_what_it_shows(session):
+def test_a_search_waits_for_no_score(session):
     keep(session, ["A needle", *(f"Hay {number}" for number in range(20_000))])
     visit, db = news.NewsVisit(session), session.engine.context.db
     assert [len(visit.page(["ACME"], "all", text, 1000).rows) for text in ("needle", "hay")] == [1, 1000]
-    assert db.read("SELECT count(*) FROM headlines WHERE judge IS NOT NULL")[0][0] < 2000
+    assert db.read("SELECT count(*) FROM headlines WHERE judge IS NOT NULL")[0][0] == 0
 
 
 @pytest.mark.parametrize(

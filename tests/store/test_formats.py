@@ -42,7 +42,7 @@ def test_a_store_of_format_1(first):
         114.69,
         3,
     )
-    assert [each.title for each in first.archive.latest(["ACME"], 10)] == ["Acme profit soars"]
+    assert [each.title for each in first.archive.latest("ACME", 10)] == ["Acme profit soars"]
     assert [(each.kind, each.level, each.armed) for each in first.alerts.all()] == [("above", 1, False)]
     assert [each.message for each in first.alerts.history()] == ["ACME is at 114.69, above 1"]
     (position,) = first.holdings.positions()

@@ -44,7 +44,7 @@ class SentimentSeries:
     """Daily bars, with the headlines that belong to each."""
 
     bars: Bars
-    scores: Floats  # Their mean, or NaN without any.
+    scores: Floats  # Their mean, or NaN without any or while one is unscored.
     counts: Floats
     live: bool  # The last close is the price now.
 

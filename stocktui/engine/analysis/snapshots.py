@@ -168,7 +168,7 @@ class Snapshots:
         series, suspected = outlines(db, symbols), split_events.suspected(db, symbols)
         known = self._quotes.stored(symbols, series)
         summaries = forecast_store.summaries(db, symbols)
-        moods = news_store.moods(db, symbols, int(now.timestamp()) - 86_400)
+        moods = news_store.moods(db, symbols, now)
         return [
             SymbolSnapshot(
                 symbol,

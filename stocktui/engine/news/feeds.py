@@ -1,7 +1,7 @@
 """Where headlines come from. Each feed has a Service of its own, so it is paced and fails alone."""
 
 from collections.abc import Callable, Sized
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -13,6 +13,9 @@ from stocktui.engine.news.relevance import Subject
 from stocktui.engine.runtime.context import Context, Note
 from stocktui.engine.runtime.upstream import Upstream
 from stocktui.errors import SourceError
+
+GOOGLE_PACE = 6  # Times `network.pace`.
+_WIRES = "(site:reuters.com OR site:bloomberg.com)"
 
 
 class Feeds:
@@ -63,6 +66,13 @@ class Feeds:
         address = f"https://api.stocktwits.com/api/2/streams/symbol/{quote(symbol, safe='')}.json"
         return service.get(address, parsing.stocktwits)
 
+    def past(self, subject: Subject, first: date, last: date) -> list[FeedItem]:
+        """Google's headlines of some days. The wires seldom write of a small company, so then anyone's."""
+        is_small = not subject.well_known and symbols.asset_class(subject.symbol) == "security"
+        # Google does not say whether `after` and `before` take in their own days.
+        days = f"after:{first - timedelta(days=1)} before:{last + timedelta(days=1)}"
+        return self._search_google(f"{subject.query} {'stock' if is_small else _WIRES} {days}")
+
     def _from_yahoo(self, symbol: str, note: Note) -> list[FeedItem]:
         settings = self._context.settings.news
         try:
@@ -85,10 +95,12 @@ class Feeds:
         return self._rss.get(f"https://feeds.finance.yahoo.com/rss/2.0/headline?{query}", read) or []
 
     def _google(self, subject: Subject) -> list[FeedItem]:
-        words = f"{subject.query} (site:reuters.com OR site:bloomberg.com) when:7d"
+        return self._search_google(f"{subject.query} {_WIRES} when:7d")
+
+    def _search_google(self, words: str) -> list[FeedItem]:
         query = urlencode({"q": words, "hl": "en-US", "gl": "US", "ceid": "US:en"})
         read = partial(parsing.google, now=self._context.now())
-        service = self._upstream.service("Google News", "news", pace=6)
+        service = self._upstream.service("Google News", "news", pace=GOOGLE_PACE)
         return service.get(f"https://news.google.com/rss/search?{query}", read) or []
 
     def _configured(self, address: str, subject: Subject) -> list[FeedItem]:

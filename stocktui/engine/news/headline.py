@@ -25,7 +25,7 @@ class FeedItem(NamedTuple):
 
 
 class Headline(msgspec.Struct, frozen=True):
-    """A story in the archive, with its score for one symbol."""
+    """A story in the archive, with its score for one symbol, or None while it is unscored."""
 
     id: int
     symbol: str
@@ -36,15 +36,15 @@ class Headline(msgspec.Struct, frozen=True):
     publisher: str | None
     url: str | None
     relevant: bool
-    label: SentimentLabel
-    score: float
+    label: SentimentLabel | None
+    score: float | None
 
 
 class Mood(msgspec.Struct, frozen=True):
     """The relevant headlines of the last 24 hours. A symbol without any has no Mood."""
 
-    score: float
-    count: int
+    score: float | None  # None while any of them is unscored.
+    count: int  # Until then, it has those that may yet prove off-topic.
 
 
 class Post(msgspec.Struct, frozen=True):

@@ -52,7 +52,7 @@ class Poller:
         self._asked[symbol] = None
 
     def poll(self, symbol: str, social: bool = True, note: Note = no_note) -> bool:
-        """Stores what is new from every feed, and says whether any answered. A failure is only a note."""
+        """Stores what is new, unscored, and says whether any feed answered. A failure is only a note."""
         if not self._context.live:
             return False
         self._asked[symbol] = self._context.now()
@@ -64,7 +64,6 @@ class Poller:
             for fetch in [pool.submit(fetch) for fetch in fetches]:
                 try:
                     self._context.db.retrying(partial(self._archive.add, symbol, fetch.result()))
-                    self._archive.score_pending(symbol)
                     answered = True
                 except SourceError as error:
                     note(str(error))
@@ -83,7 +82,10 @@ class Poller:
             return
         if posts is None:
             return
-        guesses = self._archive.scorer.score([post.text for post in posts], self._archive.subject(symbol))
+        archive = self._archive
+        guesses = archive.scoring.score(
+            [post.text for post in posts], archive.subject(symbol), archive.scorer
+        )
         labelled = tuple(
             post if post.tagged else replace(post, label=guess.label, score=guess.score)
             for post, guess in zip(posts, guesses, strict=True)

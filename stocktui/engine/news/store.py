@@ -5,20 +5,23 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from stocktui.engine.news.headline import FeedItem, Headline, Mood, Social
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.text import folded
 
 _COLUMNS = "id, symbol, published, timed, first_seen, title, publisher, url, relevant, label, score"
+MOOD_SECONDS = 86_400
 _LARGEST_PAGE = 20_000  # Rows.
 
 
 class Candidate(NamedTuple):
-    """A headline that a search has found. Unless it is `scored`, its label, score and relevance are void."""
+    """A headline that a search has found. Unless it is `judged`, its label, score and relevance are void."""
 
     headline: Headline
-    scored: bool
+    judged: bool
     imported: bool
 
 
@@ -44,36 +47,29 @@ def add(db: Database, symbol: str, items: Iterable[FeedItem], seen: datetime, im
         )
 
 
-def unscored(db: Database, symbol: str, version: int, since: int, newest: int) -> list[tuple[int, str, bool]]:
-    """The id, title and `imported` of those of the `newest` since a time that `version` has not scored."""
-    return db.read(
-        "SELECT id, title, imported FROM (SELECT * FROM headlines WHERE symbol = ? AND published >= ?"
-        " ORDER BY published DESC LIMIT ?) WHERE judge IS NOT ?",
-        (symbol, since, newest, version),
-    )
-
-
-def keep_scores(db: Database, version: int, verdicts: Iterable[tuple[bool, str, float, int]]) -> None:
-    """Each verdict is: relevant, label, score, id."""
-    with db.write() as connection:
-        connection.executemany(
-            "UPDATE headlines SET judge = ?, relevant = ?, label = ?, score = ? WHERE id = ?",
-            ((version, *verdict) for verdict in verdicts),
-        )
-
-
-def latest(db: Database, symbols: Sequence[str], limit: int, relevant_only: bool) -> list[Headline]:
-    """The newest of the headlines that have been scored."""
+def latest(db: Database, symbol: str, limit: int) -> list[Headline]:
+    """The newest of a symbol's headlines that are known to be relevant, scored or not."""
     rows = db.read(
-        f"""SELECT {_COLUMNS} FROM headlines WHERE id IN (
-            SELECT newest.id FROM json_each(?1) AS wanted, headlines AS newest WHERE newest.id IN (
-                SELECT id FROM headlines WHERE symbol = wanted.value AND relevant >= ?2
-                ORDER BY published DESC LIMIT ?3
-            )
-        ) ORDER BY published DESC, id LIMIT ?3""",
-        (json.dumps(symbols), relevant_only, limit),
+        f"SELECT {_COLUMNS} FROM headlines WHERE symbol = ? AND coalesce(relevant, imported)"
+        " ORDER BY published DESC, id LIMIT ?",
+        (symbol, limit),
     )
-    return [_headline(*row) for row in rows]
+    return [replace(_headline(*row), relevant=True) for row in rows]
+
+
+def time_of_newest(db: Database, symbol: str, count: int) -> int:
+    """When the oldest of a symbol's newest so many headlines was published. 0 if it has fewer."""
+    query = "SELECT published FROM headlines WHERE symbol = ? ORDER BY published DESC LIMIT 1 OFFSET ?"
+    rows = db.read(query, (symbol, count - 1))
+    return rows[0][0] if rows else 0
+
+
+def symbols_after(db: Database, id: int) -> set[str]:
+    """The symbols of the headlines that were stored after this one."""
+    return {
+        symbol
+        for (symbol,) in db.read("SELECT DISTINCT symbol FROM headlines NOT INDEXED WHERE id > ?", (id,))
+    }
 
 
 def candidates(
@@ -87,21 +83,21 @@ def candidates(
 ) -> Iterator[Candidate]:
     """A symbol's headlines that have all the folded `words`, newest first, read a growing `page` at a time.
 
-    Those that `version` has scored are left out unless they pass the other two conditions.
+    `relevant_only` leaves out those that `version` has judged off-topic, and `label` all that lack it.
     """
     text = "title || ' ' || coalesce(publisher, '')"
     # SQLite folds only ASCII, so it just narrows the search, by the longest word.
     query = f"""SELECT judge IS :version, imported, {_COLUMNS} FROM headlines
         WHERE symbol = :symbol AND published <= :published AND (published < :published OR id > :id)
-        AND (judge IS NOT :version OR (relevant >= :relevant AND label = coalesce(:label, label)))
+        AND iif(judge IS :version, relevant >= :relevant AND label IS coalesce(:label, label), :label IS NULL)
         AND (instr(lower({text}), :word) OR length({text}) < length(CAST({text} AS BLOB)))
         ORDER BY published DESC, id LIMIT :page"""
     asked = {"symbol": symbol, "version": version, "relevant": relevant_only, "label": label}
     asked |= {"word": max(words, key=len, default=""), "published": 2**62, "id": 0}
     while rows := db.read(query, asked | {"page": page}):
-        for scored, imported, *row in rows:
+        for judged, imported, *row in rows:
             if has_words(f"{row[5]} {row[6] or ''}", words):
-                yield Candidate(_headline(*row), bool(scored), bool(imported))
+                yield Candidate(_headline(*row), bool(judged), bool(imported))
         asked |= {"id": rows[-1][2], "published": rows[-1][4]}
         page = min(4 * page, _LARGEST_PAGE)
 
@@ -112,21 +108,14 @@ def has_words(text: str, words: Collection[str]) -> bool:
     return all(word in plain for word in words)
 
 
-def moods(db: Database, symbols: Sequence[str], since: int) -> dict[str, Mood]:
+def moods(db: Database, symbols: Sequence[str], now: datetime) -> dict[str, Mood]:
     rows = db.read(
-        "SELECT symbol, avg(score), count(*) FROM json_each(?) AS wanted CROSS JOIN headlines"
-        " ON symbol = wanted.value WHERE published >= ? AND relevant GROUP BY symbol",
-        (json.dumps(symbols), since),
+        "SELECT symbol, iif(count(score) = count(*), avg(score), NULL), count(*)"
+        " FROM json_each(?) AS wanted CROSS JOIN headlines ON symbol = wanted.value"
+        " WHERE published >= ? AND relevant IS NOT 0 GROUP BY symbol",
+        (json.dumps(symbols), int(now.timestamp()) - MOOD_SECONDS),
     )
     return {symbol: Mood(score, count) for symbol, score, count in rows}
-
-
-def scores(db: Database, symbol: str, since: int) -> list[tuple[int, int, float]]:
-    """Each relevant headline's time, whether that time is exact, and its score."""
-    return db.read(
-        "SELECT published, timed, score FROM headlines WHERE symbol = ? AND published >= ? AND relevant",
-        (symbol, since),
-    )
 
 
 def social(db: Database, symbol: str) -> Social | None:

@@ -10,6 +10,7 @@ RESPONSE_BYTES = 20 * MB
 FEED_BYTES = 5 * MB
 TEXT_LENGTH = 1_000  # Characters of a headline or a name; the rest is cut.
 AMOUNT = 10**15  # A quantity, a cost or an alert's level.
+BACKFILL_YEARS = 20
 HORIZON = 20  # Bars.
 REMOTE_SYMBOLS = 1_000  # In one request over HTTP.
 REMOTE_ROWS = 200_000  # In one answer over HTTP.

@@ -26,7 +26,6 @@ Stop = Callable[[], bool]
 """Asked many times a second; true ends the work with `Cancelled`."""
 
 _POLL = 0.05  # Seconds between looks at `Stop`.
-_NICENESS = 10
 # The arrays are small, so one thread to a process and one process to a core is quickest.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # glibc would return each step's tensors to the kernel and fault them in again, for up to a fifth of a fit.
@@ -41,9 +40,14 @@ class ProcessPool:
     """Processes that stay warm between jobs: one for each thread that calls at the same time.
 
     Each imports the module `preload` as it starts. All end when `closing` is set or this process dies.
+    `task` is what messages call their work.
     """
 
-    def __init__(self, closing: threading.Event, preload: str = "") -> None:
+    def __init__(
+        self, closing: threading.Event, preload: str = "", task: str = "fit", niceness: int = 10
+    ) -> None:
+        self._niceness = niceness
+        self._task = task
         self._closing = closing
         self._preload = preload
         self._lock = threading.Lock()
@@ -80,7 +84,7 @@ class ProcessPool:
             self._idle.append(child)
         if kind == "crash":
             logging.getLogger(__name__).error("%s failed:\n%s", target, value[1])
-            raise StocktuiError(value[0])
+            raise StocktuiError(f"the {self._task} failed with {value[0]}")
         if kind == "error":
             raise value
         return value
@@ -107,7 +111,7 @@ class ProcessPool:
     def _start(self) -> "_Child":
         if self._watcher.ident is None:
             self._watcher.start()
-        self._all.append(_Child(self._preload))
+        self._all.append(_Child(self._preload, self._task, self._niceness))
         return self._all[-1]
 
     def _end(self, child: "_Child") -> None:
@@ -124,10 +128,11 @@ class ProcessPool:
 
 
 class _Child:
-    def __init__(self, preload: str) -> None:
+    def __init__(self, preload: str, task: str, niceness: int) -> None:
+        self._task = task
         try:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, preload],
+                [sys.executable, "-P", "-m", __name__, preload, str(niceness)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -135,7 +140,7 @@ class _Child:
                 process_group=0,  # Ctrl+C is for the parent to act on.
             )
         except OSError as error:
-            raise StocktuiError(f"cannot start a process for the fit: {in_words(error)}") from error
+            raise StocktuiError(f"cannot start a process for the {task}: {in_words(error)}") from error
         assert self.process.stdin and self.process.stdout
         self._jobs = self.process.stdin
         self._answers: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -155,7 +160,7 @@ class _Child:
                 answer: tuple[str, Any] = pickle.loads(message)
                 return answer
             if not cancelled():
-                raise StocktuiError(f"the process that ran the fit {_fate(self.process.wait())}")
+                raise StocktuiError(f"the process that ran the {self._task} {_fate(self.process.wait())}")
         raise Cancelled
 
     def end(self) -> None:
@@ -189,11 +194,11 @@ def _read(stream: IO[bytes], deliver: Callable[[bytes], None]) -> None:
             deliver(pickle.load(stream))
 
 
-def _serve(preload: str) -> None:
+def _serve(preload: str, niceness: int) -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Libraries print, some from C++.
     if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+        os.nice(niceness)
     jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
@@ -216,8 +221,8 @@ def _answer(job: bytes, report: Callable[[Any], None]) -> tuple[str, Any]:
         return "error", error
     except Exception as error:
         cause = str(error).strip().partition("\n")[0]
-        return "crash", (f"the fit failed with {type(error).__name__}: {cause}", traceback.format_exc())
+        return "crash", (f"{type(error).__name__}: {cause}", traceback.format_exc())
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve(sys.argv[1], int(sys.argv[2]))

@@ -1,5 +1,6 @@
 """The News screen: the archive for a symbol or the list, and its sentiment against the price."""
 
+import threading
 from functools import partial
 from typing import get_args
 
@@ -7,14 +8,17 @@ from textual.app import ComposeResult
 
 from stocktui.api import news
 from stocktui.api.charts import sentiment_chart
-from stocktui.api.news import NewsFilter, NewsPage, NewsVisit
+from stocktui.api.news import NewsFilter, NewsPage, NewsRow, NewsVisit
+from stocktui.api.rows import Rows
 from stocktui.api.session import Session
 from stocktui.display import headlines as cells
 from stocktui.display import numbers, sentiment
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Span, apart, choices, wrap
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.engine.news.progress import NewsProgress
 from stocktui.tui import keys
+from stocktui.tui.backfill import toggle_backfill
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.headlines import HeadlineRows
@@ -46,7 +50,9 @@ class NewsScreen(Page):
             Text(self._sources),
         )
         self._explaining = SerialWorker(self, "words")
-        self.rows.moved = self._explain
+        self._scoring = SerialWorker(self, "scores")
+        self._explained_story: object = None
+        self.rows.moved = self._look_closer
 
     @property
     def _symbols(self) -> list[str]:
@@ -73,13 +79,18 @@ class NewsScreen(Page):
         self._head.redraw()
         self._foot.redraw()
         if change == "symbol":
-            self.state.refresher.wake("news", after=0.3)
+            self.state.refresher.wake("news", "scoring", after=0.3)
 
-    def _explain(self) -> None:
-        self._drivers = []
+    def _look_closer(self) -> None:
+        """Asks for the scores that the rows in view lack, and for the words that drove the selected one's."""
+        if unscored := [row for row in self.rows.in_view if row.relevant and row.score is None]:
+            self._scoring.run(partial(self._visit.score, unscored), lambda _: self.state.reload("news"))
+        headline = self.rows.current
+        if headline != self._explained_story:
+            self._explained_story, self._drivers = headline, []
+            if headline:
+                self._explaining.run(partial(news.driving_words, self.session, headline), self._explained)
         self._detail.redraw()
-        if headline := self.rows.current:
-            self._explaining.run(partial(news.driving_words, self.session, headline), self._explained)
 
     def action_whole_list(self) -> None:
         self._whole_list = not self._whole_list
@@ -102,9 +113,23 @@ class NewsScreen(Page):
         self._filter, self._search = "all", ""
         self.reload("all")
 
+    def action_backfill(self) -> None:
+        toggle_backfill(self, self._symbols)
+
     def action_export(self) -> None:
-        read = partial(news.archived, self.session, self._symbols, self._filter, self._search)
-        self.export("headlines", read if self.rows.items else None)
+        app, stop = self.app, threading.Event()
+        matches = partial(news.archived, self.session, self._symbols, self._filter, self._search)
+
+        def report(progress: NewsProgress) -> None:
+            app.call_later(self.state.show_task, "export", str(progress))
+
+        def read() -> Rows[NewsRow]:
+            try:
+                return matches(report, stop.is_set)
+            finally:
+                app.call_later(self.state.show_task, "export", "")
+
+        self.export("headlines", read if self.rows.items else None, cancel=stop.set)
 
     def _show(self, page: NewsPage) -> None:
         scope = (self._whole_list or self.state.symbol, self._filter, self._search)
@@ -112,16 +137,19 @@ class NewsScreen(Page):
             self._scope, self.rows.items, self.rows.cursor = scope, (), 0
         narrowed = self._search or self._filter != "all"
         self.rows.empty = (
-            "Nothing matches. Esc shows all."
+            "Nothing matches so far. The rest is being scored."
+            if page.partial
+            else "Nothing matches. Esc shows all."
             if narrowed
-            else "No news. Press w for the whole list, or r to ask again.",
+            else "No news. Press w for the whole list, b for past headlines, or r to ask again.",
             "muted",
         )
         self.rows.unread = page.unread
         self.rows.show(page.rows)
         self._count = f"newest {_MOST:,}" if page.more else f"{len(page.rows):,} found" if narrowed else ""
+        self._count += " so far" if page.partial else ""
         self._head.redraw()
-        self._explain()
+        self._look_closer()
 
     def _explained(self, drivers: list[tuple[str, float]]) -> None:
         self._drivers = drivers

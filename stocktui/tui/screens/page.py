@@ -128,7 +128,7 @@ class Page(BaseScreen):
         """Tells the user what a use case did, with its failures and its notes."""
         self.state.tell("\n".join([*summary[:6], *map(str, rows.failures[:5]), *rows.notes[:5]]))
 
-    def export(self, name: str, rows: Rows[Any] | Callable[[], Rows[Any]] | None) -> None:
+    def export(self, name: str, rows: Rows[Any] | Callable[[], Rows[Any]] | None, **options: Any) -> None:
         """Asks for a path, and saves the rows there. Given a call, it reads them only then."""
 
         def save(path: str) -> str:
@@ -139,7 +139,11 @@ class Page(BaseScreen):
 
         if rows:
             self.ask(
-                "Export as CSV to", save, f"{name}-{self.session.now():%Y-%m-%d}.csv", done=self.state.tell
+                "Export as CSV to",
+                save,
+                f"{name}-{self.session.now():%Y-%m-%d}.csv",
+                done=self.state.tell,
+                **options,
             )
         else:
             self.state.tell(_NOTHING)

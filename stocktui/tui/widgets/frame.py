@@ -49,7 +49,7 @@ class Status(Pane):
     def paint(self, width: int, height: int) -> list[list[Segment]]:
         state = self.state
         session = state.session
-        activity = state.activity
+        activity = state.activity or (state.tasks[min(state.tasks)] if state.tasks else "")
         if session.mode == "demo":
             parts = [(f"SAMPLE, as of {session.now():%Y-%m-%d}", "warn")]
             parts += [(f"{state.unreachable}; r tries again", "down")] if state.unreachable else []
@@ -64,6 +64,10 @@ class Status(Pane):
                 parts = (
                     [part for part in parts[:2] if part not in problems] + problems if width < 100 else parts
                 )
+        while state.tasks and len(parts) > 1 and parts[-1][1] in ("muted", "text"):  # Progress needs room.
+            if sum(len(text) + 3 for text, _ in parts) + len(activity) < width:
+                break
+            parts.pop()
         line: list[Span] = [(" ", "text")]
         for part in parts:
             line += [part, (" · ", "faint")]

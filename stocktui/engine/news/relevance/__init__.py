@@ -20,6 +20,7 @@ class Subject:
 
     symbol: str
     query: str  # What to ask a search engine for.
+    well_known: bool  # It has an entry in names.toml.
     _ticker: Ticker = field(repr=False)
     _names: re.Pattern[str] = field(repr=False)
     _gives_ratings: bool = field(repr=False)
@@ -54,4 +55,4 @@ def subject(symbol: str, name: str | None, aliases: Sequence[str] = ()) -> Subje
         re.sub(r'\|\S*|"', "", name) for name in (*known.ambiguous[:1], *known.names[:2], *aliases[:2])
     )
     query = " OR ".join(f'"{name}"' for name in search_terms or [symbol])
-    return Subject(symbol, f"({query})", Ticker.of(symbol), pattern, known.gives_ratings)
+    return Subject(symbol, f"({query})", known.in_table, Ticker.of(symbol), pattern, known.gives_ratings)

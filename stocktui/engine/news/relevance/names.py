@@ -27,6 +27,7 @@ class Names:
     ambiguous: list[str] = field(default_factory=list)  # Names only where the words around them say so.
     excluded: list[str] = field(default_factory=list)  # Phrases that hold a name but mean something else.
     gives_ratings: bool = False
+    in_table: bool = False
 
     def add(self, name: str, *, ambiguous: bool = False) -> None:
         is_plain_word = is_common_word(name) and not name.islower() and (not name.isupper() or len(name) > 3)
@@ -63,6 +64,7 @@ def of(symbol: str, name: str) -> Names:
     key = symbol.rpartition("-")[0] + "-USD" if kind == "crypto" else symbol
     entry = tables["raters"].get(key) or tables["symbols"].get(key, "")
     found.add_table_entry(entry)
+    found.in_table = bool(entry)
     if kind == "currency":
         _add_pair(found, symbol.removesuffix("=X"))
     elif kind == "security" and name != symbol:

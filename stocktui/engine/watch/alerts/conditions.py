@@ -63,9 +63,9 @@ def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Alert
     strong = [
         each
         for each in headlines
-        if each.id > told and each.published >= since and abs(each.score) >= alert.level
+        if each.id > told and each.published >= since and abs(each.score or 0) >= alert.level
     ]
     if not strong:
         return None
-    strongest = max(strong, key=lambda each: abs(each.score))
+    strongest = max(strong, key=lambda each: abs(each.score or 0))
     return AlertState(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")

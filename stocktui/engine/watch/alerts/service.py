@@ -92,8 +92,9 @@ class Alerts:
         now = self._context.now()
         for alert, snapshot in self._with_snapshots():
             if alert.kind == "news":
-                headlines = news_store.latest(self._db, [alert.symbol], 100, relevant_only=True)
-                state = conditions.on_news(alert, headlines, now)
+                if snapshot.mood and snapshot.mood.score is None:
+                    continue  # An alert goes by ids, so it would pass over a story that was scored late.
+                state = conditions.on_news(alert, news_store.latest(self._db, alert.symbol, 100), now)
             else:
                 state = conditions.on_quote(alert, snapshot, now)
             if state is None or state.crossing == alert.crossing:

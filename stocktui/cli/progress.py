@@ -1,0 +1,37 @@
+"""Showing how far a long command has come."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+from stocktui.cli.common import say
+from stocktui.engine.news.progress import NewsProgress, OnProgress, as_notes
+
+
+@contextmanager
+def bar() -> Iterator[Callable[[float, str], None]]:
+    """A bar on the terminal, below any messages. It gives a function of the share done and a line."""
+    from rich import progress as bars
+    from rich.console import Console
+    from rich.table import Column
+
+    words = bars.TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1))
+    with bars.Progress(
+        bars.BarColumn(16), words, console=Console(stderr=True), transient=True, expand=True
+    ) as shown:
+        task = shown.add_task("", total=1)
+        yield lambda share, line: shown.update(task, completed=share, description=line)
+
+
+@contextmanager
+def news_progress() -> Iterator[OnProgress]:
+    """On a terminal, a bar once there is more than one step to take. Elsewhere, a line now and then."""
+    with ExitStack() as stack:
+        opened = cache(lambda: stack.enter_context(bar()))
+
+        def show(progress: NewsProgress) -> None:
+            if progress.share < 1:
+                opened()(progress.share, str(progress))
+
+        yield show if sys.stderr.isatty() else as_notes(say)
