@@ -18,7 +18,7 @@ from msgspec import structs
 from scipy.optimize import minimize
 
 from stocktui.engine.engine import Engine
-from stocktui.engine.features import returns, windows
+from stocktui.engine.features import returns
 from stocktui.engine.features.exogenous import daily_sentiment
 from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.volatility import Rolling
@@ -34,7 +34,7 @@ from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import scorer
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.runtime.processes import ProcessPool, never
-from stocktui.engine.training import STARTUP, recipes
+from stocktui.engine.training import STARTUP, point_data, recipes
 from stocktui.engine.training.jobs import Job
 from stocktui.engine.training.point_training import PointTraining
 
@@ -106,7 +106,7 @@ def point_fit(children, whole, recipe):
     """Each test day's error; then the MAPE beside no-change's, and the accuracy beside always-up's."""
     history = whole[bars_to(whole, POINTS_FROM) :]
     tests = np.arange(bars_to(history, CUTOFF), len(history) - 1)
-    origins = len(history) - recipe.window - windows.warm_up(recipe.inputs, recipe.target)
+    origins = len(history) - recipe.window - point_data.features(recipe).warm_up
     recipe = structs.replace(recipe, test=(len(tests) - 0.5) / origins)  # The split rounds up.
     training = PointTraining([history], recipe)
     assert np.array_equal(training.split.test, tests) and training.card.cutoff <= CUTOFF

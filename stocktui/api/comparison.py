@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from stocktui.api import arguments, models
+from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Numbers, Words
 from stocktui.api.rows import Rows, row_from
 from stocktui.api.session import Api, Session
-from stocktui.api.training import recipe_changes, training_data
+from stocktui.api.training import chosen_recipe, recipe_changes, training_data
 from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.processes import Stop, never
@@ -42,6 +42,7 @@ class ComparisonApi(Api):
         *sources: SymbolOrFile,
         list: str | None = None,
         recipes: Words = (),
+        as_published: bool = False,
         losses: Words = (),
         windows: Numbers = (),
         inputs: InputSets = (),
@@ -83,7 +84,7 @@ class ComparisonApi(Api):
         session, messages = self._session, self._session.messages()
         if sort not in SORTS:
             raise UsageError(f"`sort` takes one of {', '.join(SORTS)}")
-        fits = grid(session, recipes, losses, windows, inputs, seeds, set, **settings)
+        fits = grid(session, recipes, losses, windows, inputs, seeds, set, as_published, start, **settings)
         data = training_data(session, sources, list, start, end, headlines, earnings, day_first, messages)
         comparison = self._engine.training.compare(
             data, fits, scheduler=scheduler, progress=progress, cancelled=cancelled, note=messages.note
@@ -104,11 +105,13 @@ def grid(
     inputs: InputSets,
     seeds: Numbers,
     set: Words = (),
+    as_published: bool = False,
+    start: Day | None = None,
     **settings: object,
 ) -> Grid:
     """The combinations to fit, each checked."""
     words, changes = arguments.words, recipe_changes(set, settings)
-    chosen = [models.recipe(session, name, changes) for name in words(recipes) or [""]]
+    chosen = [chosen_recipe(session, name, changes, as_published, start) for name in words(recipes) or [""]]
     sets = [words(each) for each in ([inputs] if isinstance(inputs, str) else inputs)]
     fits = Grid(chosen, words(losses), words(windows), sets, words(seeds))
     fits.cells()

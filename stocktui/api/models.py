@@ -137,7 +137,9 @@ class ModelsApi(Api):
         return choose_models(session, dict.fromkeys(users), messages)
 
     @read_only
-    def models_recipes(self, name: str | None = None, /) -> Rows[RecipeRow] | Rows[SettingRow]:
+    def models_recipes(
+        self, name: str | None = None, /, *, as_published: bool = False
+    ) -> Rows[RecipeRow] | Rows[SettingRow]:
         """The recipes, or one recipe's settings.
 
         Parameters
@@ -148,7 +150,7 @@ class ModelsApi(Api):
         messages = self._session.messages()
         if name is not None:
             with arguments.naming("name"):
-                fields = form.fields(recipe(self._session, name))
+                fields = form.fields(recipe(self._session, name, None, as_published))
             settings = [
                 SettingRow(each.name, each.value, each.help, " ".join(each.choices)) for each in fields
             ]
@@ -156,7 +158,7 @@ class ModelsApi(Api):
         keys = RecipeRow.__struct_fields__[1:]
         rows = [
             RecipeRow(each.name, *(form.as_text(getattr(each, key)) for key in keys))
-            for each in known_recipes(self._session).values()
+            for each in known_recipes(self._session, as_published).values()
         ]
         return Rows(RecipeRow, rows, messages)
 
@@ -209,16 +211,27 @@ def model_scores(session: Session, name: str) -> Rows[Score]:
     return Rows(Score, [Score(**row) for row in _card(session, name).scores], session.messages())
 
 
-def known_recipes(session: Session) -> dict[str, Recipe]:
+def known_recipes(session: Session, as_published: bool = False) -> dict[str, Recipe]:
     """The built-in recipes and the user's own, by name."""
-    return recipes.load(session.settings.recipes, session.home.config)
+    return recipes.load(session.settings.recipes, session.home.config, as_published)
 
 
-def recipe(session: Session, name: str | None = None, changes: Mapping[str, object] | None = None) -> Recipe:
+def recipe(
+    session: Session,
+    name: str | None = None,
+    changes: Mapping[str, object] | None = None,
+    as_published: bool = False,
+) -> Recipe:
     """A recipe, by default the one in the settings, with some of its settings changed."""
     return form.edited(
-        recipes.pick(known_recipes(session), name or session.settings.training.recipe), changes or {}
+        recipes.pick(known_recipes(session, as_published), name or session.settings.training.recipe),
+        changes or {},
     )
+
+
+def about_recipe(name: str) -> str:
+    """What a recipe does, in a line."""
+    return recipes.about(name)
 
 
 def recipe_form(chosen: Recipe) -> list[form.FormField]:

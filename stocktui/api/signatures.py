@@ -21,6 +21,7 @@ SHARED_HELP = {
     "last": "Go on as if the latest price were this. It needs a time, and nothing is stored.",
     "at": "The time of that price, as 2024-01-31T11:30-05:00. Bars not finished by then are hidden.",
     "headlines": "A file of headlines, in place of the stored ones.",
+    "as_published": "Take each recipe as its paper has it, mostly of raw price levels, to reproduce that.",
     "set": "Any setting of the recipe, as NAME=VALUE. May be repeated.",
     "day_first": "How a file's dates such as 01/02/2024 read, where it does not show.",
 }

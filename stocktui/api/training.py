@@ -1,7 +1,7 @@
 """Training a model, and scoring it on bars that it never saw."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
@@ -15,7 +15,8 @@ from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import as_dates
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.processes import Stop, never
-from stocktui.engine.training.results import Result, TrainingRun, Watcher, unwatched
+from stocktui.engine.training.recipes import Recipe
+from stocktui.engine.training.results import NewsCoverage, Result, TrainingRun, Watcher, unwatched
 from stocktui.engine.training.sources import Sources
 from stocktui.errors import Cancelled, UsageError
 
@@ -31,6 +32,8 @@ class TrainRow(Score, frozen=True):
     refit: str | None = None
     left_out: str | None = None
     news_share: float | None = None
+    headlines: str | None = None
+    shipped: str | None = None
 
 
 class LossRow(msgspec.Struct, frozen=True):
@@ -68,6 +71,7 @@ class TrainingApi(Api):
         *sources: SymbolOrFile,
         list: str | None = None,
         recipe: str | None = None,
+        as_published: bool = False,
         name: str | None = None,
         use: bool = False,
         output: File | None = None,
@@ -103,7 +107,7 @@ class TrainingApi(Api):
         """
         session, messages = self._session, self._session.messages()
         arguments.check_choice(show, Show, "show")
-        chosen = models.recipe(session, recipe, recipe_changes(set, settings))
+        chosen = chosen_recipe(session, recipe, recipe_changes(set, settings), as_published, start)
         data = training_data(session, sources, list, start, end, headlines, earnings, day_first, messages)
         copy = arguments.optional_file(session, output)
         if copy and len(data.names) > 1 and chosen.kind == "point":
@@ -118,7 +122,7 @@ class TrainingApi(Api):
                 stop.args = (f"Already saved: {', '.join(saved)}",)
                 messages.note(str(stop))
             raise
-        _tell(run, messages)
+        _tell(run, data.names if session.live and not headlines else (), messages)
         if copy and run.results:
             first = run.results[0].model
             saved_models.write(copy, self._engine.saved_models.load(first))
@@ -147,6 +151,27 @@ def training_data(
     return Sources(tuple(names), first, last, stories, reports, day_first)
 
 
+def chosen_recipe(
+    session: Session, name: str | None, changes: Mapping[str, object], as_published: bool, start: Day | None
+) -> Recipe:
+    """The recipe to train. A first day asks for all the bars from it, unless a span is named too."""
+    recipe = models.recipe(session, name, changes, as_published)
+    return (
+        recipe.changed({"span": "all"})
+        if start and recipe.kind == "point" and "span" not in changes
+        else recipe
+    )
+
+
+def prepare_training(
+    session: Session, sources: Sequence[SymbolOrFile], recipe: Recipe, cancelled: Stop, **options: Any
+) -> list[NewsCoverage]:
+    """Loads TensorFlow and the data for a `train` that may follow, and counts each source's days of news."""
+    start, end, headlines = options["start"], options["end"], options["headlines"]
+    data = training_data(session, sources, None, start, end, headlines, None, None, Messages())
+    return session.engine.training.prepare(data, recipe, cancelled)
+
+
 def recipe_changes(pairs: Words, settings: Mapping[str, object]) -> dict[str, object]:
     """The settings that were given by name, and then those given as NAME=VALUE."""
     changes = {"horizons" if name == "horizon" else name: value for name, value in settings.items()}
@@ -172,12 +197,14 @@ def free_tensorflow(session: Session) -> None:
     session.engine.training.rest()
 
 
-def _tell(run: TrainingRun, messages: Messages) -> None:
+def _tell(run: TrainingRun, names: Sequence[SymbolOrFile], messages: Messages) -> None:
     messages.failures += run.failures
     for result in run.results:
         subject = "" if result.card.kind == "range" else f"{result.symbol}: "
         for note in filter(None, (*result.notes, result.refusal)):
             messages.note(subject + note.removeprefix(subject))
+        if result.news and not result.news.enough and result.symbol in names:
+            messages.note(f"`stocktui news {result.symbol} --backfill 2y` fetches headlines to learn from")
         if not result.scores:  # No row will name it.
             messages.note(f"saved as {result.model}")
     if run.tally:
@@ -210,8 +237,13 @@ def _scores(result: Result) -> Iterator[TrainRow]:
             verdict=result.verdict if first else None,
             refit=result.refit.verdict if first and result.refit else None,
             left_out=" ".join(result.left_out) if own else None,
-            news_share=result.news_share if own else None,
+            news_share=result.news.with_news / result.news.bars if own and result.news else None,
+            headlines=result.headlines if first else None,
+            shipped=result.shipped.verdict if first and result.shipped else None,
         )
+    for score in result.shipped.scores if result.shipped else ():
+        if score.epochs is None:  # On the bars after its cut-off, which may be fewer.
+            yield TrainRow(**msgspec.structs.asdict(score))
 
 
 def _losses(result: Result) -> Iterator[LossRow]:

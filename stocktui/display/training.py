@@ -1,7 +1,7 @@
 """The results of training and of comparisons, for the commands and the Train screen alike."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, groupby
 from typing import Any
@@ -19,13 +19,16 @@ from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.leaderboard import LeaderboardRow, Spread
 from stocktui.engine.training.results import Curves, Progress, Result, Track
 
-_STAGES = {"loading": "loading", "starting": "starting TensorFlow", "scoring": "scoring", "done": "ended"}
+_STAGES = {
+    "loading": "loading", "starting": "starting TensorFlow", "ablating": "the same fit without headlines",
+    "scoring": "scoring", "done": "ended",
+}  # fmt: skip
 _MEASURES = {
     "mape": ("MAPE %", ".3f"), "mae": ("MAE", ".4g"), "rmse": ("RMSE", ".4g"),
     "rmse_return": ("RMSE ret", ".3g"), "accuracy": ("Accuracy", ".3f"), "f1": ("F1", ".3f"),
     "pinball": ("Pinball", ".3g"), "coverage80": ("80% held", ".2f"), "fit_seconds": ("Seconds", ".1f"),
 }  # fmt: skip
-_SHORT = {"sentiment": "news", "bollinger": "boll"}
+_SHORT = {"sentiment": "news", "bollinger": "boll", "inflation": "cpi", "unemployment": "jobless"}
 
 
 def progress_line(progress: Progress) -> str:
@@ -43,7 +46,7 @@ def progress_line(progress: Progress) -> str:
 def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
     parts: list[RenderableType] = [_summary(result, look)]
     if result.scores:
-        parts += [error_table(result.scores, look), direction_table(result.scores, look)]
+        parts += [*error_tables(result, look), direction_table(result.scores, look)]
     if result.scores and charts:
         parts.append(confusion_table(result.scores[0], look))
     if charts:
@@ -61,9 +64,8 @@ def _summary(result: Result, look: Look) -> Prose:
 def verdict_lines(result: Result) -> list[Span]:
     subject = f"{printable(result.symbol)}: " if result.scores else ""
     lines = [(subject + result.verdict, verdict_tone(result.verdict))]
-    if result.refit:
-        lines.append((printable(result.refit.verdict), verdict_tone(result.refit.verdict)))
-    return lines
+    others = (result.headlines, *(each.verdict for each in (result.refit, result.shipped) if each))
+    return lines + [(printable(line), verdict_tone(line)) for line in others if line]
 
 
 def detail_lines(result: Result) -> list[Span]:
@@ -72,8 +74,8 @@ def detail_lines(result: Result) -> list[Span]:
     if curves.kept < len(curves.train):
         effort += f", keeping epoch {curves.kept}"
     lines = [(f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted")]
-    if result.news_share:
-        lines.append((f"{result.news_share:.0%} of the bars had a headline", "muted"))
+    if result.news and result.news.enough:
+        lines.append((str(result.news), "muted"))
     return lines
 
 
@@ -81,7 +83,19 @@ def verdict_tone(verdict: str) -> str:
     return {"better": "up", "worse": "down"}.get(verdict.partition(" ")[0], "text")
 
 
-def error_table(scores: Sequence[Score], look: Look) -> Table:
+def error_tables(result: Result, look: Look, horizons: Collection[int] | None = None) -> list[Table]:
+    """The errors beside the baselines'. The shipped model has a table of its own if its bars differ."""
+    own, beside = (
+        [row for row in rows if horizons is None or row.horizon in horizons]
+        for rows in (result.scores, result.shipped.scores if result.shipped else ())
+    )
+    if beside and beside[0].n_test < own[0].n_test:
+        return [error_table(own, look), error_table(beside, look, f"On the last {beside[0].n_test:,} bars")]
+    rows = sorted([*own, *(row for row in beside if row.epochs is None)], key=lambda row: row.horizon)
+    return [error_table(rows, look)] if rows else []
+
+
+def error_table(scores: Sequence[Score], look: Look, title: str = "Model") -> Table:
     rows = [
         [
             *_who(row),
@@ -93,7 +107,7 @@ def error_table(scores: Sequence[Score], look: Look) -> Table:
         for row in scores
     ]
     titles = ("Ahead", "MAE", "MSE", "RMSE", "MAPE", "Pinball", "80% held")
-    return Table([Column.left("Model", elastic=True), *titles], rows, look)
+    return Table([Column.left(title, elastic=True), *titles], rows, look)
 
 
 def direction_table(scores: Sequence[Score], look: Look) -> Table:

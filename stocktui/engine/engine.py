@@ -136,8 +136,10 @@ class Engine:
     @_Lazy
     def histories(self) -> "Histories":
         from stocktui.engine.features.histories import Histories
+        from stocktui.engine.market.macro import Macro
 
-        return Histories(self.quotes, self.prices, self.earnings_dates, self.archive)
+        macro = Macro(self.context, self.upstream)
+        return Histories(self.quotes, self.prices, self.earnings_dates, self.archive, macro)
 
     @_Lazy
     def saved_models(self) -> "SavedModels":

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
+from stocktui.engine.forecast.result import BUILT_IN
 from stocktui.engine.market import intervals
 from stocktui.engine.market import store as market_store
 from stocktui.engine.market.sources.protocol import NotListed
@@ -239,6 +240,25 @@ class IntradayBarsJob(RefreshJob, name="intraday"):
                 self._fresh.start(key, _INTRADAY if each.trading else at_rest)
                 changed = True
         return JobResult(changed, 5)
+
+
+class ModelInputsJob(RefreshJob, name="inputs"):
+    """Fetches the market's and the economy's series that the models in use read, such as VIX."""
+
+    def force(self, focus: Focus) -> None:
+        pass
+
+    def step(self, focus: Focus, note: Note) -> JobResult:
+        engine = self._engine
+        own = bool(engine.saved_models.chosen()) or self._context.settings.forecast.model not in BUILT_IN
+        if not (self._context.live and own and (names := engine.catalogue.exogenous_in_use())):
+            return JobResult(False, 600)
+        engine.histories.refresh_exogenous(names)
+        catalogue = engine.catalogue
+        engine.forecasts.refresh(
+            [each for each in self._followed(focus) if catalogue.exogenous(catalogue.name_for(each))]
+        )
+        return JobResult(True, 600)
 
 
 class NewsJob(RefreshJob, name="news"):

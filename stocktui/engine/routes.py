@@ -41,6 +41,7 @@ def check_routes(engine: Engine) -> list[RouteCheck]:
         "Yahoo chart": lambda: _some(clean(yahoo.bars(_SYMBOL, "1d", since).bars), "bars"),
         "Yahoo search": lambda: _some(yahoo.search(_NAME), "matches"),
         "Yahoo earnings": lambda: _some(yahoo.earnings_times(_SYMBOL), "past reports"),
+        "FRED": lambda: _some(engine.histories.macro.fetch("unemployment"), "months"),
     }
     if context.settings.network.second_source:
         nasdaq, cboe = Nasdaq(context, engine.upstream), Cboe(context, engine.upstream)

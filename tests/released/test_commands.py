@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 PRINTED = json.loads(Path(__file__).with_name("0.1.0.json").read_text())
+ADDED = {"models recipes tiny": 3}  # Rows for settings that 0.1.0 did not have.
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def run(stocktui, home):
 @pytest.mark.parametrize("command", PRINTED)
 def test_a_command_prints_what_it_did(run, command):
     result, before = run(command), PRINTED[command]
-    assert (result.code, len(result.rows)) == (before["code"], before["count"])
+    assert (result.code, len(result.rows)) == (before["code"], before["count"] + ADDED.get(command, 0))
     for row, old in zip(result.rows, before["rows"], strict=False):
         assert {name: row[name] for name in old} == pytest.approx(old, rel=1e-4)
 

@@ -97,3 +97,11 @@ def test_modules_in_the_working_folder_are_not_imported(children, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     Path("queue.py").write_text("raise SystemExit(3)")
     assert children.call("operator:add", 1, 2) == 3
+
+
+def test_a_primed_job_runs_first_and_its_answer_goes_to_nobody(closing):
+    pool = ProcessPool(closing)
+    pool.warm()
+    pool.prime("os:chdir", "/")
+    pool.prime("os:no_such_function")
+    assert pool.call("os:getcwd") == "/"

@@ -22,7 +22,9 @@ def test_train_prints_the_model_and_then_its_baselines_at_each_horizon(stocktui,
         "train", price_file(), *TINY, "--horizons", "2,1", "--patience", 0, "--epochs", 4, *JSON
     ).rows
     assert [(row["model"], row["horizon"]) for row in rows] == [
-        (model, horizon) for horizon in (1, 2) for model in ("tiny-WALK", *BASELINES)
+        *((model, horizon) for horizon in (1, 2) for model in ("tiny-WALK", *BASELINES)),
+        ("quantile-lstm", 1),
+        ("quantile-lstm", 2),
     ]
     assert set(CONTRACT.split()) <= set(rows[0])
     assert [row["epochs"] for row in rows[:2]] == [4, None]

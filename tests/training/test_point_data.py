@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import preprocessing
 
-from stocktui.engine.features import windows
 from stocktui.engine.features.scaling import Scaling
+from stocktui.engine.features.windows import Features
 from stocktui.engine.training.point_training import PointTraining
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Curves
@@ -48,7 +48,8 @@ def test_inputs_do_not_depend_on_later_bars(history_of, closes, cut, target):
     history = history_of(
         closes(121), sentiment=news / 4, headlines=news, vix=closes(121, 1), **{"yield": news}
     )
-    whole, early = (windows.table(each, EVERY_INPUT, target, 0.01) for each in (history, history[: cut + 1]))
+    features = Features(inputs=EVERY_INPUT, target=target, cap=0.01, by_volatility=target == "return")
+    whole, early = (features.table(each) for each in (history, history[: cut + 1]))
     np.testing.assert_allclose(whole[: cut + 1], early, rtol=1e-9)
 
 
@@ -63,14 +64,14 @@ def test_no_outcome_reaches_into_the_next_part(history_of, closes, count, horizo
 
 
 def test_a_year_at_the_published_settings_has_39_test_bars(history_of, closes):
-    assert len(prepare(history_of(closes(251)), Recipe(name="test")).split.test) == 39
+    assert len(prepare(history_of(closes(251)), Recipe(name="test", target="price")).split.test) == 39
 
 
 def test_a_crash_is_capped_in_training_but_stays_in_the_test(history_of, closes):
     close = closes(300)
     close[100:] *= 0.8
     close[290:] *= 0.5
-    training = prepare(history_of(close), recipe(target="return"))
+    training = prepare(history_of(close), recipe(by_volatility=False))
     scaling = Scaling(**training.card.details["target_scaling"])
     targets = scaling.undo(training.arrays["targets"])[:, 0]
     assert targets[99] == pytest.approx(-training.card.details["cap"], rel=1e-4)
@@ -80,7 +81,7 @@ def test_a_crash_is_capped_in_training_but_stays_in_the_test(history_of, closes)
 def test_capping_leaves_price_levels_alone(history_of):
     close = 100 * 1.01 ** np.arange(200)
     close[50] *= 1.5
-    seen = windows.table(history_of(close), ["close"], "price", cap=0.05)[:, 0]
+    seen = Features(inputs=("close",), target="price", cap=0.05).table(history_of(close))[:, 0]
     assert seen[50] == pytest.approx(close[49] * np.exp(0.05))
     np.testing.assert_allclose(seen[52:], close[52:])
 
@@ -114,7 +115,11 @@ def test_inputs_that_are_not_available_are_named_and_left_out(history_of, closes
 
 def test_no_news_is_told_from_neutral_news(history_of, closes):
     history = history_of(closes(3), sentiment=np.array([0, 0, 0.5]), headlines=np.array([0, 2, 1]))
-    assert windows.table(history, ["sentiment"], "price").tolist() == [[0, 0], [0, 1], [0.5, 1]]
+    assert Features(inputs=("sentiment",), target="price").table(history).tolist() == [
+        [0, 0],
+        [0, 1],
+        [0.5, 1],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -141,3 +146,44 @@ def test_ranges_from_validation_errors_hold_as_often_as_they_say(history_of, clo
         0.8, abs=0.015
     )
     assert (np.diff(quantiles) > 0).all()
+
+
+def with_news(history_of, close, *spans):
+    news = np.zeros(len(close))
+    for span in spans:
+        news[span] = 1
+    return history_of(close, sentiment=news / 2, headlines=news)
+
+
+def test_training_keeps_to_the_span_that_headlines_cover(history_of, closes):
+    history = with_news(history_of, closes(2000), slice(100, 101), slice(1200, 1700, 2))
+    training = prepare(history, recipe())
+    assert (training.split.train[0], training.split.test[-1]) == (1200, 1698)
+    assert (training.news.enough, training.news.with_news, training.news.bars) == (True, 250, 500)
+    without = prepare(history, recipe(inputs=["close"]))
+    np.testing.assert_array_equal(without.split.test, training.split.test)
+    assert prepare(history, recipe(span="all")).split.train[0] == 10
+
+
+def test_a_few_weeks_of_headlines_are_too_few_to_learn_from(history_of, closes):
+    training = prepare(with_news(history_of, closes(2000), slice(100, 101), slice(1970, 2000)), recipe())
+    assert (training.card.inputs, training.split.train[0]) == (("close",), 10)
+    assert "only 31 of the 2,000 bars" in training.notes[0]
+
+
+def test_a_short_history_with_headlines_throughout_learns_from_them(history_of, closes):
+    assert prepare(with_news(history_of, closes(90), slice(90)), recipe()).card.inputs == (
+        "close",
+        "sentiment",
+    )
+
+
+def test_the_range_follows_volatility(history_of):
+    sizes = np.repeat([0.01, 0.04, 0.005], [3400, 300, 300])
+    history = history_of(100 * np.exp(np.random.default_rng(0).normal(0, sizes).cumsum()))
+    training = prepare(history, recipe(test=0.15))
+    parts = training.split
+    silent = np.zeros((len(parts.validation) + len(parts.test), 1, 1))
+    quantiles = training.fit(SimpleNamespace(call=lambda *_: (Curves(), b"", silent))).forecasts[history]
+    held = abs(np.diff(np.log(history.bars.close))[parts.test]) < quantiles[:, 0, 6]
+    assert (held[50:300].mean(), held[380:].mean()) == pytest.approx((0.8, 0.8), abs=0.06)

@@ -69,3 +69,12 @@ def test_any_text_is_taken_or_refused_by_name(name, text):
         assert name in str(error)
     else:
         assert form.as_text(value) not in ("nan", "inf")
+
+
+def test_only_as_published_is_a_recipe_one_of_price_levels():
+    published = recipes.load({"sentiment-lstm": {"epochs": 5}}, PATH, as_published=True)
+    assert {recipe.target for recipe in BUILT_IN.values()} == {"return"}
+    levels = [name for name, recipe in published.items() if recipe.target == "price"]
+    assert levels == ["sentiment-lstm", "multistep-lstm", "directional-lstm", "attention-lstm"]
+    paper = published["sentiment-lstm"]
+    assert (paper.scorer, paper.scaler, paper.epochs) == ("vader", "min-max", 5)

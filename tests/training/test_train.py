@@ -80,11 +80,41 @@ def test_a_price_model_refuses_a_price_that_it_never_saw(offline, price_file):
     frame = walk(200, end="2025-03-31")[["close"]]
     frame["close"] *= 1.02 ** np.arange(200)
     file = price_file(frame=frame)
-    result = train(offline.training, file, "tiny-lstm")
+    result = train(offline.training, file, "tiny-lstm", target="price")
     assert "cannot forecast from" in result.refusal and "outside the range" in result.notes[-1]
     with pytest.raises(StocktuiError, match="cannot forecast from"):
         offline.catalogue.model(result.model).quantiles(history(offline, file), np.array([199]), [1])
-    assert train(offline.training, file).refusal is None
+
+
+@pytest.mark.parametrize("recipe", ["sentiment-lstm", "multistep-lstm", "returns-cnn"])
+def test_by_default_a_share_that_has_risen_is_forecast_about_as_well_as_by_no_change(
+    offline, price_file, recipe
+):
+    frame = walk(300, end="2025-03-31")[["close"]]
+    frame["close"] *= 1.003 ** np.arange(300)
+    result = train(offline.training, price_file(frame=frame), recipe, window=6, units=[4])
+    mapes = {row.model: row.mape for row in result.scores if row.horizon == 1}
+    assert result.refusal is None and mapes[result.model] <= 1.02 * mapes["no-change"]
+    assert result.shipped.scores[1].model == "quantile-lstm" and "the shipped model" in result.shipped.verdict
+
+
+@pytest.mark.parametrize(("pull", "verdict"), [(0.02, "headlines helped"), (0, "headlines did not help")])
+def test_the_result_says_whether_headlines_helped(training, price_file, tmp_path, home, pull, verdict):
+    frame, rng = walk(500, end="2025-03-31")[["close"]], np.random.default_rng(1)
+    good = rng.random(500) < 0.5
+    frame["close"] *= np.exp(np.append(0, pull * np.where(good, 1, -1)[:-1]).cumsum())
+    titles = [f"A {'great win' if each else 'terrible loss'} in week {rng.integers(1e9)}" for each in good]
+    stories = pd.DataFrame({"published": frame.index + pd.Timedelta("15h"), "title": titles})
+    stories.assign(published=stories["published"].dt.tz_localize("UTC")).to_csv(
+        tmp_path / "news.csv", index=False
+    )
+    recipe = RECIPES["tiny"].changed({"inputs": ["close", "sentiment"], "scorer": "vader", "units": [8]})
+    recipe = recipe.changed({"epochs": 30, "learning_rate": 0.01})
+    (result,) = training.train(
+        Sources((price_file(frame=frame),), headlines=tmp_path / "news.csv"), recipe
+    ).results
+    assert result.headlines.startswith(verdict)
+    assert result.scores[-1].model == "no-headlines" and result.scores[-1].n_test == result.scores[0].n_test
 
 
 def test_progress_goes_through_its_stages(training, price_file):

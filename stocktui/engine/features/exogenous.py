@@ -21,8 +21,8 @@ def daily_sentiment(known: Sequence[int], scores: Sequence[float], ends: Times) 
     return totals / np.maximum(counts, 1), counts
 
 
-def latest_known(values: Floats, known: Times, ends: Times) -> Floats:
-    """The last of `values` that was known by each bar's close. NaN if that is over a week old."""
+def latest_known(values: Floats, known: Times, ends: Times, days: int = 7) -> Floats:
+    """The last of `values` that was known by each bar's close. NaN if it came out over `days` before."""
     index = np.searchsorted(known, ends, side="right") - 1
-    fresh = (index >= 0) & (ends - known[index] <= np.timedelta64(7, "D"))
+    fresh = (index >= 0) & (ends - known[index] <= np.timedelta64(days, "D"))
     return np.where(fresh, values[index], np.nan)

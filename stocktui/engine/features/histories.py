@@ -14,6 +14,7 @@ from stocktui.engine.market import symbols
 from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.engine.market.earnings import Earnings, Report
 from stocktui.engine.market.earnings_dates import EarningsDates
+from stocktui.engine.market.macro import SERIES, Macro
 from stocktui.engine.market.prices import Prices
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.symbols import SymbolOrFile
@@ -70,6 +71,7 @@ class Histories:
     prices: Prices
     earnings_dates: EarningsDates
     archive: Archive
+    macro: Macro
 
     def stored(self, symbol: str, exogenous: Collection[str] = (), last: int | None = None) -> History | None:
         """A daily history from the store alone, with all of its bars or the `last` so many."""
@@ -85,6 +87,17 @@ class Histories:
             self.quotes.refresh(self.quotes.outdated([each for each in sources if isinstance(each, str)]))
         except SourceError as error:
             note(f"earnings dates may be missing ({error})")
+
+    def refresh_exogenous(self, names: Collection[str], note: Note = no_note) -> None:
+        """Asks for what is new of the market's and the economy's series among `names`."""
+        for name in _MARKET_INPUTS.keys() & set(names):
+            with suppress(StocktuiError):  # `_history` says so if nothing is stored either.
+                self.prices.load(_MARKET_INPUTS[name], reuse=True)
+        for name in sorted(SERIES.keys() & set(names)):
+            try:
+                self.macro.refresh(name)
+            except StocktuiError as error:
+                note(f"{name} could not be brought up to date ({error})")
 
     def load(
         self,
@@ -108,9 +121,7 @@ class Histories:
             except SourceError as error:
                 note(f"{source}: earnings dates may be missing ({error})")
             known = self.earnings_dates.stored(source, self.prices.calendars.of(found[0]))
-        for name in _MARKET_INPUTS.keys() & set(exogenous):
-            with suppress(StocktuiError):  # `_history` says so if nothing is stored either.
-                self.prices.load(_MARKET_INPUTS[name], reuse=True)
+        self.refresh_exogenous(exogenous, note)
         histories = []
         for bars in found:
             symbol = bars.symbol.upper()
@@ -137,6 +148,8 @@ class Histories:
                 series |= self._sentiment(bars.symbol.upper(), ends, stories)
             for name in _MARKET_INPUTS.keys() & set(exogenous):
                 series |= self._market_input(name, ends, note)
+            for name in SERIES.keys() & set(exogenous):
+                series |= self._macro_input(name, ends)
         return History(bars, calendar, earnings, series)
 
     def _sentiment(self, symbol: str, ends: Times, stories: list[FeedItem] | None) -> dict[str, Floats]:
@@ -158,3 +171,9 @@ class Histories:
         bars = bars.finished()
         values = latest_known(bars.close, self.prices.calendars.of(bars).ends(bars), ends)
         return {name: values} if np.isfinite(values).any() else {}
+
+    def _macro_input(self, name: str, ends: Times) -> dict[str, Floats]:
+        known, figures = self.macro.stored(name)
+        if not known:
+            return {}
+        return {name: latest_known(np.array(figures), np.array(known, "M8[s]"), ends, SERIES[name].lasts)}

@@ -40,6 +40,13 @@ class Volatility:
     surge_odds: Floats  # That the bar is a reaction to earnings, going by its gap, range and volume.
     weekend_ratio: Floats  # The size of a Saturday's or Sunday's move, where a weekday's is 1.
 
+    @property
+    def recent_move(self) -> Floats:
+        """Like the typical move, but quicker to follow a change. NaN where the price has not moved lately."""
+        sizes = Rolling(self.size)
+        blend = 0.35 * sizes.mean(5) + 0.45 * sizes.mean(21) + 0.2 * sizes.mean(63)
+        return np.where(blend > _EPSILON, blend, np.nan)
+
     @classmethod
     def of(cls, bars: Bars) -> "Volatility":
         move, close = returns.past(bars), returns.log(bars.close)

@@ -24,7 +24,7 @@ from stocktui.errors import StocktuiError, UsageError
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".model"
 SHIPPED = Path(__file__).parents[2] / "assets" / f"{DEFAULT}{SUFFIX}"
 _OLD_AFTER = 180  # Days since training.

@@ -14,6 +14,8 @@ from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.failures import Outage, RateLimited, Refused
 from stocktui.errors import SourceError
 
+_CURL = {"User-Agent": "curl/8.5.0"}
+
 
 class StatusError(Exception):
     """An answer with a status of 400 or more."""
@@ -24,8 +26,8 @@ class StatusError(Exception):
 
 
 class HttpSession(requests.Session):  # type: ignore[type-arg]
-    def __init__(self, context: Context, most_bytes: int) -> None:
-        super().__init__(impersonate="chrome")
+    def __init__(self, context: Context, most_bytes: int, as_browser: bool = True) -> None:
+        super().__init__(impersonate="chrome" if as_browser else None, headers=None if as_browser else _CURL)
         self._context = context
         self._most_bytes = most_bytes
         # `status` is that of this thread's last answer, which yfinance keeps to itself.

@@ -61,6 +61,13 @@ class ProcessPool:
             while len(self._all) < count and not self._closing.is_set():
                 self._idle.append(self._start())
 
+    def prime(self, target: str, *args: Any) -> None:
+        """Has each idle process run `target(*args)` before its next job. Nobody waits, or gets the answer."""
+        with self._lock:
+            for child in self._idle:
+                child.send((target, args, False))
+                child.unwanted += 1
+
     def call(
         self, target: str, *args: Any, report: Callable[[Any], None] | None = None, cancelled: Stop = never
     ) -> Any:
@@ -142,6 +149,7 @@ class _Child:
         except OSError as error:
             raise StocktuiError(f"cannot start a process for the {task}: {in_words(error)}") from error
         assert self.process.stdin and self.process.stdout
+        self.unwanted = 0  # Answers to come that nobody waits for.
         self._jobs = self.process.stdin
         self._answers: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=[self.process.stdout], daemon=True).start()
@@ -155,6 +163,9 @@ class _Child:
             try:
                 message = self._answers.get(timeout=_POLL)
             except queue.Empty:
+                continue
+            if message is not None and self.unwanted:
+                self.unwanted -= 1
                 continue
             if message is not None:
                 answer: tuple[str, Any] = pickle.loads(message)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-Topic = Literal["prices", "earnings", "news", "second source"]
+Topic = Literal["prices", "earnings", "news", "second source", "macro"]
 """What a service is asked for."""
 
 _THREADS = 40  # At most. One is started only while all the others are busy.
@@ -58,13 +58,16 @@ class Company:
 class Service:
     """One outside service. Its requests run on daemon threads, so one that hangs holds up no exit."""
 
-    def __init__(self, context: Context, name: str, topic: Topic, pace: float, company: Company) -> None:
+    def __init__(
+        self, context: Context, name: str, topic: Topic, pace: float, company: Company, as_browser: bool
+    ) -> None:
         self.name = name
         self.company = company
         self._topic = topic
         self.state: ServiceState | None = None
         self._context = context
         self._pace = pace
+        self._as_browser = as_browser
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._threads = self._waiting = self._failures = 0
@@ -108,7 +111,7 @@ class Service:
         def request() -> T | None:
             from stocktui.engine.runtime.http import HttpSession
 
-            self._session = self._session or HttpSession(self._context, limits.FEED_BYTES)
+            self._session = self._session or HttpSession(self._context, limits.FEED_BYTES, self._as_browser)
             self.company.budget.spend()
             body = self._session.fetch(address, absent)
             return None if body is None else read(body)
@@ -222,11 +225,13 @@ class Upstream:
         self._services: dict[str, Service] = {}
         self._companies: dict[str, Company] = {}
 
-    def service(self, name: str, topic: Topic, pace: float = 1, company: str | None = None) -> Service:
+    def service(
+        self, name: str, topic: Topic, pace: float = 1, company: str | None = None, as_browser: bool = True
+    ) -> Service:
         """`pace` multiplies the setting: the time between this service's requests."""
         if name not in self._services:
             owner = self._companies.setdefault(company or name, Company(Budget(self._context)))
-            self._services.setdefault(name, Service(self._context, name, topic, pace, owner))
+            self._services.setdefault(name, Service(self._context, name, topic, pace, owner, as_browser))
         return self._services[name]
 
     def states(self) -> list[ServiceState]:

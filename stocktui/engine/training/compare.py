@@ -9,13 +9,12 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from stocktui.engine.features import windows
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.forecast.saved_models import ModelCard
 from stocktui.engine.market.bars import Ints
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.training import scoring
+from stocktui.engine.training import point_data, scoring
 from stocktui.engine.training.jobs import Job, JobPool, catch_failure
 from stocktui.engine.training.leaderboard import Comparison, Entry
 from stocktui.engine.training.recipes import Recipe
@@ -127,9 +126,10 @@ def _subject(history: History, recipe: Recipe) -> str:
 
 def _key(history: History, recipe: Recipe, card: ModelCard) -> str:
     """A digest of everything that could change the fit."""
-    digest = hashlib.sha256(msgspec.json.encode([__version__, recipe, card.details, history.earnings]))
+    data = card.first_bar, card.last_bar, card.details, history.earnings
+    digest = hashlib.sha256(msgspec.json.encode([__version__, recipe, data]))
     digest.update(history.bars.rows.tobytes())
-    for name in windows.exogenous(recipe.inputs):
+    for name in point_data.features(recipe).exogenous:
         digest.update(history.exogenous[name].tobytes())
     return digest.hexdigest()
 

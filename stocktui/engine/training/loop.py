@@ -42,11 +42,12 @@ class FitLoop:
         recipe: Recipe,
         report: Callable[[Curves], None],
         burn_in: int = 0,
+        min_gain: float = 0.0,
     ) -> Curves:
         """Trains with AdamW from the model's present weights; `draw` gives an epoch's examples in order.
 
         With early stopping the model is left with the weights of its best epoch on `validation`, out of
-        those after the first `burn_in`.
+        those after the first `burn_in`. To count, an epoch must save `min_gain` of the first one's loss.
         """
         started = time.perf_counter()
         tensors = {name: tf.constant(array) for name, array in data.items()}
@@ -56,7 +57,7 @@ class FitLoop:
                 moment.assign(np.zeros(moment.shape, np.float32))
         rng = np.random.default_rng(recipe.seed)
         stops_early = recipe.patience > 0 and len(validation) > 0
-        curves, best, steps = Curves(), None, 0
+        curves, best, steps, lowest = Curves(), None, 0, 0
         for epoch in range(1, recipe.epochs + 1):
             indices = draw(rng)
             count = math.ceil(len(indices) / recipe.batch)
@@ -65,7 +66,12 @@ class FitLoop:
             steps += count
             if not math.isfinite(train + valid):
                 raise StocktuiError(f"the loss overflowed in epoch {epoch}: lower learning_rate")
-            improved = not stops_early or valid < min(curves.validation[burn_in:], default=math.inf)
+            if not stops_early or valid < min(curves.validation[burn_in:], default=math.inf):
+                lowest = epoch
+            beyond_noise = (
+                epoch == 1 or not (stops_early and min_gain) or valid < (1 - min_gain) * curves.validation[0]
+            )
+            improved = lowest == epoch and beyond_noise
             if improved and stops_early:
                 best = self.model.get_weights()
             curves = Curves(
@@ -75,7 +81,7 @@ class FitLoop:
                 time.perf_counter() - started,
             )
             report(curves)
-            if stops_early and epoch - curves.kept >= recipe.patience:
+            if stops_early and epoch - lowest >= recipe.patience:
                 break
         if best is not None:
             self.model.set_weights(best)

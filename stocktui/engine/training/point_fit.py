@@ -24,9 +24,13 @@ from stocktui.errors import StocktuiError
 
 _CHUNK = 128  # Windows forecast at once.
 _BURN_IN_STEPS = 150
+_SIGNIFICANT, _ENOUGH_GAIN = 2.5, 0.5  # A z-score; and a share of the loss that is never put down to luck.
 _MAX_UNROLLED = 40  # Bars. Unrolled, a step is twice as quick, but tracing grows with the window.
 # The settings that shape the graph. Fits that differ only in others share one, and skip tracing it.
-_TRACED = ("network", "target", "horizons", "window", "units", "dense", "dropout", "loss", "wrong_way")
+_TRACED = (
+    "network", "target", "by_volatility", "horizons", "window", "units", "dense", "dropout", "loss",
+    "wrong_way",
+)  # fmt: skip
 
 
 def fit(
@@ -43,15 +47,35 @@ def fit(
     `arrays` have a row for each bar. Windows are gathered from them a batch at a time.
     """
     rows = arrays["rows"]
-    shape = msgspec.structs.replace(Recipe(name=""), **{key: getattr(recipe, key) for key in _TRACED})
-    graph = _traced(shape, rows.shape[1])
+    graph = _graph(recipe, rows.shape[1])
     graph.reset(recipe.seed)
     burn_in = _burn_in(recipe, len(train))
-    curves = graph.loop.fit(arrays, lambda rng: rng.permutation(train), validation, recipe, report, burn_in)
+    # Luck alone saves about z² / n of a squared loss on n bars, and a model kept for that is worse than none.
+    min_gain = _SIGNIFICANT**2 / len(validation) if recipe.scales_by_volatility else 0
+    curves = graph.loop.fit(
+        arrays,
+        lambda rng: rng.permutation(train),
+        validation,
+        recipe,
+        report,
+        burn_in,
+        min(min_gain, _ENOUGH_GAIN),
+    )
     outputs = graph.forecast(rows, np.concatenate([validation, test]))
     if not np.isfinite(outputs).all():
         raise StocktuiError("the network's forecasts overflowed: lower learning_rate")
     return curves, to_litert(graph.forecaster, (recipe.window, rows.shape[1])) if export else b"", outputs
+
+
+def rehearse(arrays: dict[str, Floats], examples: Ints, recipe: Recipe) -> None:
+    """Traces the graph for a fit that may come, by taking one step of it."""
+    one_epoch = msgspec.structs.replace(recipe, epochs=1)
+    fit(arrays, examples, examples, examples, one_epoch, False, lambda _: None)
+
+
+def _graph(recipe: Recipe, columns: int) -> "_TracedNetwork":
+    shape = msgspec.structs.replace(Recipe(name=""), **{key: getattr(recipe, key) for key in _TRACED})
+    return _traced(shape, columns)
 
 
 def _burn_in(recipe: Recipe, examples: int) -> int:
@@ -98,8 +122,11 @@ class _TracedNetwork:
         windows = self._windows(data["rows"], origins)
         predicted, *rebuilt = tf.nest.flatten(self._model(windows, training=training))
         actual, unchanged = (tf.gather(data[name], origins)[:, None] for name in ("targets", "unchanged"))
-        loss = mean_loss(self._recipe, predicted, actual, unchanged, data["scaling"])
-        return loss + tf.reduce_mean(tf.square(rebuilt[0] - windows)) if rebuilt else loss
+        units = tf.gather(data["units"], origins)[:, None, None]
+        loss = mean_loss(self._recipe, predicted, actual, unchanged, data["scaling"], units)
+        # Rebuilding the window is only a means, so it has no say in when to stop, except as published.
+        rebuilds = rebuilt and (training or not self._recipe.scales_by_volatility)
+        return loss + tf.reduce_mean(tf.square(rebuilt[0] - windows)) if rebuilds else loss
 
 
 _traced = lru_cache(maxsize=16)(_TracedNetwork)
@@ -117,7 +144,9 @@ def build_network(recipe: Recipe, columns: int) -> keras.Model:
     for units in recipe.dense:
         summary = layers.Dense(units)(summary)
     levels = len(LEVELS) if recipe.loss == "pinball" else 1
-    outputs = [_linear(summary, (levels, len(recipe.horizons)))]
+    # Starting from "no change", the forecast moves only as far as the data pulls it.
+    start = "zeros" if recipe.scales_by_volatility else "glorot_uniform"
+    outputs = [_linear(summary, (levels, len(recipe.horizons)), start)]
     if recipe.network == "autoencoder":
         outputs.append(_linear(hidden, (recipe.window, columns)))
     return keras.Model(window, outputs)
@@ -141,14 +170,17 @@ def _attend(states: Any) -> Any:
     return layers.Flatten()(layers.Concatenate()([last, layers.Attention(use_scale=True)([last, states])]))
 
 
-def _linear(below: Any, shape: tuple[int, int]) -> Any:
-    return layers.Reshape(shape)(layers.Dense(shape[0] * shape[1])(below))
+def _linear(below: Any, shape: tuple[int, int], start: str = "glorot_uniform") -> Any:
+    return layers.Reshape(shape)(layers.Dense(shape[0] * shape[1], kernel_initializer=start)(below))
 
 
-def mean_loss(recipe: Recipe, predicted: Any, actual: Any, unchanged: Any, scaling: Any) -> Any:
+def mean_loss(
+    recipe: Recipe, predicted: Any, actual: Any, unchanged: Any, scaling: Any, units: Any = 1.0
+) -> Any:
     """The recipe's loss, on scaled values shaped (example, level, horizon).
 
-    `unchanged` is the target if the price stood still, and `scaling` holds its centre and spread.
+    `unchanged` is the target if the price stood still, and `scaling` holds its centre and spread. Once
+    unscaled, a target of return is in `units`, one for each example.
     """
     residual = actual - predicted
     match recipe.loss:
@@ -159,7 +191,7 @@ def mean_loss(recipe: Recipe, predicted: Any, actual: Any, unchanged: Any, scali
         case "mape":
             # On true prices: a scaled one can be 0.
             centre, spread = scaling[0], scaling[1]
-            error = residual * spread
+            error = residual * spread * units
             share = error / (actual * spread + centre) if recipe.target == "price" else tf.exp(-error) - 1
             losses = 100 * tf.abs(share)
         case "dmae":

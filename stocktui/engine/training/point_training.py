@@ -1,10 +1,8 @@
 """Training a point model, which forecasts one history's price or return. `point_fit` is the child's part."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,31 +12,18 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.scaling import Scaling
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.point import Encoding
-from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.forecast.result import DEFAULT, LEVELS
 from stocktui.engine.forecast.saved_models import ModelCard, SavedModel
 from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.runtime.processes import ProcessPool
+from stocktui.engine.training import point_data, scoring
 from stocktui.engine.training.jobs import Job
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Result
+from stocktui.engine.training.results import NO_HEADLINES, Result
 from stocktui.engine.training.train import FittedModel, ModelTraining, Trainer
-from stocktui.errors import StocktuiError
 
 _FIT = "stocktui.engine.training.point_fit:fit"
-_MIN_TRAIN = 20
-_MIN_VALIDATION = 5  # A model's ranges come from its errors on these.
-_WHY_LEFT_OUT = {
-    "sentiment": "no training bar has a headline",
-    "vix": "there are no ^VIX prices for these bars",
-    "yield": "there are no ^TNX prices for these bars",
-}
-
-
-class TimeSplit(NamedTuple):
-    """The bars that forecasts are made from: in this order in time, with gaps as long as the horizon."""
-
-    train: Ints
-    validation: Ints
-    test: Ints
+_REHEARSE = "stocktui.engine.training.point_fit:rehearse"
 
 
 class PointTraining(ModelTraining):
@@ -50,15 +35,14 @@ class PointTraining(ModelTraining):
 
     @staticmethod
     def exogenous(recipe: Recipe, catalogue: Catalogue) -> set[str]:
-        return set(windows.exogenous(recipe.inputs))
+        return set(point_data.features(recipe).exogenous)
 
     def __init__(self, histories: list[History], recipe: Recipe) -> None:
         (history,) = histories
         bars = history.bars
-        ahead = returns.ahead(bars, np.arange(len(bars)), recipe.horizons)
-        inputs, split = _inputs_and_split(history, recipe, ahead)
+        features, split, self.left_out, self.news = point_data.select(history, recipe)
         self.history, self.recipe, self.split, self.tests = history, recipe, split, {history: split.test}
-        self.encoding, self.arrays = _encode(history, recipe, inputs, ahead, split.train)
+        self.encoding, self.arrays = _encode(history, recipe, features, split.train)
         self.card = ModelCard(
             kind="point",
             recipe=msgspec.to_builtins(recipe),
@@ -68,80 +52,50 @@ class PointTraining(ModelTraining):
             last_bar=bars.when(split.validation[-1] + max(recipe.horizons)).isoformat(),
             details=msgspec.to_builtins(self.encoding),
         )
-        self.left_out = tuple(name for name in recipe.inputs if name not in inputs)
-        self.notes = [f"{name} was left out: {_WHY_LEFT_OUT[name]}" for name in self.left_out]
+        self.notes = [f"{name} was left out: {reason}" for name, reason in self.left_out.items()]
         if outside := np.count_nonzero(~self.encoding.can_forecast(bars.close[split.test])):
             share = f"{outside} of {len(split.test)} test bars"
             self.notes.append(f"on {share} the close is outside the range it was trained on")
 
-    def fit(self, job: Job, export: bool = False) -> FittedModel:
+    def rehearse(self, children: ProcessPool) -> None:
+        """Has the idle children trace this fit's graph, so that its first epoch will come at once."""
+        children.prime(_REHEARSE, self.arrays, self.split.train[:2], self.recipe)
+
+    def fit(self, job: Job, export: bool = False, arrays: dict[str, Any] | None = None) -> FittedModel:
         """Fits and forecasts. Only with `export` does the model hold its network, which takes time."""
         bars, split, encoding = self.history.bars, self.split, self.encoding
-        curves, network, outputs = job.call(_FIT, self.arrays, *split, self.recipe, export)
+        curves, network, outputs = job.call(_FIT, arrays or self.arrays, *split, self.recipe, export)
         on_validation, on_test = np.split(outputs, [len(split.validation)])
         if outputs.shape[1] == 1:  # The network gives a point, so its ranges come from its errors.
-            points = encoding.quantiles(on_validation, bars.close[split.validation])[..., 0]
+            points = encoding.quantiles(on_validation, bars, split.validation)[..., 0]
             errors = np.abs(returns.ahead(bars, split.validation, encoding.horizons) - points)
+            errors /= encoding.unit(bars)[split.validation, None]
             encoding = msgspec.structs.replace(encoding, errors=_error_quantiles(errors))
         card = msgspec.structs.replace(self.card, details=msgspec.to_builtins(encoding))
-        forecasts = {self.history: encoding.quantiles(on_test, bars.close[split.test])}
+        forecasts = {self.history: encoding.quantiles(on_test, bars, split.test)}
         return FittedModel(SavedModel(card, network), curves, forecasts)
 
     def train(self, job: Job, trainer: Trainer) -> list[Result]:
-        fitted = self.fit(job, export=True)
-        scores = trainer.score(self, fitted, job)
-        (result,) = trainer.save(self, fitted, scores)
-        news = float(windows.has_news(self.history).mean()) if "sentiment" in self.recipe.inputs else None
-        return [replace(result, left_out=self.left_out, news_share=news)]
+        fitted, rivals = self.fit(job, export=True), {}
+        if self.news and self.news.enough and len(self.split.test):
+            rivals[NO_HEADLINES] = self._fit_without_headlines(job, fitted)
+        (result,) = trainer.save(self, fitted, trainer.score(self, fitted, job, rivals))
+        result = replace(
+            result,
+            left_out=tuple(self.left_out),
+            news=self.news,
+            headlines=scoring.headlines_verdict(result.scores),
+            shipped=trainer.against(DEFAULT, "the shipped model", self, self.history, fitted, result),
+        )
+        return [result]
 
-
-def _inputs_and_split(history: History, recipe: Recipe, ahead: Floats) -> tuple[tuple[str, ...], TimeSplit]:
-    """The recipe's inputs that the training bars have, and the split of the bars that have them all."""
-    missing = windows.unavailable(history, recipe.inputs)
-    inputs: tuple[str, ...] = tuple(name for name in recipe.inputs if name not in missing)
-    if inputs:
-        split = _split(history, recipe, inputs, ahead)
-        if not windows.has_news(history)[: split.train[-1] + 1].any():
-            inputs = tuple(name for name in inputs if name != "sentiment")
-    if not inputs:
-        reasons = "; ".join(_WHY_LEFT_OUT[name] for name in recipe.inputs)
-        raise StocktuiError(f"{history.bars.symbol}: no input is left: {reasons}")
-    return inputs, split
-
-
-def _split(history: History, recipe: Recipe, inputs: tuple[str, ...], ahead: Floats) -> TimeSplit:
-    bars, known = history.bars, np.isfinite(ahead)
-    complete = windows.complete(windows.table(history, inputs, recipe.target), bars, recipe.window)
-    origins = np.flatnonzero(complete & known[:, 0])
-    split = _split_by_time(origins, np.flatnonzero(complete & known.all(axis=1)), recipe)
-    if len(split.train) >= _MIN_TRAIN:
-        return split
-    needed = windows.warm_up(inputs, recipe.target) + recipe.window - 1 + recipe.horizons[0]
-    needed += _min_origins(recipe)
-    found = f"missing values leave only {len(origins)} complete windows"
-    if len(bars) < needed:
-        found = f"there are {len(bars)}"
-    raise StocktuiError(
-        f"{bars.symbol}: {recipe.name} with a window of {recipe.window} needs {needed} bars "
-        f"of {bars.interval}, and {found}"
-    )
-
-
-def _split_by_time(origins: Ints, labelled: Ints, recipe: Recipe) -> TimeSplit:
-    """Splits `origins`, of which `labelled` are those with an outcome at every horizon, as a fit needs."""
-
-    def before(later: Ints) -> Ints:
-        return labelled[labelled + max(recipe.horizons) < later[0]] if len(later) else labelled
-
-    test = origins[len(origins) - math.ceil(recipe.test * len(origins)) :]
-    validation = before(test)[-max(math.ceil(recipe.validation * len(origins)), _MIN_VALIDATION) :]
-    return TimeSplit(before(validation)[: None if len(validation) else 0], validation, test)
-
-
-def _min_origins(recipe: Recipe) -> int:
-    unlabelled = max(recipe.horizons) - min(recipe.horizons)
-    splits = ((n, _split_by_time(np.arange(n), np.arange(n - unlabelled), recipe)) for n in count(_MIN_TRAIN))
-    return next(n for n, split in splits if len(split.train) >= _MIN_TRAIN)
+    def _fit_without_headlines(self, job: Job, fitted: FittedModel) -> FittedModel:
+        """The same fit, from the same starting weights, on the history as if it never had a headline."""
+        silent = replace(
+            self.history, exogenous=self.history.exogenous | {"headlines": np.zeros(len(self.history))}
+        )
+        arrays = self.arrays | {"rows": self.encoding.rows(silent).astype(np.float32)}
+        return self.fit(replace(job, report=lambda *_: job.report("ablating", fitted.curves)), arrays=arrays)
 
 
 def _window_bars(origins: Ints, recipe: Recipe) -> slice:
@@ -149,34 +103,37 @@ def _window_bars(origins: Ints, recipe: Recipe) -> slice:
 
 
 def _encode(
-    history: History, recipe: Recipe, inputs: tuple[str, ...], ahead: Floats, train: Ints
+    history: History, recipe: Recipe, features: windows.Features, train: Ints
 ) -> tuple[Encoding, dict[str, Floats]]:
     """The cap and the scalers, fitted on the training bars alone, and the scaled arrays for the child."""
-    close, ahead = history.bars.close, ahead.copy()
+    bars, close = history.bars, history.bars.close
+    ahead = returns.ahead(bars, np.arange(len(bars)), recipe.horizons) / features.unit(bars)[:, None]
     cap = recipe.cap * float(np.nanstd(ahead[train, 0])) / recipe.horizons[0] ** 0.5 or None
     if cap:  # Only what the network learns from: a later crash stays in the target.
         limit = cap * np.sqrt(recipe.horizons)
         ahead[train] = np.clip(ahead[train], -limit, limit)
     unchanged = np.zeros_like(ahead) + (close[:, None] if recipe.target == "price" else 0)
     targets = unchanged * np.exp(ahead) if recipe.target == "price" else ahead
+    # Returns in units of volatility need no scaler, and without one an output of 0 is no change.
+    natural = Scaling((0.0,) * len(recipe.horizons), tuple(np.sqrt(recipe.horizons).tolist()))
 
-    table, seen = windows.table(history, inputs, recipe.target, cap), _window_bars(train, recipe)
-    finite = np.isfinite(table[seen]).all(axis=1)
+    features, seen = msgspec.structs.replace(features, cap=cap), _window_bars(train, recipe)
+    table = features.table(history)[seen]
+    finite = np.isfinite(table).all(axis=1)
     encoding = Encoding(
-        inputs=inputs,
-        target=recipe.target,
+        **msgspec.structs.asdict(features),
         window=recipe.window,
         horizons=recipe.horizons,
-        cap=cap,
-        input_scaling=Scaling.fit(recipe.scaler, table[seen][finite]),
-        target_scaling=Scaling.fit(recipe.scaler, targets[train]),
+        input_scaling=Scaling.fit(recipe.scaler, table[finite]),
+        target_scaling=natural if features.by_volatility else Scaling.fit(recipe.scaler, targets[train]),
         trained_range=(float(close[seen][finite].min()), float(close[seen][finite].max())),
     )
     arrays = {
-        "rows": encoding.input_scaling.apply(table),
+        "rows": encoding.rows(history),
         "targets": encoding.target_scaling.apply(targets),
         "unchanged": encoding.target_scaling.apply(unchanged),
         "scaling": np.array([encoding.target_scaling.centre, encoding.target_scaling.spread]),
+        "units": features.unit(bars),
     }
     return encoding, {name: array.astype(np.float32) for name, array in arrays.items()}
 

@@ -11,16 +11,14 @@ from stocktui.engine.features.history import History
 from stocktui.engine.features.ranges import MIN_RETURNS
 from stocktui.engine.forecast import saved_models
 from stocktui.engine.forecast.catalogue import Catalogue
-from stocktui.engine.forecast.model import first_unseen
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import LEVELS
 from stocktui.engine.forecast.saved_models import ModelCard, SavedModel
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.runtime import limits
-from stocktui.engine.training import scoring
 from stocktui.engine.training.jobs import Job
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Refit, Result
+from stocktui.engine.training.results import Result
 from stocktui.engine.training.train import FittedModel, ModelTraining, Trainer
 from stocktui.errors import StocktuiError, UsageError
 
@@ -103,25 +101,11 @@ class RangeTraining(ModelTraining):
         fitted = self.fit(job)
         scores = trainer.score(self, fitted, job)
         results = trainer.save(self, fitted, scores)
+        in_use = trainer.catalogue.name_for
         return [
-            replace(result, refit=self._against_model_in_use(result, history, quantiles, trainer.catalogue))
-            for result, (history, quantiles) in zip(results, fitted.forecasts.items(), strict=True)
+            replace(
+                each,
+                refit=trainer.against(in_use(each.symbol), "the model in use", self, history, fitted, each),
+            )
+            for each, history in zip(results, self.tests, strict=True)
         ]
-
-    def _against_model_in_use(
-        self, result: Result, history: History, ours: Floats, catalogue: Catalogue
-    ) -> Refit | None:
-        if not result.scores:
-            return None
-        name, origins, horizons = catalogue.name_for(result.symbol), self.tests[history], self.recipe.horizons
-        try:
-            in_use = catalogue.model(name)
-            unseen = origins >= first_unseen(in_use, history.bars)
-            origins, ours = origins[unseen], ours[unseen]
-            theirs = in_use.quantiles(history, origins, horizons) if len(origins) else ours
-        except StocktuiError as error:
-            return Refit(name, None, f"not compared with the model in use: {error}")
-        scores = scoring.score(history, origins, horizons, {result.model: ours, name: theirs}, result.curves)
-        if not scores:
-            return Refit(name, None, f"not compared with {name}: no test bar is after both cut-offs")
-        return scoring.refit_verdict(scores)

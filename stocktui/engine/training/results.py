@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from statistics import fmean
 from typing import Literal
 
@@ -10,7 +11,9 @@ from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market.bars import Floats, Times
 from stocktui.errors import Failure
 
-Stage = Literal["loading", "starting", "fitting", "scoring", "done"]
+Stage = Literal["loading", "starting", "fitting", "ablating", "scoring", "done"]
+NO_HEADLINES = "no-headlines"  # In scores, the name of the same fit without its headlines.
+ENOUGH_NEWS = 120  # Trading days that headlines must cover for a model to learn from them.
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Progress:
         """How much of the whole is done, from 0 to 1."""
         if self.total > 1:
             return self.done / self.total
-        return 1.0 if self.stage in ("scoring", "done") else self.epoch / max(self.epochs, 1)
+        return 1.0 if self.stage in ("ablating", "scoring", "done") else self.epoch / max(self.epochs, 1)
 
 
 Watcher = Callable[[Progress], None]
@@ -68,8 +71,27 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Refit:
-    """The new model against the one in use, on the bars after both cut-offs."""
+class NewsCoverage:
+    """How many of the bars that a model would use have a headline."""
+
+    symbol: str
+    enough: bool  # To learn from. If not, the figures are of the whole history.
+    with_news: int
+    bars: int
+    first: date
+    last: date
+
+    def __str__(self) -> str:
+        if self.enough:
+            days = f"{self.first:%Y-%m-%d} to {self.last:%Y-%m-%d}"
+            return f"{self.with_news:,} of the {self.bars:,} bars from {days} have a headline"
+        some = f"only {self.with_news:,}" if self.with_news else "none"
+        return f"{some} of the {self.bars:,} bars had a headline, and it takes about six months of them"
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    """The new model against another, on the bars after both cut-offs."""
 
     against: str
     winner: str | None  # None if the difference is noise, or there was nothing to compare.
@@ -90,8 +112,10 @@ class Result:
     notes: tuple[str, ...]
     refusal: str | None  # Why it gives no forecast from the last bar, if it does not.
     left_out: tuple[str, ...] = ()  # Inputs that were not available.
-    news_share: float | None = None  # Of bars with any headline; None for a recipe that reads none.
-    refit: Refit | None = None  # Only for `quantile-lstm`.
+    news: NewsCoverage | None = None  # None for a recipe that reads no headlines.
+    headlines: str | None = None  # Whether they helped, if it read any.
+    refit: HeadToHead | None = None  # Against the model in use. Only for `quantile-lstm`.
+    shipped: HeadToHead | None = None  # Against the shipped model. Only for a point model.
 
     @property
     def model(self) -> str:

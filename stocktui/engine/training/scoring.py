@@ -13,7 +13,7 @@ from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Curves, Refit
+from stocktui.engine.training.results import NO_HEADLINES, Curves, HeadToHead
 from stocktui.errors import Cancelled, StocktuiError
 
 
@@ -69,12 +69,22 @@ def verdict(rows: Sequence[Score], recipe: Recipe) -> str:
     return f"{_better_or_worse(baseline.mape - model.mape, baseline.p_error, 'no change')}: {figures}"
 
 
-def refit_verdict(rows: Sequence[Score]) -> Refit:
-    """Which model won, where `rows` begin with the new model and then the one in use."""
+def headlines_verdict(rows: Sequence[Score]) -> str | None:
+    """Whether headlines helped at the shortest horizon. None unless the fit was also made without them."""
+    if not (without := next((row for row in rows if row.model == NO_HEADLINES), None)):
+        return None
+    figures = f"MAPE {rows[0].mape:.4g}% with them, {without.mape:.4g}% without"
+    if without.p_error is None or without.p_error >= NOISE:
+        return f"headlines did not help: {figures}, which is within noise"
+    return f"headlines {'helped' if rows[0].mape < without.mape else 'did not help, they hurt'}: {figures}"
+
+
+def head_to_head(rows: Sequence[Score], role: str) -> HeadToHead:
+    """Which model won, where `rows` begin with the new model and then the other, which has that `role`."""
     new, old = rows[:2]
     significant = old.gain and old.p_pinball is not None and old.p_pinball < NOISE
     winner = (new if (old.gain or 0) > 0 else old).model if significant else None
-    return Refit(old.model, winner, _pinball_verdict(old, f"{old.model}, the model in use"), tuple(rows))
+    return HeadToHead(old.model, winner, _pinball_verdict(old, f"{old.model}, {role}"), tuple(rows))
 
 
 def _pinball_verdict(rival: Score, name: str) -> str:

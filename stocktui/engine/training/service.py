@@ -1,7 +1,7 @@
 """The entry to `train` and `compare`."""
 
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 from stocktui.engine.features.histories import Histories
 from stocktui.engine.forecast.catalogue import Catalogue
@@ -16,11 +16,11 @@ from stocktui.engine.training.leaderboard import Comparison
 from stocktui.engine.training.point_training import PointTraining
 from stocktui.engine.training.range_training import RangeTraining
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import TrainingRun, Watcher, unwatched
+from stocktui.engine.training.results import NewsCoverage, TrainingRun, Watcher, unwatched
 from stocktui.engine.training.scoring import BaselineForecasts
 from stocktui.engine.training.sources import Loader, Sources
 from stocktui.engine.training.train import ModelTraining, Trainer
-from stocktui.errors import UsageError
+from stocktui.errors import StocktuiError, UsageError
 
 
 def _kind(recipe: Recipe) -> type[ModelTraining]:
@@ -39,6 +39,20 @@ class Training:
     def rest(self) -> None:
         """Gives back the memory of TensorFlow, unless it is at work."""
         self._children.rest()
+
+    def prepare(self, sources: Sources, recipe: Recipe, cancelled: Stop = never) -> list[NewsCoverage]:
+        """Gets ready for a `train` that may follow, and says how many headlines each source has for it."""
+        kind = _kind(recipe)
+        self._warm(1)
+        loader = Loader(self._histories, unwatched, cancelled, no_note)
+        histories, _ = loader.load(sources, recipe.interval, kind.exogenous(recipe, self._catalogue))
+        trainings = []
+        for history in histories if recipe.kind == "point" else ():
+            with suppress(StocktuiError):  # `train` says why.
+                trainings.append(PointTraining([history], recipe))
+        if trainings:
+            trainings[0].rehearse(self._children)
+        return [each.news for each in trainings if each.news]
 
     def train(
         self,

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from stocktui.engine.features import windows
 from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.targets import bars_between
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
+from stocktui.engine.training import point_data
 from stocktui.engine.training.jobs import catch_failure
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Progress, Watcher
@@ -70,7 +70,7 @@ class Loader:
         self, sources: Sources, recipes: Sequence[Recipe]
     ) -> tuple[list[tuple[History, Recipe]], list[Failure]]:
         """Each recipe with each history. Recipes that come to the same interval share one History."""
-        exogenous = {series for recipe in recipes for series in windows.exogenous(recipe.inputs)}
+        exogenous = {series for recipe in recipes for series in point_data.features(recipe).exogenous}
         known: dict[tuple[str, str], History] = {}
         pairs, failures = [], []
         for interval in dict.fromkeys(recipe.interval for recipe in recipes):

@@ -1,7 +1,7 @@
 """One run of `train`, and the steps of it that are the same for both kinds of model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
@@ -11,6 +11,7 @@ import numpy as np
 
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.catalogue import Catalogue
+from stocktui.engine.forecast.model import first_unseen
 from stocktui.engine.forecast.result import BOUNDS, MEDIAN
 from stocktui.engine.forecast.saved_models import ModelCard, SavedModel
 from stocktui.engine.forecast.score_rows import Score
@@ -18,7 +19,16 @@ from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.training import scoring
 from stocktui.engine.training.jobs import Job, JobPool, catch_failure
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Curves, Progress, Result, Stage, Track, TrainingRun, Watcher
+from stocktui.engine.training.results import (
+    Curves,
+    HeadToHead,
+    Progress,
+    Result,
+    Stage,
+    Track,
+    TrainingRun,
+    Watcher,
+)
 from stocktui.errors import Failure, StocktuiError
 
 ScoresByHistory = dict[History, tuple[Score, ...]]
@@ -91,13 +101,20 @@ class Trainer:
         )
         return TrainingRun(results, (*pool.failures, *unscored))
 
-    def score(self, training: ModelTraining, fitted: FittedModel, job: Job) -> ScoresByHistory:
-        """The scores of the model, and then of each baseline, on each history's test bars."""
+    def score(
+        self,
+        training: ModelTraining,
+        fitted: FittedModel,
+        job: Job,
+        rivals: Mapping[str, FittedModel] | None = None,
+    ) -> ScoresByHistory:
+        """The scores of the model, of each baseline and of any `rivals`, on each history's test bars."""
         job.report("scoring", fitted.curves)
         horizons, scores = self.recipe.horizons, {}
         for history, origins in training.tests.items():
             baselines = self.baselines.get(history, horizons, job.cancelled)
             forecasts = {_UNNAMED: fitted.forecasts[history]} | baselines
+            forecasts |= {name: rival.forecasts[history] for name, rival in (rivals or {}).items()}
             scores[history] = scoring.score(history, origins, horizons, forecasts, fitted.curves)
         return scores
 
@@ -123,6 +140,31 @@ class Trainer:
             )
             for history, own in scores.items()
         ]
+
+    def against(
+        self,
+        name: str,
+        role: str,
+        training: ModelTraining,
+        history: History,
+        fitted: FittedModel,
+        result: Result,
+    ) -> HeadToHead | None:
+        """The new model against a named one, on the daily test bars that neither saw."""
+        if not result.scores or history.bars.interval != "1d":
+            return None
+        origins, horizons = training.tests[history], self.recipe.horizons
+        try:
+            other = self.catalogue.model(name)
+            unseen = origins >= first_unseen(other, history.bars)
+            origins, ours = origins[unseen], fitted.forecasts[history][unseen]
+            theirs = other.quantiles(history, origins, horizons) if len(origins) else ours
+        except StocktuiError as error:
+            return HeadToHead(name, None, f"not compared with {role}: {error}")
+        scores = scoring.score(history, origins, horizons, {result.model: ours, name: theirs}, result.curves)
+        if not scores:
+            return HeadToHead(name, None, f"not compared with {name}: no test bar is after both cut-offs")
+        return scoring.head_to_head(scores, role)
 
     def _why_no_forecast(self, saved: SavedModel, history: History) -> str | None:
         try:

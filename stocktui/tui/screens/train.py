@@ -6,7 +6,6 @@ from textual.app import ComposeResult
 
 from stocktui.api.models import ModelChoice, ModelsApi, users_of
 from stocktui.api.rows import Rows
-from stocktui.api.training import free_tensorflow
 from stocktui.display.tables import Cell, choices
 from stocktui.engine.runtime.text import some
 from stocktui.engine.training.leaderboard import SORTS
@@ -18,7 +17,6 @@ from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.training.saved import SavedModelsPanel
 from stocktui.tui.training.train import TrainPanel
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.worker import SerialWorker
 
 
 class TrainScreen(Page):
@@ -35,7 +33,6 @@ class TrainScreen(Page):
         }
         self._name_in_view = "Train"
         self._tabs = Text(self._title)
-        self._worker = SerialWorker(self, "models", every=True)
         self.compare.display = self.saved.display = False
 
     @property
@@ -74,6 +71,7 @@ class TrainScreen(Page):
             "cancel": busy or view.has_class("-results"),
             "use": view is self.saved or (view is self.single and self.single.trained is not None),
             "on_returns": view is self.single and self.single.outgrown,
+            "more": view is self.single and not view.has_class("-results"),
             "defaults": view is self.single,
             "order": view is self.compare,
             "delete": view is self.saved,
@@ -81,7 +79,7 @@ class TrainScreen(Page):
 
     def leave(self) -> None:
         super().leave()
-        self._worker.run(partial(free_tensorflow, self.session))
+        self.single.rest()
 
     def action_view(self) -> None:
         names = list(self._views)
@@ -102,9 +100,13 @@ class TrainScreen(Page):
             self.state.edits.run(self.view.use, self._changed)
 
     def action_on_returns(self) -> None:
-        self.single.change("target", "return")
+        self.single.choose_returns()
         self.single.start()
         self.reload("all")
+
+    def action_more(self) -> None:
+        self.single.all_settings = not self.single.all_settings
+        self.single.form.reload()
 
     def action_defaults(self) -> None:
         self.single.choose_recipe(self.single.recipe.name)

@@ -11,7 +11,7 @@ from stocktui.api.comparison import CompareRows, ComparisonApi, grid
 from stocktui.display import numbers
 from stocktui.display import training as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Lines, Prose
+from stocktui.display.tables import Lines, Prose, Span
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.leaderboard import MEASURES
 from stocktui.engine.training.recipes import Input
@@ -30,8 +30,6 @@ _AXES = {
 
 class ComparePanel(TrainingPanel):
     """The form and the leaderboard of `compare`."""
-
-    intro = "Press s to fit every combination.\nFinished fits are kept, so a second run does only the rest."
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,12 +53,19 @@ class ComparePanel(TrainingPanel):
         else:
             super().change(name, text)
 
+    def intro(self) -> list[Span]:
+        kept = "Finished fits are kept, so a second run does only the rest."
+        return [("Press s to fit every combination.", "text"), (kept, "muted")]
+
     def clear(self) -> None:
         super().clear()
         self.compared = None
 
     def start(self) -> None:
-        self.launch(partial(ComparisonApi(self.state.session).compare, **_arguments(self._axes)), self._show)
+        self.launch(
+            partial(ComparisonApi(self.state.session).compare, **_arguments(self._axes), span="headlines"),
+            self._show,
+        )
 
     def sort_by(self, order: str) -> None:
         self.order = order

@@ -12,15 +12,24 @@ from stocktui.tui.widgets.rows import CursorTable
 
 
 class Form(CursorTable[FormField]):
-    """A list of fields. `change(name, text)` takes a new value, or raises with what is wrong with it."""
+    """A list of fields. `change(name, text)` takes a new value, or raises with what is wrong with it.
 
-    def __init__(self, fields: Callable[[], Sequence[FormField]], change: Callable[[str, str], Any]) -> None:
+    `change` is called on a worker, and then `changed` on the app's thread.
+    """
+
+    def __init__(
+        self,
+        fields: Callable[[], Sequence[FormField]],
+        change: Callable[[str, str], Any],
+        changed: Callable[[], Any],
+    ) -> None:
         super().__init__([Column.left(""), Column.left("", elastic=True)], _cells, lambda field: field.name)
-        self._fields, self._change = fields, change
+        self._fields, self._change, self._changed = fields, change, changed
 
-    def reload(self, _changed: object = None) -> None:
+    def reload(self, _result: object = None) -> None:
         self.show(self._fields())
         self.moved()
+        self._changed()
 
     def action_open(self) -> None:
         field = self.items[self.cursor]

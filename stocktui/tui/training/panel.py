@@ -10,14 +10,14 @@ from textual.message import Message
 
 from stocktui.api import arguments
 from stocktui.display import training as display
-from stocktui.display.tables import Cell
+from stocktui.display.tables import Cell, Prose, Span
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.results import Progress
 from stocktui.errors import Cancelled, UsageError
 from stocktui.tui.state import StateGetter
 from stocktui.tui.training.form import Form
 from stocktui.tui.widgets.pane import Text
-from stocktui.tui.widgets.sheet import Sheet
+from stocktui.tui.widgets.sheet import Sheet, rendered
 from stocktui.tui.worker import SerialWorker
 
 T = TypeVar("T")
@@ -37,13 +37,13 @@ class TrainingPanel(Vertical):
         """A run has started, moved on or ended."""
 
     state = StateGetter()
-    intro = ""
 
     def __init__(self) -> None:
         super().__init__()
-        self.form, self.sheet = Form(self.fields, self.change), Sheet()
+        self.form, self.sheet = Form(self.fields, self.change, self.prepare), Sheet()
         self.progress: Progress | None = None
         self.sources_run = ""  # The symbols or files of the last run, while its results are there.
+        self._has_run = False  # The sheet shows a run, or how it ended.
         self._texts: dict[str, str] = {}
         self._foot = Text(self._footing)
         self.form.moved = self._foot.redraw
@@ -64,8 +64,19 @@ class TrainingPanel(Vertical):
         yield self._foot
 
     def on_mount(self) -> None:
-        self._ticker = self.set_interval(0.25, self._show_progress, pause=True)
-        self.sheet.show(self.intro)
+        self._ticker = self.set_interval(0.1, self._show_progress, pause=True)
+        self.show_intro()
+
+    def intro(self) -> list[Span]:
+        """What the sheet says before a run."""
+        raise NotImplementedError
+
+    def show_intro(self) -> None:
+        if not self._has_run:
+            self.sheet.show(lambda width, _, look: rendered(Prose(self.intro(), look), width))
+
+    def prepare(self) -> None:
+        """Called when the form has changed, to get ready for its run."""
 
     def fields(self) -> Sequence[FormField]:
         return [FormField(name, self._text(name), help, (), False) for name, help in _SOURCES.items()]
@@ -80,7 +91,7 @@ class TrainingPanel(Vertical):
 
     def sources(self) -> tuple[list[str], dict[str, Any]]:
         """The symbols and files in the form, and its keywords for `train` or `compare`."""
-        names = filter(None, map(str.strip, self._text("symbols").split(",")))
+        names = filter(None, map(str.strip, self.symbols.split(",")))
         words = [word for name in names for word in ([name] if "/" in name else name.split())]
         start, end = arguments.days(self._text("from") or None, self._text("until") or None, "from until")
         headlines = arguments.optional_file(self.state.session, self._text("headlines") or None)
@@ -95,17 +106,22 @@ class TrainingPanel(Vertical):
         self._texts.pop("symbols", None)
         if self.sources_run != (self.state.symbol or ""):
             self.clear()
-            self.sheet.show(self.intro)
+            self.show_intro()
 
     def clear(self) -> None:
         """Drops the last run's results, and brings the form back."""
-        self.sources_run = ""
+        self.sources_run, self._has_run = "", False
         self.show_form()
 
     def show_form(self) -> None:
         self.remove_class("-results")
         if self.display:
             self.screen.set_focus(self.form)
+
+    @property
+    def symbols(self) -> str:
+        """The symbols and files in the form, as typed."""
+        return self._text("symbols")
 
     @property
     def names_file(self) -> bool:
@@ -118,10 +134,10 @@ class TrainingPanel(Vertical):
         if self.running:
             return
         sources, options = self.sources()
-        symbols = self._text("symbols")
+        symbols = self.symbols
         self.clear()
         self._stop.clear()
-        self.sources_run = symbols
+        self.sources_run, self._has_run = symbols, True
         self.progress = Progress("loading", symbols)
 
         def run() -> T | str:

@@ -12,29 +12,37 @@ from stocktui.api.rows import Rows
 from stocktui.api.training import TrainingApi, TrainRows
 from stocktui.display import training as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Lines, Prose
+from stocktui.display.tables import Lines, Prose, Span
+from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import Result
+from stocktui.engine.training.results import NewsCoverage, Result
 from stocktui.errors import UsageError
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.widgets.sheet import beside, rendered
+from stocktui.tui.worker import SerialWorker
 
-_FIRST = ("epochs", "window", "inputs", "target", "loss", "units")  # The settings most often changed.
+_MAIN = ("symbols", "recipe", "from", "inputs", "window", "epochs")  # The settings most often changed.
+_DWELL = 0.3  # Seconds. Someone who only passes through the screen starts no TensorFlow.
+_BLANK = (" ", "text")
+_HOW_SCORED = (
+    "The model is scored on the latest bars, which it never sees, beside no change and the shipped model."
+)
+_PUBLISHED_HELP = "take the recipe as its paper has it, mostly of raw price levels"
 
 
 class TrainPanel(TrainingPanel):
     """The form and the results of `train`."""
 
-    intro = (
-        "Press s to train.\nThe model is scored on the latest bars, which it never sees, "
-        "beside the forecast that the price will not change."
-    )
-
     def __init__(self) -> None:
         super().__init__()
         self.trained: TrainRows[Any] | None = None
+        self.all_settings = False
         self._recipe: Recipe | None = None
+        self._as_published = False
+        self._news: list[NewsCoverage] | None = None  # None until it has been counted.
+        self._prepared: object = None  # The form as it was when that began.
+        self._preparer = SerialWorker(self, "preparing")
 
     @property
     def recipe(self) -> Recipe:
@@ -46,19 +54,37 @@ class TrainPanel(TrainingPanel):
         results = () if self.trained is None else self.trained.results
         return self.recipe.target == "price" and any(result.refusal for result in results)
 
+    @property
+    def short_of_news(self) -> list[str]:
+        """The symbols in the form that have too few stored headlines to learn from."""
+        few = [each.symbol for each in self._news or () if not each.enough]
+        return few if few and not self.names_file else []
+
     def choose_recipe(self, name: str) -> None:
-        self._recipe = models.recipe(self.state.session, name)
+        self._recipe = models.recipe(self.state.session, name, None, self._as_published)
+
+    def choose_returns(self) -> None:
+        """Turns a recipe of price levels into one of returns."""
+        if self._as_published:
+            self.change("as_published", "false")
+        self.change("target", "return")
 
     def fields(self) -> Sequence[FormField]:
-        symbols, *others = super().fields()
-        names = tuple(models.known_recipes(self.state.session))
-        settings = sorted(
-            models.recipe_form(self.recipe), key=lambda field: (*_FIRST, field.name).index(field.name)
-        )
-        return [symbols, FormField("recipe", self.recipe.name, "the model", names, False), *others, *settings]
+        names, published = tuple(models.known_recipes(self.state.session)), str(self._as_published).lower()
+        fields = [
+            *super().fields(),
+            FormField("recipe", self.recipe.name, "the model", names, False),
+            FormField("as_published", published, _PUBLISHED_HELP, ("false", "true"), False),
+            *models.recipe_form(self.recipe),
+        ]
+        fields.sort(key=lambda field: (*_MAIN, field.name).index(field.name))
+        return fields if self.all_settings else [field for field in fields if field.name in _MAIN]
 
     def change(self, name: str, text: str) -> None:
-        if name == "recipe":
+        if name == "as_published":
+            self._as_published = text == "true"
+            self.choose_recipe(self.recipe.name)
+        elif name == "recipe":
             self.choose_recipe(text)
         elif name in self.recipe.settings:
             self._recipe = models.recipe(
@@ -66,6 +92,51 @@ class TrainPanel(TrainingPanel):
             )
         else:
             super().change(name, text)
+
+    def prepare(self, again: bool = False) -> None:
+        """Has TensorFlow and the data ready for the form as it stands, and counts its days of news."""
+        if self.running or not self.symbols:
+            return
+        (sources, options), recipe = self.sources(), self.recipe
+        if (form := (sources, options, recipe)) == self._prepared and not again:
+            return
+        self._prepared, self._news = form, None
+        if self.sources_run not in ("", self.symbols):
+            self.clear()
+
+        def counted(news: list[NewsCoverage]) -> None:
+            self._news = news
+            self.show_intro()
+            self.post_message(self.Progressed())
+
+        def outdated() -> bool:
+            return self._prepared is not form
+
+        def begin() -> None:
+            work = partial(
+                training.prepare_training, self.state.session, sources, recipe, outdated, **options
+            )
+            if not (outdated() or self.running):
+                self._preparer.run(work, counted, lambda _: counted([]))
+
+        self.set_timer(_DWELL, begin)
+        self.show_intro()
+
+    def rest(self) -> None:
+        """Gives back the memory that `prepare` took."""
+        self._prepared = None
+        self._preparer.run(partial(training.free_tensorflow, self.state.session))
+
+    def intro(self) -> list[Span]:
+        lines = [(f"{models.about_recipe(self.recipe.name)}.", "text"), _BLANK]
+        if "sentiment" in self.recipe.inputs:
+            lines += [("Counting headlines…", "muted")] if self._news is None else []
+            lines += [
+                (f"{printable(each.symbol)}: {each}.", "text" if each.enough else "warn")
+                for each in self._news or ()
+            ]
+            lines.append(_BLANK)
+        return [*lines, ("Press s to train.", "text"), (_HOW_SCORED, "muted")]
 
     def clear(self) -> None:
         super().clear()
@@ -103,17 +174,17 @@ def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: i
     for result in results:
         # The verdict, the errors beside the baselines' and the charts fill the first screen.
         verdict = [*display.verdict_lines(result), *([(result.refusal, "warn")] if result.refusal else [])]
-        first = [score for score in result.scores if score.horizon == result.scores[0].horizon]
-        head = rendered(Group(Prose(verdict, look), display.error_table(first, look)), width)
+        horizons = sorted({score.horizon for score in result.scores})
+        head = rendered(Group(Prose(verdict, look), *display.error_tables(result, look, horizons[:1])), width)
         rows = min(max(height - len(head) - 1 - (14 if height > 36 else 0), 8), 24)
         lines += head + _charts(result, width, rows, look)
         rest: list[RenderableType] = [Prose(display.detail_lines(result), look), ""]
         if result.scores:
-            rest += [display.error_table(result.scores[len(first) :], look)]
+            rest += display.error_tables(result, look, horizons[1:])
             rest += [
                 display.direction_table(result.scores, look),
                 "",
-                display.confusion_table(first[0], look),
+                display.confusion_table(result.scores[0], look),
                 "",
             ]
         lines += rendered(Group(*rest), width)
