@@ -68,12 +68,13 @@ def build() -> App:
     for order, (name, entry) in enumerate(_COMMANDS.items()):
         target, _, summary = entry.partition(" ")
         app.command(f"stocktui.cli.{target}", name=name, help=summary, sort_key=order)
-    app.register_install_completion_command(add_to_startup=False)
     return app
 
 
 def run(arguments: Sequence[str]) -> None:
     app = build()
+    if not _COMMANDS.keys() & arguments[:1]:  # Its imports would slow every command.
+        app.register_install_completion_command(add_to_startup=False)
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:

@@ -16,7 +16,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports make many objects and almost no garbage.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # Or Python would search all of them for garbage on its way out.
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:
