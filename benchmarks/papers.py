@@ -27,7 +27,7 @@ from stocktui.engine.training.results import Progress
 from stocktui.engine.training.sources import Sources
 
 ROOT = Path(__file__).parents[1]
-RECIPES = recipes.load({}, Path())
+RECIPES = recipes.load({}, Path(), as_published=True)
 STOCKS = ("AAPL", "GOOG", "MSFT", "AMZN")
 SEEDS = (0, 1, 2)
 WINDOWS = (10, 20, 30, 60, 90)
@@ -216,11 +216,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--home", type=Path, default=Home.find().cache / "papers")
     arguments = parser.parse_args()
-    home = Home.at(arguments.home)
-    if not home.config.exists():
-        home.data.mkdir(parents=True, exist_ok=True)
-        home.config.write_text('[news]\nscorer = "vader"\n')
-    bench = Bench(Engine.open("offline", home), arguments.data)
+    bench = Bench(Engine.open("offline", Home.at(arguments.home)), arguments.data)
     tables = {part.__name__: part(bench) for part in (four_stocks, window_sweep, seconds, directions, roku)}
     bench.engine.close()
     page = Template(Path(__file__).with_suffix(".md").read_text("utf-8"))

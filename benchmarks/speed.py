@@ -129,13 +129,13 @@ def screens(case: Case, bare: float) -> Figures:
             settle(app, case)
         (case.home / "config.toml").write_text("[recipes.sentiment-lstm]\nepochs = 9999\npatience = 0\n")
         app.press("5")
-        app.rest(2)
+        app.rest(8)
         app.press("s")
-        app.until("Loss by epoch")
+        yield "`s` to the first epoch", f"{1000 * app.until('Loss by epoch'):.0f} ms"
         app.press("1")
         app.rest(1)
         yield from keys(app, case, " while training")
-        app.press("q")
+        app.press("qq")  # It asks first.
         start = time.perf_counter()
         with suppress(OSError):  # The terminal closes with the app.
             app.rest(5)

@@ -53,7 +53,7 @@ def timed(folder: Path, *arguments: str | Path) -> tuple[float, Any]:
 
 def whole(folder: Path) -> None:
     files = [write_walk(folder, name, YEAR) for name in "ABCD"]
-    flags = ("--epochs", "100", "--patience", "0", "--offline", "--format", "json")
+    flags = ("--as-published", "--epochs", "100", "--patience", "0", "--offline", "--format", "json")
     timed(
         folder, "-m", "stocktui", "history", files[0], *flags[-3:]
     )  # The trading calendar is built once a month.
@@ -88,7 +88,7 @@ def recipes(folder: Path) -> None:
 
     print("| Recipe | Epochs | All of them, 1 year | One, 25 years | One in plain Keras | Ratio |")
     print("|---|---|---|---|---|---|")
-    for name, recipe in load({}, Path()).items():
+    for name, recipe in load({}, Path(), as_published=True).items():
         short, (*_, first, second) = elapsed(year, recipe)[-1], elapsed(long, recipe, epochs=2)
         beside = f"{theirs[name]:.2f} s | {theirs[name] / (second - first):.1f}x" if name in theirs else "| "
         print(f"| `{name}` | {recipe.epochs} | {short:.1f} s | {second - first:.2f} s | {beside} |")
