@@ -146,9 +146,8 @@ class Replay(ThreadingHTTPServer):
         if path.startswith("/news.google.com") and "after:" in query["q"]:
             return 200, self.google_window(query["q"])
         if path.endswith("/fredgraph.csv"):
-            days = pd.date_range("2000-01-01", datetime.now(), freq="QS" if query["id"] == "GDPC1" else "MS")[
-                :-1
-            ]
+            step = "QS" if query["id"] == "GDPC1" else "MS"
+            days = pd.date_range("2000-01-01", datetime.now(), freq=step)[:-1]
             levels = 100 + np.random.default_rng(0).normal(0.2, 0.2, len(days)).cumsum()
             return 200, pd.Series(levels, days.rename("observation_date"), name=query["id"]).to_csv()
         if "/rss" in path:

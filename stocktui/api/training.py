@@ -122,7 +122,7 @@ class TrainingApi(Api):
                 stop.args = (f"Already saved: {', '.join(saved)}",)
                 messages.note(str(stop))
             raise
-        _tell(run, data.names if session.live and not headlines else (), messages)
+        _tell(run, messages)
         if copy and run.results:
             first = run.results[0].model
             saved_models.write(copy, self._engine.saved_models.load(first))
@@ -164,12 +164,17 @@ def chosen_recipe(
 
 
 def prepare_training(
-    session: Session, sources: Sequence[SymbolOrFile], recipe: Recipe, cancelled: Stop, **options: Any
+    session: Session,
+    sources: Sequence[SymbolOrFile],
+    recipe: Recipe,
+    progress: Watcher,
+    cancelled: Stop,
+    **options: Any,
 ) -> list[NewsCoverage]:
     """Loads TensorFlow and the data for a `train` that may follow, and counts each source's days of news."""
     start, end, headlines = options["start"], options["end"], options["headlines"]
     data = training_data(session, sources, None, start, end, headlines, None, None, Messages())
-    return session.engine.training.prepare(data, recipe, cancelled)
+    return session.engine.training.prepare(data, recipe, progress, cancelled)
 
 
 def recipe_changes(pairs: Words, settings: Mapping[str, object]) -> dict[str, object]:
@@ -197,14 +202,12 @@ def free_tensorflow(session: Session) -> None:
     session.engine.training.rest()
 
 
-def _tell(run: TrainingRun, names: Sequence[SymbolOrFile], messages: Messages) -> None:
+def _tell(run: TrainingRun, messages: Messages) -> None:
     messages.failures += run.failures
     for result in run.results:
         subject = "" if result.card.kind == "range" else f"{result.symbol}: "
         for note in filter(None, (*result.notes, result.refusal)):
             messages.note(subject + note.removeprefix(subject))
-        if result.news and not result.news.enough and result.symbol in names:
-            messages.note(f"`stocktui news {result.symbol} --backfill 2y` fetches headlines to learn from")
         if not result.scores:  # No row will name it.
             messages.note(f"saved as {result.model}")
     if run.tally:

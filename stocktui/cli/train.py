@@ -1,7 +1,9 @@
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, cast
 
+from stocktui.api.rows import Rows
 from stocktui.api.training import TrainingApi, TrainRow, TrainRows
-from stocktui.cli.common import Run, command
+from stocktui.cli.common import Run, command, say
 from stocktui.cli.training import setting_flags, with_progress
 
 if TYPE_CHECKING:
@@ -22,4 +24,14 @@ def _table(run: Run, rows: TrainRows[Any]) -> "RenderableType | None":
     )
 
 
-train = command(TrainingApi.train, _table, around=with_progress, more=setting_flags())
+def _with_hints(run: Run, call: Callable[..., TrainRows[Any]], *sources: Any, **options: Any) -> Rows[Any]:
+    rows = cast(TrainRows[Any], with_progress(run, call, *sources, **options))
+    short = [each.symbol for each in rows.results if each.news and not each.news.enough]
+    if (
+        watched := [each for each in short if each in map(str.upper, map(str, sources))]
+    ) and run.session.live:
+        say(f"for headlines to learn from: stocktui news {' '.join(watched)} --backfill 2y")
+    return rows
+
+
+train = command(TrainingApi.train, _table, around=_with_hints, more=setting_flags())

@@ -124,6 +124,7 @@ TRAIN = group(
     ("escape", "cancel", "cancel/back", "Cancel the training, or go back to the form"),
     ("u", "use", "use model", "Use the model for its symbol"),
     ("e", "on_returns", "retrain on returns", "Train again on returns, if the price has left its range"),
+    ("b", "backfill", "fetch headlines", "Fetch past headlines to learn from, or stop that"),
     ("m", "more", "more settings", "Show all the recipe's settings, or only the main ones"),
     ("v", "view", "view", "Train, compare or saved models"),
     ("d", "defaults", "", "Put the recipe's settings back"),

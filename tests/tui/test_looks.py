@@ -13,7 +13,7 @@ SCREENS = {
     "forecast": ("2", "held on"),
     "news": ("3", "sentiment|headlines"),
     "explore": ("4", "Expected return"),
-    "train": ("5", "Press s"),
+    "train": ("5", "had a headline"),
     "holdings": ("6", "Value"),
     "alerts": ("7", "250"),
 }

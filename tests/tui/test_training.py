@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.news.test_backfill import stories
+
 
 @pytest.fixture(autouse=True)
 def small_recipe(home):
@@ -40,3 +42,23 @@ async def test_quitting_asks_and_cancelling_names_what_was_saved(opened):
         await trader.sees("A training is running")
         await trader.pilot.press("q")
         assert trader.app.return_code == 0
+
+
+async def test_a_new_user_fetches_headlines_and_sees_whether_they_help(opened, yahoo, home):
+    with (home / "config.toml").open("a") as config:
+        config.write('[news]\nscorer = "vader"\n')
+    yahoo.listings["AAPL"].past_news = stories(365)
+    async with opened() as trader:
+        await trader.sees("AAPL", "Apple")
+        await trader.press("5")
+        await trader.sees("none of the 400 bars", "Press b")
+        assert "patience" not in trader.screen
+        await trader.press("m")
+        await trader.sees("as_published")
+        await trader.press("m", "b")
+        await trader.type("1y")
+        await trader.sees("bars from", seconds=60)
+        await trader.press("s")
+        await trader.sees("headlines did not help", "no-headlines", "the shipped model", seconds=120)
+        await trader.burst(*"u2")
+        await trader.sees("sentiment-lstm-AAPL")

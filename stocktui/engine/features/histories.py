@@ -1,13 +1,14 @@
 """Gathering a History for a symbol or a price file."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
+from stocktui.config import ScorerName
 from stocktui.engine.features.exogenous import daily_sentiment, latest_known
 from stocktui.engine.features.history import History
 from stocktui.engine.market import symbols
@@ -20,10 +21,14 @@ from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.headline import FeedItem
+from stocktui.engine.news.progress import OnProgress, as_notes, no_progress
 from stocktui.engine.runtime.context import Note, no_note
+from stocktui.engine.runtime.processes import Stop, never
 from stocktui.errors import SourceError, StocktuiError, UsageError
 
 _MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
+_SCORERS: dict[str, ScorerName | None] = {"sentiment": None, "vader": "vader"}  # None is the settings' own.
+_Scores = tuple[list[int], list[float]]  # When each headline was surely out, and its score.
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,9 @@ class Histories:
         if not bars:
             return None
         earnings = self.earnings_dates.stored(symbol, self.prices.calendars.of(bars))
-        return self._history(bars[-(last or 0) :], earnings, exogenous)
+        return self._history(
+            bars[-(last or 0) :], earnings, exogenous, partial(self._scores, None, no_progress, never)
+        )
 
     def refresh_quotes(self, sources: Sequence[SymbolOrFile], note: Note = no_note) -> None:
         """Quotes have the next earnings dates, and one request gets them for all that are to be loaded."""
@@ -107,10 +114,13 @@ class Histories:
         exogenous: Collection[str] = (),
         files: InputFiles | None = None,
         note: Note = no_note,
+        progress: OnProgress | None = None,
+        cancelled: Stop = never,
     ) -> list[History]:
         """A history for each series in a file, or a symbol's after asking for what is new.
 
         `exogenous` names the wanted series of `History.exogenous`. One that is not available is left out.
+        It waits for headlines to be scored, and tells `progress` of that, or else `note`.
         """
         files = files or InputFiles()
         found = self.prices.load(source, interval, day_first=files.day_first, reuse=True, note=note)
@@ -126,7 +136,8 @@ class Histories:
         for bars in found:
             symbol = bars.symbol.upper()
             earnings = files.reports.get(symbol, known)
-            histories.append(self._history(bars, earnings, exogenous, files.stories(symbol), note))
+            scores = partial(self._scores, files.stories(symbol), progress or as_notes(note), cancelled)
+            histories.append(self._history(bars, earnings, exogenous, scores, note))
         return histories
 
     def _history(
@@ -134,7 +145,7 @@ class Histories:
         bars: Bars,
         earnings: Earnings,
         exogenous: Collection[str],
-        stories: list[FeedItem] | None = None,
+        scores: Callable[[str, Times, ScorerName | None], _Scores],
         note: Note = no_note,
     ) -> History:
         bars = bars.finished()
@@ -144,23 +155,29 @@ class Histories:
         series: dict[str, Floats] = {}
         if exogenous and len(bars) and not bars.segment.any():
             ends = calendar.ends(bars)
-            if "sentiment" in exogenous or "headlines" in exogenous:
-                series |= self._sentiment(bars.symbol.upper(), ends, stories)
+            for name in _SCORERS.keys() & set(exogenous):
+                sentiment, counts = daily_sentiment(*scores(bars.symbol.upper(), ends, _SCORERS[name]), ends)
+                series |= {name: sentiment, "headlines": counts} if counts.any() else {}
             for name in _MARKET_INPUTS.keys() & set(exogenous):
                 series |= self._market_input(name, ends, note)
             for name in SERIES.keys() & set(exogenous):
                 series |= self._macro_input(name, ends)
         return History(bars, calendar, earnings, series)
 
-    def _sentiment(self, symbol: str, ends: Times, stories: list[FeedItem] | None) -> dict[str, Floats]:
+    def _scores(
+        self,
+        stories: list[FeedItem] | None,
+        progress: OnProgress,
+        cancelled: Stop,
+        symbol: str,
+        ends: Times,
+        scorer: ScorerName | None,
+    ) -> _Scores:
         first, last = ends[[0, -1]].astype(np.int64).tolist()
         if stories is None:
-            known, scores = self.archive.scores(symbol, first)
-        else:
-            within = [item for item in stories if first - 86_400 <= item.known < last]
-            known, scores = self.archive.scores_of(symbol, within)
-        sentiment, counts = daily_sentiment(known, scores, ends)
-        return {"sentiment": sentiment, "headlines": counts} if counts.any() else {}
+            return self.archive.scores(symbol, first, scorer=scorer, progress=progress, cancelled=cancelled)
+        within = [item for item in stories if first - 86_400 <= item.known < last]
+        return self.archive.scores_of(symbol, within, scorer=scorer, progress=progress, cancelled=cancelled)
 
     def _market_input(self, name: str, ends: Times, note: Note) -> dict[str, Floats]:
         symbol = _MARKET_INPUTS[name]

@@ -87,7 +87,7 @@ class Forecasts:
         found = self._histories.load(source, interval=interval, exogenous=exogenous, files=files, note=note)
         for history in found:
             name = model or models.name_for(history.bars.symbol)
-            if "sentiment" in models.exogenous(name) and "sentiment" not in history.exogenous:
+            if "headlines" in models.exogenous(name) and "headlines" not in history.exogenous:
                 note(f"{history.bars.symbol}: {name} reads headlines, and none are stored for these bars")
         return found
 

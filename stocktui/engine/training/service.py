@@ -40,11 +40,13 @@ class Training:
         """Gives back the memory of TensorFlow, unless it is at work."""
         self._children.rest()
 
-    def prepare(self, sources: Sources, recipe: Recipe, cancelled: Stop = never) -> list[NewsCoverage]:
+    def prepare(
+        self, sources: Sources, recipe: Recipe, progress: Watcher, cancelled: Stop
+    ) -> list[NewsCoverage]:
         """Gets ready for a `train` that may follow, and says how many headlines each source has for it."""
         kind = _kind(recipe)
         self._warm(1)
-        loader = Loader(self._histories, unwatched, cancelled, no_note)
+        loader = Loader(self._histories, progress, cancelled, no_note)
         histories, _ = loader.load(sources, recipe.interval, kind.exogenous(recipe, self._catalogue))
         trainings = []
         for history in histories if recipe.kind == "point" else ():

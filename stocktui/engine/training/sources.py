@@ -58,6 +58,8 @@ class Loader:
                     exogenous=exogenous,
                     files=files,
                     note=self.note,
+                    progress=lambda scoring: self.progress(Progress("loading", str(scoring))),
+                    cancelled=self.cancelled,
                 )
             for history in found:
                 if wanted := history[bars_between(history, sources.start, sources.end)]:

@@ -10,6 +10,7 @@ from stocktui.display.tables import Cell, choices
 from stocktui.engine.runtime.text import some
 from stocktui.engine.training.leaderboard import SORTS
 from stocktui.tui import keys
+from stocktui.tui.backfill import toggle_backfill
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.training.compare import ComparePanel
@@ -71,6 +72,7 @@ class TrainScreen(Page):
             "cancel": busy or view.has_class("-results"),
             "use": view is self.saved or (view is self.single and self.single.trained is not None),
             "on_returns": view is self.single and self.single.outgrown,
+            "backfill": view is self.single and bool(self.single.short_of_news or self.state.backfill),
             "more": view is self.single and not view.has_class("-results"),
             "defaults": view is self.single,
             "order": view is self.compare,
@@ -79,7 +81,7 @@ class TrainScreen(Page):
 
     def leave(self) -> None:
         super().leave()
-        self.single.rest()
+        self.single.preparation.rest(self.session)
 
     def action_view(self) -> None:
         names = list(self._views)
@@ -103,6 +105,15 @@ class TrainScreen(Page):
         self.single.choose_returns()
         self.single.start()
         self.reload("all")
+
+    def action_backfill(self) -> None:
+        def count_again() -> None:
+            self.single.preparation.forget()
+            if self.in_view and not self.single.running:
+                self.single.clear()
+                self.reload("all")
+
+        toggle_backfill(self, self.single.short_of_news, done=count_again)
 
     def action_more(self) -> None:
         self.single.all_settings = not self.single.all_settings

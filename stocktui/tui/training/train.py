@@ -13,17 +13,15 @@ from stocktui.api.training import TrainingApi, TrainRows
 from stocktui.display import training as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose, Span
-from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import NewsCoverage, Result
+from stocktui.engine.training.results import Result
 from stocktui.errors import UsageError
 from stocktui.tui.training.panel import TrainingPanel
+from stocktui.tui.training.preparation import FilledForm, Preparation
 from stocktui.tui.widgets.sheet import beside, rendered
-from stocktui.tui.worker import SerialWorker
 
 _MAIN = ("symbols", "recipe", "from", "inputs", "window", "epochs")  # The settings most often changed.
-_DWELL = 0.3  # Seconds. Someone who only passes through the screen starts no TensorFlow.
 _BLANK = (" ", "text")
 _HOW_SCORED = (
     "The model is scored on the latest bars, which it never sees, beside no change and the shipped model."
@@ -40,9 +38,8 @@ class TrainPanel(TrainingPanel):
         self.all_settings = False
         self._recipe: Recipe | None = None
         self._as_published = False
-        self._news: list[NewsCoverage] | None = None  # None until it has been counted.
-        self._prepared: object = None  # The form as it was when that began.
-        self._preparer = SerialWorker(self, "preparing")
+        self.preparation = Preparation(self, self._prepared)
+        self._from_archive = False  # The form names no file.
 
     @property
     def recipe(self) -> Recipe:
@@ -57,8 +54,8 @@ class TrainPanel(TrainingPanel):
     @property
     def short_of_news(self) -> list[str]:
         """The symbols in the form that have too few stored headlines to learn from."""
-        few = [each.symbol for each in self._news or () if not each.enough]
-        return few if few and not self.names_file else []
+        news = self.preparation.news or ()
+        return [each.symbol for each in news if not each.enough and self._from_archive]
 
     def choose_recipe(self, name: str) -> None:
         self._recipe = models.recipe(self.state.session, name, None, self._as_published)
@@ -93,49 +90,24 @@ class TrainPanel(TrainingPanel):
         else:
             super().change(name, text)
 
-    def prepare(self, again: bool = False) -> None:
-        """Has TensorFlow and the data ready for the form as it stands, and counts its days of news."""
-        if self.running or not self.symbols:
+    def prepare(self) -> None:
+        if self.running:
             return
-        (sources, options), recipe = self.sources(), self.recipe
-        if (form := (sources, options, recipe)) == self._prepared and not again:
-            return
-        self._prepared, self._news = form, None
+        try:
+            form = FilledForm(self.state.session, *self.sources(), self.recipe)
+        except UsageError:
+            return  # Starting says why.
         if self.sources_run not in ("", self.symbols):
             self.clear()
-
-        def counted(news: list[NewsCoverage]) -> None:
-            self._news = news
-            self.show_intro()
-            self.post_message(self.Progressed())
-
-        def outdated() -> bool:
-            return self._prepared is not form
-
-        def begin() -> None:
-            work = partial(
-                training.prepare_training, self.state.session, sources, recipe, outdated, **options
-            )
-            if not (outdated() or self.running):
-                self._preparer.run(work, counted, lambda _: counted([]))
-
-        self.set_timer(_DWELL, begin)
-        self.show_intro()
-
-    def rest(self) -> None:
-        """Gives back the memory that `prepare` took."""
-        self._prepared = None
-        self._preparer.run(partial(training.free_tensorflow, self.state.session))
+        if form != self.preparation.form:
+            self._from_archive = form.session.live and not self.names_file
+            self.preparation.begin(form)
 
     def intro(self) -> list[Span]:
         lines = [(f"{models.about_recipe(self.recipe.name)}.", "text"), _BLANK]
-        if "sentiment" in self.recipe.inputs:
-            lines += [("Counting headlines…", "muted")] if self._news is None else []
-            lines += [
-                (f"{printable(each.symbol)}: {each}.", "text" if each.enough else "warn")
-                for each in self._news or ()
-            ]
-            lines.append(_BLANK)
+        if "sentiment" in self.recipe.inputs and self.preparation.form:
+            fetch = [("Press b to fetch past headlines.", "text")] if self.short_of_news else []
+            lines += [*self.preparation.lines(), *fetch, _BLANK]
         return [*lines, ("Press s to train.", "text"), (_HOW_SCORED, "muted")]
 
     def clear(self) -> None:
@@ -144,6 +116,8 @@ class TrainPanel(TrainingPanel):
 
     def start(self) -> None:
         recipe = self.recipe
+        if self.preparation.news is None:  # The training takes over from here.
+            self.preparation.forget()
         self.launch(
             partial(TrainingApi(self.state.session).train, recipe=recipe.name, **recipe.settings), self._show
         )
@@ -157,6 +131,10 @@ class TrainPanel(TrainingPanel):
     def scores(self) -> Rows[Any] | None:
         return self.trained
 
+    def _prepared(self) -> None:
+        self.show_intro()
+        self.post_message(self.Progressed())
+
     def _show(self, trained: TrainRows[Any]) -> None:
         self.trained = trained
         problems = [str(failure) for failure in trained.failures]
@@ -167,6 +145,8 @@ class TrainPanel(TrainingPanel):
         notes = [note for note in trained.notes if note not in refusals]
         self.sheet.show(partial(_draw, trained.results, problems + notes))
         self.show_results()
+        if self.app.current_mode == "train":
+            self.prepare()
 
 
 def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: int, look: Look) -> Lines:
