@@ -56,6 +56,7 @@ class Listing:
     reports: list = field(default_factory=list)  # Past earnings, as naive New York times.
     news: list = field(default_factory=list)  # (published, title)
     past_news: list = field(default_factory=list)  # The same, as Google News has them.
+    profile: dict | None = None  # The modules of quoteSummary. With none, it has a description alone.
     zone: str = ZONE
     opens: str = "9h30min"  # Local time. A session lasts six and a half hours.
     dividend_currency: str | None = None
@@ -126,6 +127,11 @@ class Replay(ThreadingHTTPServer):
             return (200, self.crumb) if cookie else (401, refusal("Invalid Cookie"))
         if path.endswith("/v7/finance/quote") and not (cookie and query.get("crumb") == self.crumb):
             return 401, refusal("Invalid Crumb")
+        if "/quoteSummary/" in path:
+            allowed = cookie and query.get("crumb") == self.crumb
+            return (
+                self.profile(path.rpartition("/")[2], query) if allowed else (401, refusal("Invalid Crumb"))
+            )
         if path.startswith("/api.nasdaq.com"):
             return self.nasdaq(path.split("/")[-2].replace(".", "-"), query)
         if path.startswith("/cdn-api.cboe.com"):
@@ -172,6 +178,15 @@ class Replay(ThreadingHTTPServer):
             "regularMarketVolume": int(listing.bars["volume"].fillna(0).iloc[-1]),
             "regularMarketTime": listing.traded(),
         } | listing.quote
+
+    def profile(self, symbol, query):
+        listing = self.listings.get(symbol)
+        if not listing or listing.profile == {}:
+            return 404, {"quoteSummary": {"result": None, "error": {"code": "Not Found"}}}
+        described = {"sector": "Technology", "longBusinessSummary": f"{listing.name} makes things."}
+        modules = listing.profile or {"assetProfile": described}
+        asked = {name: modules[name] for name in query["modules"].split(",") if name in modules}
+        return 200, {"quoteSummary": {"result": [asked], "error": None}}
 
     def search(self, text):
         return [

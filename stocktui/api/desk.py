@@ -3,6 +3,7 @@
 from typing import Self
 
 from stocktui.api.alerts import AlertsApi
+from stocktui.api.company import CompanyApi
 from stocktui.api.comparison import ComparisonApi
 from stocktui.api.doctor import DoctorApi
 from stocktui.api.evaluation import EvaluationApi
@@ -21,6 +22,7 @@ from stocktui.api.watch import WatchApi
 
 class Desk(
     AlertsApi,
+    CompanyApi,
     ComparisonApi,
     DoctorApi,
     EvaluationApi,

@@ -1,6 +1,7 @@
 """The names that `import stocktui` offers beside `open`."""
 
 from stocktui.api.alerts import AlertRow
+from stocktui.api.company import CompanyRow
 from stocktui.api.comparison import CompareRow
 from stocktui.api.desk import Desk
 from stocktui.api.doctor import Finding
@@ -23,9 +24,42 @@ from stocktui.engine.watch.alerts.alert import FiredAlert
 from stocktui.errors import Cancelled, Failure, SourceError, StocktuiError, UsageError
 
 __all__ = [
-    "AddedLots", "AlertRow", "BarRow", "Cancelled", "CompareRow", "CorrelationRow", "DailyReturnRow", "Desk",
-    "Failure", "Finding", "FiredAlert", "ForecastRow", "HoldingRow", "Imported", "ListRow", "LiveScore",
-    "LossRow", "Lot", "ModelChoice", "ModelDetails", "ModelRow", "NewsRow", "PredictionRow", "PriceChanceRow",
-    "QuoteRow", "RecipeRow", "RegressionRow", "ReturnSummary", "Rows", "Score", "SentimentRow", "SettingRow",
-    "SourceError", "StocktuiError", "TrainRow", "UsageError", "WatchRow",
+    "AddedLots",
+    "AlertRow",
+    "BarRow",
+    "Cancelled",
+    "CompanyRow",
+    "CompareRow",
+    "CorrelationRow",
+    "DailyReturnRow",
+    "Desk",
+    "Failure",
+    "Finding",
+    "FiredAlert",
+    "ForecastRow",
+    "HoldingRow",
+    "Imported",
+    "ListRow",
+    "LiveScore",
+    "LossRow",
+    "Lot",
+    "ModelChoice",
+    "ModelDetails",
+    "ModelRow",
+    "NewsRow",
+    "PredictionRow",
+    "PriceChanceRow",
+    "QuoteRow",
+    "RecipeRow",
+    "RegressionRow",
+    "ReturnSummary",
+    "Rows",
+    "Score",
+    "SentimentRow",
+    "SettingRow",
+    "SourceError",
+    "StocktuiError",
+    "TrainRow",
+    "UsageError",
+    "WatchRow",
 ]  # fmt: skip

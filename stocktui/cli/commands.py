@@ -13,6 +13,7 @@ _COMMANDS = {
     "watch": "watch:watch The rows of a watchlist: prices, ranges and unusual moves.",
     "lists": "lists:app Show, make and edit watchlists.",
     "quote": "quote:quote Latest prices.",
+    "company": "company:company What a company does, its valuation, dividend and targets.",
     "history": "history:history Bars of a symbol or a price file.",
     "forecast": "forecast:forecast How far a price is likely to move.",
     "evaluate": "evaluate:evaluate How a model's past forecasts held.",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, ConsoleOptions
@@ -68,6 +69,22 @@ def apart(left: Cell, right: Cell, width: int) -> list[Span]:
     """One at each end of a line. Where there is no room for both, `right` goes."""
     room = width - width_of(right)
     return [*fit(left, room), *spans(right)] if width_of(left) < room else fit(left, width)
+
+
+def dotted(parts: Iterable[Cell]) -> list[Span]:
+    """The parts in one line, with dots between them."""
+    return [span for part in parts for span in ((" · ", "faint"), *spans(part))][1:]
+
+
+def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
+    return [
+        [
+            segment
+            for line, width in zip(row, widths, strict=True)
+            for segment in Segment.adjust_line_length(line, width)
+        ]
+        for row in zip_longest(*parts, fillvalue=[])
+    ]
 
 
 def choices(names: Iterable[str], chosen: str) -> list[Span]:

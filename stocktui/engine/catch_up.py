@@ -23,15 +23,20 @@ def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) ->
     except SourceError as error:
         note(str(error))
     if bars and symbols:
-        listed = [each for each in engine.snapshots.of(symbols) if not each.unknown]
-        due = set(engine.prices.due(symbols))
-        for each in listed:
-            try:
-                if each.symbol in due or not (each.near_stored_closes and each.split_consistent):
-                    engine.prices.refresh(each.symbol, note=note)
-            except StocktuiError as error:
-                note(f"{each.symbol}: {error}")
-        engine.forecasts.refresh(symbols)
+        catch_up_bars(engine, symbols, note)
+
+
+def catch_up_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
+    """The second half of `catch_up`, for symbols whose quotes have just been fetched."""
+    listed = [each for each in engine.snapshots.of(symbols) if not each.unknown]
+    due = set(engine.prices.due(symbols))
+    for each in listed:
+        try:
+            if each.symbol in due or not (each.near_stored_closes and each.split_consistent):
+                engine.prices.refresh(each.symbol, note=note)
+        except StocktuiError as error:
+            note(f"{each.symbol}: {error}")
+    engine.forecasts.refresh(symbols)
 
 
 def require_listed(engine: Engine, symbol: str, note: Note, cancelled: Stop) -> None:

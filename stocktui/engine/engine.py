@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from stocktui.engine.imports import Imports
     from stocktui.engine.market.earnings_dates import EarningsDates
     from stocktui.engine.market.prices import Prices
+    from stocktui.engine.market.profiles import Profiles
     from stocktui.engine.news.archive import Archive
     from stocktui.engine.news.backfill import Backfill
     from stocktui.engine.news.polling import Poller
@@ -106,6 +107,12 @@ class Engine:
         from stocktui.engine.market.earnings_dates import EarningsDates
 
         return EarningsDates(self.context, self.yahoo)
+
+    @_Lazy
+    def profiles(self) -> "Profiles":
+        from stocktui.engine.market.profiles import Profiles
+
+        return Profiles(self.context, self.yahoo)
 
     @_Lazy
     def imports(self) -> "Imports":

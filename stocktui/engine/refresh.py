@@ -45,6 +45,7 @@ class Focus(NamedTuple):
     interval: str = "1d"  # and the length of its bars.
     quoted: bool = False  # A quote of the selected symbol is stored.
     visible: Sequence[str] = ()  # Those of the list that are on the screen.
+    quoted_too: Sequence[str] = ()  # Others on the screen, of which only the quotes are wanted.
 
 
 class JobResult(NamedTuple):
@@ -114,7 +115,7 @@ class QuotesJob(RefreshJob, name="quotes"):
 
     def step(self, focus: Focus, note: Note) -> JobResult:
         quotes, unreachable = self._engine.quotes, ""
-        wanted = [*self._followed(focus), *self._engine.holdings.rates()]
+        wanted = [*self._followed(focus), *focus.quoted_too, *self._engine.holdings.rates()]
         due = self._ranked(quotes.due(wanted, quotes.stored(wanted)), focus)
         new = [symbol for symbol in due if quotes.waited(symbol) == timedelta.max]
         loading = bool(new) and self._budget.has_room
@@ -137,6 +138,7 @@ class QuotesJob(RefreshJob, name="quotes"):
 
     def _ranked(self, due: list[str], focus: Focus) -> list[str]:
         weights = dict.fromkeys(self._at_stake(), _AT_STAKE)
+        weights |= dict.fromkeys(focus.quoted_too, _IN_VIEW)
         weights |= dict.fromkeys([*filter(None, [focus.selected]), *focus.charted, *focus.visible], _IN_VIEW)
         waited = self._engine.quotes.waited
         return sorted(due, key=lambda symbol: -weights.get(symbol, 1) * waited(symbol).total_seconds())

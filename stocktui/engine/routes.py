@@ -39,6 +39,7 @@ def check_routes(engine: Engine) -> list[RouteCheck]:
     routes: dict[str, Callable[[], str]] = {
         "Yahoo quotes": yahoo_quote,
         "Yahoo chart": lambda: _some(clean(yahoo.bars(_SYMBOL, "1d", since).bars), "bars"),
+        "Yahoo profiles": lambda: _some((yahoo.profile(_SYMBOL).summary or "").split(), "words"),
         "Yahoo search": lambda: _some(yahoo.search(_NAME), "matches"),
         "Yahoo earnings": lambda: _some(yahoo.earnings_times(_SYMBOL), "past reports"),
         "FRED": lambda: _some(engine.histories.macro.fetch("unemployment"), "months"),

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from stocktui.engine.market import split_events
 from stocktui.engine.market import store as market_store
+from stocktui.engine.market.facts import CompanyProfile
+from stocktui.engine.market.profiles import read_profile, write_profile
 from stocktui.engine.market.quote import SAMPLE, Quote
-from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.watch.lists import Watchlist, Watchlists
 
@@ -24,10 +25,9 @@ def enter(context: Context) -> None:
     def fill() -> None:
         with db.write():
             _fill(context)
-            memos.put(db, "sample", True)
 
     # Its prices are caches like any other, and a damaged store loses them.
-    if not memos.get(db, "sample", bool) or not db.count("series") or not db.count("quotes"):
+    if not (read_profile(db, "AAPL") and db.count("series") and db.count("quotes")):
         db.retrying(fill)
 
 
@@ -65,6 +65,7 @@ def _fill(context: Context) -> None:
                 reports=reports[-2:],
             )
             market_store.write_quotes(context.db, [quote])
+            write_profile(context.db, symbol, CompanyProfile(CLOSE, **company["profile"]))
             split_events.write(
                 context.db, symbol, split_events.reconciled([], company["splits"], CLOSE.date(), CLOSE)
             )

@@ -109,6 +109,11 @@ class Stocktui(App[None], inherit_bindings=False):
 
         self.push_screen(Palette(self.page, self.keyboard))
 
+    def action_find_company(self) -> None:
+        from stocktui.tui.dialogs.company import find_company
+
+        find_company(self, self.state.session, self.page.snapshot.symbol if self.page.snapshot else "")
+
     def action_help(self) -> None:
         from stocktui.tui.dialogs.help import Help
 

@@ -23,6 +23,7 @@ APP = group(
     ("r", "refresh", "", "Refresh now, or try a failed source again"),
     ("T", "next_theme", "", "Next theme"),
     ("B", "next_glyphs", "", "Draw charts in braille, blocks or ASCII"),
+    ("F", "find_company", "", "Find any company, and show its card"),
     ("ctrl+p", "palette", "", "Search commands and symbols"),
     ("question_mark", "help", "help", "List the keys"),
     ("q,ctrl+c", "quit", "quit", "Quit"),
@@ -42,6 +43,17 @@ _SYMBOL = group(
     ("comma", "previous_symbol", "symbol", "Previous symbol of the list"),
     ("full_stop", "next_symbol", "symbol", "Next symbol of the list"),
 )
+COMPANY = group(
+    "company",
+    ("escape,q", "leave", "back", "Close the company card"),
+    ("slash,F", "find", "another", "The card of another company"),
+    ("plus,equals_sign", "add", "add to list", "Add the card's symbol to the list"),
+    ("left_square_bracket", "shorter", "range", "Shorter range on the card"),
+    ("right_square_bracket", "longer", "range", "Longer range on the card"),
+    ("comma", "previous", "symbol", "The card of the list's previous symbol"),
+    ("full_stop", "next", "symbol", "The card of the list's next symbol"),
+    ("r", "refresh", "", "Ask for the card again"),
+)
 HEADLINES = group("headline", ("o", "open_link", "open", "Open the story; over SSH, copy its link"))
 WATCH = [
     *group(
@@ -50,6 +62,7 @@ WATCH = [
         ("minus,delete", "remove", "remove", "Remove the symbol"),
         ("u", "undo", "", "Undo a removal"),
         ("exclamation_mark", "attention", "unusual", "Most unusual moves first, or the sort before"),
+        ("d", "company", "company", "The symbol's company card"),
         ("s", "sort", "sort", "Sort by a column"),
     ),
     *group(

@@ -92,7 +92,7 @@ APP_BINDINGS = [
 def every_binding() -> dict[str, Binding]:
     """Each binding by its id: the screens' own, and then those that work everywhere."""
     own = (binding for page in PAGES.values() for binding in page.bindings)
-    return {str(binding.id): binding for binding in (*own, *APP_BINDINGS, *keys.LIST)}
+    return {str(binding.id): binding for binding in (*own, *keys.COMPANY, *APP_BINDINGS, *keys.LIST)}
 
 
 def check_keymap(keymap: Mapping[str, str], file: object) -> None:

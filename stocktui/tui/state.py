@@ -58,6 +58,7 @@ class AppState:
         self.edits = SerialWorker(app, "edit", every=True)  # For quick changes that the next key must see.
         self.watchlist = Watchlist("")
         self._chart: tuple[Sequence[str], str] = ((), "1d")
+        self._quoted_too: dict[str, Sequence[str]] = {}
         self._app = app
         self._list: str | None
         self._changes: set[Change] = set()
@@ -111,6 +112,12 @@ class AppState:
         if self._chart != (symbols, interval):
             self._chart = (symbols, interval)
             self.refresher.wake("intraday")
+
+    def quote_too(self, view: str, symbols: Sequence[str] = ()) -> None:
+        """Says which quotes a view shows that need not be on the list, so that they are kept fresh."""
+        self._quoted_too[view] = symbols
+        if symbols:
+            self.refresher.wake("quotes")
 
     def narrow(self, text: str) -> None:
         self.filter = text
@@ -206,6 +213,7 @@ class AppState:
             *self._chart,
             bool(self.row and self.row.quote),
             self.visible(),
+            [symbol for symbols in self._quoted_too.values() for symbol in symbols],
         )
 
     def _refreshed(self, job: str, result: Refreshed | str) -> None:

@@ -49,6 +49,11 @@ def test_screen(looks_the_same, screen, size):
     assert looks_the_same(SIZES[size], *SCREENS[screen])
 
 
+@pytest.mark.parametrize("size", SIZES)
+def test_company_card(looks_the_same, size):
+    assert looks_the_same(SIZES[size], "d", "sample has no")
+
+
 @pytest.mark.parametrize(
     ("display", "size", "keys"),
     [('theme = "light"\nglyphs = "block"', (120, 30), "c"), ('glyphs = "ascii"', (80, 24), "2")],

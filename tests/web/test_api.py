@@ -37,6 +37,7 @@ def get(address, **options):
         ("explore?view=correlation", "explore --view correlation"),
         ("models_show?name=quantile-lstm", "models show quantile-lstm"),
         ("holdings", "holdings"),
+        ("company?symbols=AAPL,NVDA", "company AAPL NVDA"),
     ],
 )
 def test_a_route_gives_its_commands_json(served, stocktui, route, command):
@@ -54,6 +55,7 @@ def test_the_description_has_only_read_only_routes_and_their_rows_fields(served)
         *(
             "/alerts",
             "/alerts_history",
+            "/company",
             "/evaluate",
             "/explore",
             "/forecast",

@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
+from stocktui.engine.market.facts import KeyFigures
+
 MarketState = Literal["pre", "open", "post", "closed"]
 HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ILA": "ILS", "USX": "USD"}
 """Units that are a hundredth of a currency."""
@@ -61,6 +63,7 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     volume: float | None = None
     reports: tuple[tuple[datetime, bool], ...] = ()  # The last and next earnings, and whether estimated.
     decimals: int | None = None  # That the listing's prices are given to.
+    figures: KeyFigures = KeyFigures()
     stale: bool = False  # It may not be the price now. The next two say more, and are never stored.
     doubted: bool = False  # It is too far from the listing's other prices to be believed.
     stands_in: bool = False  # It is the second source's latest: late, but good enough for an alert.

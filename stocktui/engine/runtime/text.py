@@ -35,9 +35,9 @@ def as_text(value: Any) -> str:
     return value.isoformat().replace("+00:00", "Z") if isinstance(value, date) else str(value)
 
 
-def plain(text: str) -> str:
+def plain(text: str, length: int = limits.TEXT_LENGTH) -> str:
     """A headline or a name as its author meant it: entities decoded, one line, of bounded length."""
-    return " ".join(printable(html.unescape(text[: limits.TEXT_LENGTH])).split())
+    return " ".join(printable(html.unescape(text[:length])).split())
 
 
 def folded(text: str) -> str:

@@ -12,6 +12,7 @@ from textual.binding import Binding
 
 from stocktui.display.tables import Cell, Column
 from stocktui.tui import pages
+from stocktui.tui.dialogs.company import find_company
 from stocktui.tui.dialogs.dialog import title
 from stocktui.tui.dialogs.picker import Picker
 from stocktui.tui.keyboard import Keyboard
@@ -47,7 +48,6 @@ class Palette(Picker[_Choice]):
             ),
             *self._elsewhere(active),
         ]
-        self.choices.empty = ("Nothing matches.", "muted")
         self.choices.show(self._every)
 
     def changed(self, text: str) -> None:
@@ -59,7 +59,10 @@ class Palette(Picker[_Choice]):
         ]
         # A symbol that is typed in full comes first.
         found.sort(key=lambda each: not each.words.startswith(f"{text.upper()}  "))
-        self.choices.show(found, found[0] if found else None)
+        if words:
+            card = partial(find_company, self._page.app, self._page.session, text, at_once=True)
+            found.append(_Choice(f"Company card of {text[:60]}", "", "", card))
+        self.choices.show(found, found[0])
 
     def submitted(self, text: str) -> None:
         if choice := self.choices.current:

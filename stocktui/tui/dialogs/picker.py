@@ -17,8 +17,8 @@ class Picker(TextDialog, Generic[T]):
 
     BINDINGS = [("down", "move(1)"), ("up", "move(-1)")]
 
-    def __init__(self, heading: Text, choices: CursorTable[T], remark: str = "") -> None:
-        super().__init__(remark=remark)
+    def __init__(self, heading: Text, choices: CursorTable[T], remark: str = "", text: str = "") -> None:
+        super().__init__(text, remark)
         self._heading, self.choices = heading, choices
         choices.can_focus = False
 

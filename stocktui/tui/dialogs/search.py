@@ -1,4 +1,4 @@
-"""Finding symbols to add."""
+"""Finding symbols by their names."""
 
 from collections.abc import Callable
 from functools import partial
@@ -16,30 +16,33 @@ from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
 _PAUSE = 0.25  # Seconds without typing before the search is sent.
-_EXAMPLE = "A name or a symbol, or several with commas: tesla, AMD, VOD.L"
+_SEVERAL = "A name or a symbol, or several with commas: tesla, AMD, VOD.L"
+_ONE = "A name or a symbol, such as tesla or VOD.L. It joins no list."
 
 
 class Search(Picker[SymbolMatch]):
-    """Looks a name up as it is typed, and gives `add` what Enter comes to."""
+    """Looks a name up as it is typed, and gives `take` what Enter comes to."""
 
     line_break = ", "
 
-    def __init__(self, session: Session, add: Callable[[Resolved], Any]) -> None:
+    def __init__(
+        self, session: Session, take: Callable[[Resolved], Any], text: str = "", adding: bool = True
+    ) -> None:
         left = Column.left
         columns = [left("", elastic=True), left("", elastic=True), left(""), left("")]
-        super().__init__(
-            title("Add to the list", "Enter adds, Esc leaves"), CursorTable(columns, _cells), _EXAMPLE
-        )
-        self._finder, self._add = SymbolFinder(session), add
+        self._example, self._verb = (_SEVERAL, "adds") if adding else (_ONE, "opens")
+        heading = title("Add to the list" if adding else "Company card", f"Enter {self._verb}, Esc leaves")
+        super().__init__(heading, CursorTable(columns, _cells), self._example, text)
+        self._finder, self._take = SymbolFinder(session), take
         self._worker = SerialWorker(self, "search")
         self._timer: Timer | None = None
-        self._text = self._listed = ""  # What is typed, and what the choices are for.
+        self._text, self._listed = text, ""  # What is typed, and what the choices are for.
 
     def changed(self, text: str) -> None:
         self._stop_timer()
         self._text, self._listed = text, ""
         self.choices.show([])
-        self.say(_EXAMPLE, "muted")
+        self.say(self._example, "muted")
         self._timer = self.set_timer(_PAUSE, self._suggest)
 
     def submitted(self, text: str) -> None:
@@ -60,7 +63,7 @@ class Search(Picker[SymbolMatch]):
             super().action_move(by)
         else:  # The arrow was typed ahead of the choices.
             self._stop_timer()
-            self.work(partial(self._finder.suggest, self._text), move, _EXAMPLE)
+            self.work(partial(self._finder.suggest, self._text), move, self._example)
 
     def _stop_timer(self) -> None:
         if self._timer:
@@ -71,7 +74,7 @@ class Search(Picker[SymbolMatch]):
         self._worker.run(
             partial(self._finder.suggest, text),
             partial(self._show, text),
-            lambda cause: self.say(f"{cause}. Enter adds a symbol unchecked.", "warn"),
+            lambda cause: self.say(f"{cause}. Enter {self._verb} a symbol unchecked.", "warn"),
         )
 
     def _show(self, text: str, found: list[SymbolMatch]) -> None:
@@ -82,7 +85,7 @@ class Search(Picker[SymbolMatch]):
     def _finish(self, resolved: Resolved) -> None:
         if self.is_active:  # Or else Esc has withdrawn it.
             self.action_leave()
-            self._add(resolved)
+            self._take(resolved)
 
 
 def _cells(match: SymbolMatch) -> list[Cell]:

@@ -106,6 +106,12 @@ class Page(BaseScreen):
     def action_previous_symbol(self) -> None:
         self.state.step(-1)
 
+    def action_company(self) -> None:
+        from stocktui.tui.dialogs.company import CompanyScreen
+
+        if self.snapshot:
+            self.app.push_screen(CompanyScreen(self.snapshot.symbol))
+
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         """Opens an `Ask` dialog."""
         from stocktui.tui.dialogs.ask import Ask

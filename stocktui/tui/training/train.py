@@ -12,14 +12,14 @@ from stocktui.api.rows import Rows
 from stocktui.api.training import TrainingApi, TrainRows
 from stocktui.display import training as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Lines, Prose, Span
+from stocktui.display.tables import Lines, Prose, Span, beside
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Result
 from stocktui.errors import UsageError
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.training.preparation import FilledForm, Preparation
-from stocktui.tui.widgets.sheet import beside, rendered
+from stocktui.tui.widgets.sheet import rendered
 
 _MAIN = ("symbols", "recipe", "from", "inputs", "window", "epochs")  # The settings most often changed.
 _BLANK = (" ", "text")

@@ -116,8 +116,8 @@ class Status(Pane):
     def _problems(self) -> list[Span]:
         state = self.state
         now = state.session.now()
-        # Prices first. Sources that fail for the same cause are named together.
-        failing = [each for each in state.session.services() if each.problem]
+        # Prices first. Sources that fail for the same cause are named together. A card tells of its own.
+        failing = [each for each in state.session.services() if each.problem and each.topic != "company"]
         problems = [(state.problem, "down")] if state.problem else []
         for each in failing:
             if each.topic == "prices":

@@ -1,10 +1,6 @@
 """A page of tables, text and charts that can be longer than the screen."""
 
-from collections.abc import Sequence
-from itertools import zip_longest
-
 from rich.console import Console, RenderableType
-from rich.segment import Segment
 
 from stocktui.display.tables import Lines
 from stocktui.tui import keys
@@ -14,17 +10,6 @@ from stocktui.tui.widgets.picture import Picture
 def rendered(renderable: RenderableType, width: int) -> Lines:
     console = Console(width=max(width, 1), force_terminal=True, markup=False, highlight=False, emoji=False)
     return console.render_lines(renderable, console.options.update(no_wrap=True), pad=False)
-
-
-def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
-    return [
-        [
-            segment
-            for line, width in zip(row, widths, strict=True)
-            for segment in Segment.adjust_line_length(line, width)
-        ]
-        for row in zip_longest(*parts, fillvalue=[])
-    ]
 
 
 class Sheet(Picture, can_focus=True):

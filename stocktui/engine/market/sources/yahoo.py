@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import quote as escaped
 
 from msgspec.structs import replace
 
+from stocktui.engine.market.facts import CompanyProfile
 from stocktui.engine.market.quote import Quote, SymbolMatch
 from stocktui.engine.market.sources.protocol import FetchedBars, NotListed
 from stocktui.engine.market.sources.yahoo_client import Request, YahooClient
+from stocktui.engine.market.sources.yahoo_facts import MODULES, read_profile
 from stocktui.engine.market.sources.yahoo_quote import YAHOO, read_quote
 from stocktui.engine.market.symbols import hint
 from stocktui.engine.runtime.context import Context
@@ -39,6 +42,7 @@ class Yahoo:
         self._prices = upstream.service(YAHOO, "prices", company=YAHOO)
         # These fail apart from charts. The first is asked through `_prices`, and only keeps its own state.
         self._batches = upstream.service("Yahoo quotes", "prices", company=YAHOO)
+        self._profiles = upstream.service("Yahoo profiles", "company", company=YAHOO)
         self._news = upstream.service("Yahoo news", "news", company=YAHOO)
         self._calendar = upstream.service("Yahoo earnings", "earnings", company=YAHOO)
         self.budget = self._prices.company.budget
@@ -62,13 +66,8 @@ class Yahoo:
         from stocktui.engine.runtime.http import StatusError
 
         def request(yf: Any, session: "YahooSession", tries: int = tries) -> dict[str, Quote | None]:
-            if not hasattr(getattr(yf.data, "YfData", None), "get_raw_json"):
-                raise Refused("this yfinance has no route for many quotes")
-            try:  # yfinance has no public call for many quotes; this one lends its cookie and crumb.
-                answer = yf.data.YfData(session=session).get_raw_json(
-                    "https://query1.finance.yahoo.com/v7/finance/quote",
-                    params={"symbols": ",".join(symbols), "formatted": "false"},
-                )
+            try:
+                answer = _json(yf, session, "v7/finance/quote", symbols=",".join(symbols))
             except StatusError as error:
                 if error.status < 500 or tries == 1:
                     raise
@@ -88,6 +87,21 @@ class Yahoo:
 
     def bars(self, symbol: str, interval: str, since: date | None) -> FetchedBars:
         return self._chart(symbol, interval, **{"start": str(since)} if since else {"period": "max"})
+
+    def profile(self, symbol: str) -> CompanyProfile:
+        from stocktui.engine.runtime.http import StatusError
+
+        def request(yf: Any, session: "YahooSession") -> CompanyProfile:
+            route = f"v10/finance/quoteSummary/{escaped(symbol, '=&')}"
+            try:  # `Ticker.info` would take three requests, and mix their units.
+                answer = _json(yf, session, route, "query2", modules=",".join(MODULES))
+            except StatusError as error:
+                if error.status != 404 or b'"quoteSummary"' not in session.latest.body:
+                    raise
+                return CompanyProfile(self._context.now())
+            return read_profile(answer["quoteSummary"]["result"][0], self._context.now())
+
+        return self._call(self._profiles, request)
 
     def search(self, query: str) -> list[SymbolMatch]:
         def request(yf: Any, session: "YahooSession") -> list[SymbolMatch]:
@@ -175,6 +189,14 @@ class Yahoo:
 
     def _call(self, service: Service, request: Request[T]) -> T:
         return service.call(lambda: self._client.run(request))
+
+
+def _json(yf: Any, session: "YahooSession", route: str, host: str = "query1", **params: str) -> Any:
+    """The answer of a route that yfinance has no public call for. It lends its cookie and its crumb."""
+    if not hasattr(getattr(yf.data, "YfData", None), "get_raw_json"):
+        raise Refused("this yfinance cannot ask that route")
+    address = f"https://{host}.finance.yahoo.com/{route}"
+    return yf.data.YfData(session=session).get_raw_json(address, params=params | {"formatted": "false"})
 
 
 def _ticker(yf: Any, symbol: str, session: "YahooSession") -> Any:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from stocktui.engine.market.quote import MarketState, Quote, zone
+from stocktui.engine.market.sources.yahoo_facts import read_figures
 from stocktui.engine.runtime.text import plain
 
 YAHOO = "Yahoo"
@@ -74,6 +75,7 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
         volume=number("regularMarketVolume"),
         reports=tuple(reports.items()),
         decimals=hint if isinstance(hint := row.get("priceHint"), int) and 0 <= hint <= 12 else None,
+        figures=read_figures(row),
     )
 
 
