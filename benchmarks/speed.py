@@ -36,7 +36,7 @@ PRICES, CHART = r"SYM0 .*\d\.\d\d", "[⠁-⣿]"
 SCREENS = {
     "2 Forecast": "80% range",
     "3 News": "Company0",
-    "4 Explore": "Expected return",
+    "4 Explore": "Mean return",
     "5 Train": "Press s",
     "6 Holdings": "holdings|Value",
     "7 Alerts": "Alert on|No alerts",

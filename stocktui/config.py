@@ -12,14 +12,17 @@ from msgspec import Meta
 
 from stocktui.errors import StocktuiError, UsageError, in_words
 
-ChartRange = Literal["1D", "5D", "1M", "6M", "1Y", "5Y", "MAX"]
+ChartRange = Literal["1D", "5D", "1M", "3M", "6M", "1Y", "5Y", "MAX"]
 ScorerName = Literal["finance", "vader"]
-Study = Literal["ma10", "ma20", "ma50", "bollinger", "volume", "rsi", "macd"]
+AVERAGE = r"(e?ma)([2-9]|[1-9][0-9]{1,2})"
+"""The name of a study that is a simple or an exponential moving average, of 2 to 999 bars."""
+Study = Annotated[str, Meta(pattern=rf"^({AVERAGE}|bollinger|volume|rsi|macd)\Z")]
 ThemeName = Literal["dark", "light", "colour-blind"]
 Glyphs = Literal["braille", "block", "ascii"]
 Seconds = Annotated[float, Meta(ge=1, le=86_400)]
 _EXAMPLES = {
     "watch.symbols": '"BRK-B"',
+    "chart.studies": '"ma200" or "ema21", of 2 to 999 bars, or "bollinger", "volume", "rsi" or "macd"',
     "news.feeds": '"https://example.org/rss"',
     "holdings.currency": '"EUR"',
     "web.token": "a password of 20 or more letters, digits, '-' and '_'",

@@ -13,7 +13,14 @@ from stocktui.api.arguments import Day
 from stocktui.api.rows import LazyRows, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis import explore
-from stocktui.engine.analysis.explore import Histogram, Period, Regression, ReturnSeries, ReturnSummary
+from stocktui.engine.analysis.explore import (
+    Histogram,
+    Period,
+    Regression,
+    ReturnSeries,
+    ReturnSummary,
+    SummaryColumn,
+)
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.errors import StocktuiError, UsageError
@@ -75,6 +82,8 @@ class ExploreApi(Api):
         start: Day | None = None,
         end: Day | None = None,
         prices: bool = False,
+        sort: SummaryColumn | None = None,
+        reverse: bool = False,
         day_first: bool | None = None,
     ) -> AnyExploreRows:
         """Returns with dividends, risk and correlations. Figures are in per cent.
@@ -89,10 +98,16 @@ class ExploreApi(Api):
             Calendar months or years back from each last bar, unless a start is given.
         prices
             Pairs and correlations of prices, not of returns.
+        sort
+            Put the symbols in the order of this figure, from high to low.
+        reverse
+            Turn the order round.
         """
         engine, messages = self._engine, self._session.messages()
         arguments.check_choice(view, ExploreView, "view")
         arguments.check_choice(period, Period, "period")
+        if sort is not None:
+            arguments.check_choice(sort, SummaryColumn, "sort")
         first, last = arguments.days(start, end)
         if not sources and list is None:
             list = engine.lists.current().name
@@ -109,6 +124,7 @@ class ExploreApi(Api):
                 messages.note(f"{each.symbol} is old: it ends on {each.days[-1]}")
             if each.short:
                 messages.note(f"{each.symbol} is short: it starts on {each.days[0]}")
+        every = in_order(every, sort, reverse)
         return view_rows(every, view, prices, messages)
 
 
@@ -137,6 +153,20 @@ def stored_series(session: Session, symbols: Sequence[str], period: Period) -> l
             if bars := session.engine.prices.stored(symbol):
                 found.append(explore.series(bars, period, today=session.now().date()))
     return found
+
+
+def in_order(every: Sequence[ReturnSeries], sort: str | None, reverse: bool) -> list[ReturnSeries]:
+    """Symbols from A to Z and figures from high to low, or the reverse. A missing figure comes last."""
+    if sort is None:
+        return list(reversed(every) if reverse else every)
+    values = {each: getattr(explore.summary(each), sort) for each in every}
+    known = [each for each in every if values[each] is not None]
+    known.sort(key=values.__getitem__, reverse=descends(sort, reverse))
+    return known + [each for each in every if values[each] is None]
+
+
+def descends(sort: str | None, reverse: bool) -> bool:
+    return (sort != "symbol") != reverse
 
 
 def summaries(every: Sequence[ReturnSeries]) -> list[ReturnSummary]:

@@ -27,7 +27,7 @@ def _picture(run: Run, rows: api.ExploreRows[Any]) -> RenderableType:
         charts = [
             display.histogram(api.histogram(each, run.console.width // 2), run.look) for each in rows.series
         ]
-    return Group(*charts, Table(display.COLUMNS, [display.cells(row) for row in rows], run.look))
+    return Group(*charts, Table(display.columns(), [display.cells(row) for row in rows], run.look))
 
 
 def _between(run: Run, rows: api.ExploreRows[Any]) -> SegmentLines:

@@ -16,18 +16,31 @@ from stocktui.display.tables import Cell, Column, Lines, Span, fit, segments
 from stocktui.engine.analysis.explore import Histogram, Regression, ReturnSeries, ReturnSummary
 from stocktui.engine.market.bars import Floats
 
-COLUMNS = [
-    Column.left("Symbol"),
-    *map(
-        Column, ("Return", "Mean/yr", "Risk/yr", "Skew", "Kurt.", "Best day", "Worst day", "Drawdown", "Days")
-    ),
-]
+TITLES = {
+    "symbol": ("Symbol", "Symbol"),
+    "total_return": ("Return", "Return over the period"),
+    "mean_return": ("Mean/yr", "Mean return, a year"),
+    "risk": ("Risk/yr", "Risk: the standard deviation, a year"),
+    "skew": ("Skew", "Skew"),
+    "kurtosis": ("Kurt.", "Excess kurtosis"),
+    "best": ("Best day", "The best day"),
+    "worst": ("Worst day", "The worst day"),
+    "drawdown": ("Drawdown", "The largest drawdown"),
+    "days": ("Days", "Days of returns"),
+}
+"""Each column's title and its meaning, by its field."""
+
+
+def columns(sort: str | None = None, descending: bool = False) -> list[Column]:
+    """The table's columns, with an arrow on the one that it is sorted by."""
+    arrows = {sort: "↓" if descending else "↑"}
+    return [Column(title + arrows.get(name, ""), name != "symbol") for name, (title, _) in TITLES.items()]
 
 
 def cells(of: ReturnSummary) -> list[Cell]:
     return [
         [(of.symbol, "text"), (f" {mark}" if (mark := _mark(of)) else "", "warn")],
-        *((numbers.change(value, 1), direction(value)) for value in (of.total_return, of.expected_return)),
+        *((numbers.change(value, 1), direction(value)) for value in (of.total_return, of.mean_return)),
         f"{of.risk:.1f}%",
         numbers.number(of.skew, "+z.2f"),
         numbers.number(of.kurtosis, ".1f"),
@@ -113,13 +126,13 @@ def heatmap(symbols: Sequence[str], matrix: Floats, look: Look) -> Lines:
 
 
 def risk(summaries: Sequence[ReturnSummary], selected: str | None, look: Look) -> Chart:
-    x, y = np.array([(each.risk, each.expected_return) for each in summaries]).T
+    x, y = np.array([(each.risk, each.mean_return) for each in summaries]).T
     first = sorted(summaries, key=lambda each: each.symbol != selected)
     layers: list[Layer] = [Rule(0), Points(y, x=x, mark="●")]
     layers += [
         Label(
             s.risk,
-            s.expected_return,
+            s.mean_return,
             f"{s.symbol} {_mark(s)}".strip(),
             "forecast" if s.symbol == selected else "text",
         )
@@ -128,7 +141,7 @@ def risk(summaries: Sequence[ReturnSummary], selected: str | None, look: Look) -
     margin = (np.ptp(x) or 1) / 10
     return Chart(
         layers,
-        "Expected return ↑ risk →, both a year",
+        "Mean return ↑ risk →, both a year",
         look=look,
         x_range=(x.min() - margin, x.max() + margin),
         x_format=_percent,

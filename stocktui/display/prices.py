@@ -1,21 +1,27 @@
 """The price chart: bars, their studies, earnings and the forecast fan."""
 
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
-from stocktui.config import Study
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.forecast import EARNINGS, fan
 from stocktui.display.layers import Candles, Columns, Label, Layer, Line, Rule
 from stocktui.display.look import SERIES, Look, direction
 from stocktui.display.tables import Lines, Span, fit, segments
-from stocktui.display.view import ChartView
+from stocktui.display.view import ChartView, averages
 from stocktui.engine.analysis.charts import PriceSeries, RebasedSeries
 from stocktui.engine.market.bars import Bars, Times
 
-_AVERAGES: tuple[Study, ...] = ("ma50", "ma20", "ma10")
+_AVERAGE_TONES = (
+    "ma10",
+    "ma20",
+    "ma50",
+    "up",
+    "down",
+)  # An average takes the one of its name, or a spare one.
 
 
 @dataclass(frozen=True)
@@ -95,9 +101,12 @@ class PriceChart:
 
     def _overlays(self) -> list[Layer]:
         studies = self.series.studies
-        layers: list[Layer] = [
-            Line(studies[name][0], name, label=name.upper()) for name in _AVERAGES if name in studies
-        ]
+        layers: list[Layer] = []
+        spare = cycle([tone for tone in _AVERAGE_TONES if tone not in studies])
+        for name in reversed(averages(studies)):
+            (line,) = studies[name]
+            label = name.upper() + ("" if np.isfinite(line).any() else ": too few bars")
+            layers.append(Line(line, name if name in _AVERAGE_TONES else next(spare), label=label))
         if "bollinger" in studies:
             lower, _, upper = studies["bollinger"]
             layers += [Line(lower, "forecast", label="Bollinger"), Line(upper, "forecast")]

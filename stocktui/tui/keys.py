@@ -88,6 +88,7 @@ WATCH = [
     *group(
         "chart",
         ("i", "studies", "studies", "Averages, Bollinger, volume, RSI, MACD"),
+        ("A", "average", "", "Add an average of any length, such as MA100 or EMA21"),
         ("L", "log_scale", "", "Log scale"),
         ("m", "compare", "compare", "Mark the symbol, to compare others with"),
         ("f", "full_screen", "full screen", "Full-screen chart"),
@@ -127,6 +128,7 @@ EXPLORE = group(
     ("V", "view_back", "", "Previous view"),
     ("left_square_bracket", "shorter", "period", "Shorter period"),
     ("right_square_bracket", "longer", "period", "Longer period"),
+    ("s", "sort", "sort", "Sort by a column; the same again turns it round"),
     ("space", "pick", "pick", "Pick the symbol for pairs"),
     ("p", "prices", "prices/returns", "Pairs and heatmap of prices, or of returns"),
     ("x", "export", "", "Export the table as CSV"),

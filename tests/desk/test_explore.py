@@ -48,7 +48,7 @@ def test_a_histograms_density_has_the_area_of_its_bins():
         ("histogram", 6, "skew"),
         ("pairs", 15, "AMZN"),
         ("correlation", 15, "1.00"),
-        ("risk", 6, "Expected return"),
+        ("risk", 6, "Mean return"),
     ],
 )
 def test_each_view_prints_rows_and_a_picture(stocktui, view, rows, words):
@@ -98,3 +98,10 @@ def test_old_and_short_series_are_marked(stocktui, tmp_path):
     assert "OLD from the close of 2022-06-30 to 2023-06-30: old" in table
     assert "NEW short" in table
     assert not stocktui(*arguments, "--end", "2023-07-03", "--format", "json").rows[0]["old"]
+
+
+def test_symbols_are_sorted_from_high_to_low_and_keep_both_names_of_the_mean(stocktui):
+    rows = stocktui("explore", "--demo", "--sort", "mean_return", "--format", "json").rows
+    means = [row["mean_return"] for row in rows]
+    assert means == sorted((row["expected_return"] for row in rows), reverse=True)
+    assert stocktui("explore", "--demo", "--sort", "luck").code == 2

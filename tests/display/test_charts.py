@@ -13,7 +13,7 @@ from stocktui.display.layers import Band, Candles, Columns, Label, Line, Points
 from stocktui.display.look import Look
 from stocktui.display.prices import PriceChart
 from stocktui.display.tables import fit, width_of, wrap
-from stocktui.display.view import RANGES, STUDIES, ChartView
+from stocktui.display.view import RANGES, ChartView, study_choices
 from stocktui.engine.analysis.charts import price_series
 from stocktui.engine.market.bars import Bars
 
@@ -52,7 +52,7 @@ def test_any_numbers_at_any_size_stay_inside_the_frame(values, width, height, lo
     st.integers(0, 45),
 )
 def test_any_closes_can_be_charted_with_every_study(closes, span, candles, cursor, width, height):
-    view = ChartView(span, candles, frozenset(STUDIES), log=candles, cursor=cursor)
+    view = ChartView(span, candles, frozenset(study_choices(["ema2", "ma3", "ma999"])), log=candles, cursor=cursor)
     bars = Bars.of("X", view.interval, np.arange(len(closes)).astype("M8[D]"), close=closes)
     lines = text(
         PriceChart(price_series(bars, view.span, view.studies, "UTC"), view).lines(
@@ -61,6 +61,14 @@ def test_any_closes_can_be_charted_with_every_study(closes, span, candles, curso
     )
     assert len(lines) <= height
     assert all(cell_len(line) == width for line in lines)
+
+
+def test_a_long_average_has_its_true_value_from_the_first_bar_in_view():
+    closes = np.arange(1.0, 1201)
+    bars = Bars.of("X", "1d", np.arange(len(closes)).astype("M8[D]"), close=closes)
+    series = price_series(bars, 31, ["ma999", "ema200"], "UTC")
+    assert series.studies["ma999"][0] == pytest.approx(series.bars.close - 499)
+    assert series.studies["ema200"][0] == pytest.approx(series.bars.close - 99.5)
 
 
 def test_a_line_is_drawn_where_the_axis_says():

@@ -34,11 +34,13 @@ def printed(stocktui):
 @pytest.mark.parametrize(
     ("keys", "words", "command"),
     [
-        ("1", "MA10", "watch"),
+        ("1", "MA50", "watch"),
         ("!", "↓Move", "watch --sort unusual"),
         ("2", "80% range", f"forecast AAPL --horizon {EVERY_HORIZON}"),
         ("3", "Headline", "news AAPL"),
-        ("4", "Expected return", "explore"),
+        ("4", "Mean return", "explore"),
+        (["4", "s", "j", "j", "j", "j", "enter"], "Risk/yr↓", "explore --sort risk"),
+        (["4", "s", "j", "enter", "s", "enter"], "Symbol↓", "explore --sort symbol --reverse"),
         ("4[", "[6M]", "explore --period 6M"),
         ("4vvvv", "Correlation", "explore --view correlation"),
         ("4vvvp", "Pairs of prices", "explore AAPL AMZN GOOG META --view pairs --prices"),

@@ -12,7 +12,7 @@ SCREENS = {
     "watch": ("1", "held"),
     "forecast": ("2", "held on"),
     "news": ("3", "sentiment|headlines"),
-    "explore": ("4", "Expected return"),
+    "explore": ("4", "Mean return"),
     "train": ("5", "had a headline"),
     "holdings": ("6", "Value"),
     "alerts": ("7", "250"),

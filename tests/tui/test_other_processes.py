@@ -42,7 +42,7 @@ async def test_the_status_names_the_second_source_until_yahoo_is_back(opened, ya
     yahoo.answers["yahoo.com"] = "drop"
     async with opened(size=(120, 30)) as trader:
         await trader.sees("Cboe, 15 min late", "bars from Nasdaq", "Yahoo: no connection")
-        await trader.press("left_square_bracket", "left_square_bracket", "left_square_bracket")
+        await trader.press(*["left_square_bracket"] * 4)
         await trader.sees("are stored yet")
         yahoo.answers.clear()
         await trader.press("r")

@@ -6,11 +6,11 @@ from stocktui.tui.launch import build
 SCREENS = {
     "2": "80% range",
     "3": "Headline",
-    "4": "Expected return",
+    "4": "Mean return",
     "5": "Press s to train",
     "6": "No holdings",
     "7": "No alerts",
-    "1": "MA10",
+    "1": "MA50",
 }
 
 
@@ -105,7 +105,7 @@ async def test_a_model_is_trained_cancelled_compared_and_used(opened):
         await trader.press("s")
         await trader.sees("Loss by epoch", "validation", "left", seconds=90)
         await trader.press("1")
-        await trader.sees("MA10", "training")
+        await trader.sees("MA50", "training")
         await trader.press("5", "escape")
         await trader.sees("Cancelled")
         trader.app.page.single.change("target", "return")
@@ -128,7 +128,7 @@ async def test_a_model_is_trained_cancelled_compared_and_used(opened):
 
 async def test_settings_apply_as_they_are_saved_and_a_bad_one_is_only_told(opened, home):
     async with opened("demo") as trader:
-        await trader.sees("MA10")
+        await trader.sees("MA50")
         (home / "config.toml").write_text(
             '[display]\ntheme = "light"\nglyphs = "ascii"\n[keys]\n"chart.candles" = "z"\n'
         )

@@ -21,12 +21,12 @@ async def test_prices_ranges_chart_and_news_arrive_then_go_stale_and_recover(ope
     yahoo.listings["AAPL"].news = [(datetime.now(UTC), "Apple profit soars")]
     async with opened() as trader:
         await trader.sees(
-            price(yahoo), "●", "MA10", "(80%)", "no edge", "Apple profit soars", "NASDAQ closed"
+            price(yahoo), "●", "MA50", "(80%)", "no edge", "Apple profit soars", "NASDAQ closed"
         )
         await trader.until(lambda: all(row.current_forecast for row in trader.app.state.rows))
         yahoo.answers[""] = (429, "Edge: Too Many Requests")
         await trader.press("r")
-        await trader.sees(price(yahoo), "stale", "rate limited", "MA10")
+        await trader.sees(price(yahoo), "stale", "rate limited", "MA50")
         yahoo.answers.clear()
         await trader.press("r")
         await trader.sees("live")
@@ -89,16 +89,26 @@ async def test_lists_sorting_and_filtering(opened):
 
 async def test_the_chart_follows_its_keys(opened, yahoo):
     async with opened(size=(120, 44)) as trader:
-        await trader.sees("MA10")
+        await trader.sees("MA50")
         await trader.press("left", "left")
         day = yahoo.listings["AAPL"].bars.iloc[-2]
         await trader.sees(f"{day.name:%Y-%m-%d} O {day.open:.2f} H {day.high:.2f}")
         await trader.press("escape", "c", "i", "G", "space", "up", "space", "escape")
         await trader.sees("║", "┃", "RSI", "MACD")
-        await trader.press(*["left_square_bracket"] * 3)
+        await trader.press(*["left_square_bracket"] * 4)
         await trader.sees("[1D]", "2m", "11:00")
-        await trader.press(*["right_square_bracket"] * 4, "m", "j")
+        await trader.press(*["right_square_bracket"] * 5, "m", "j")
         await trader.sees("Rebased to 100", "AAPL -")
+
+
+async def test_the_chart_takes_an_average_of_any_length(opened):
+    async with opened("demo") as trader:
+        await trader.burst("[", "A", "1", "enter")
+        await trader.sees("2 to 999 bars")
+        await trader.burst("5", "0", "enter", "A", *"EMA 21", "enter")
+        await trader.sees("[3M]", "─ MA150  ─ MA50  ─ EMA21")
+        await trader.press("i")
+        await trader.sees("[x]  Exponential average of 21 bars", "[ ]  Moving average of 200 bars")
 
 
 async def test_a_headline_stays_text_and_its_link_is_copied_over_ssh(opened, yahoo, monkeypatch):
@@ -131,7 +141,7 @@ async def test_a_file_is_imported_by_key_then_charted_and_forecast(opened, tmp_p
     async with opened("offline") as trader:
         await trader.press("I")
         await trader.type(f"{tmp_path / 'my prices.csv'} --symbol mine")
-        await trader.sees("▸MINE", "MA10", "imported, as of")
+        await trader.sees("▸MINE", "MA50", "imported, as of")
         await trader.until(lambda: trader.app.state.row.current_forecast)
 
 

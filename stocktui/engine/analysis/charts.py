@@ -1,5 +1,6 @@
 """The series that a price chart draws: the bars in a span, their studies, and several symbols rebased."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC
@@ -7,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from stocktui.config import Study
+from stocktui.config import AVERAGE, Study
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.features import indicators
 from stocktui.engine.forecast.result import Forecast
@@ -15,7 +16,7 @@ from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.engine.market.earnings import Earnings
 
 _WARM_UP = 300  # Bars before the span that the studies are computed from.
-_AVERAGES: dict[Study, int] = {"ma50": 50, "ma20": 20, "ma10": 10}
+_AVERAGES = {"ma": indicators.moving_average, "ema": indicators.exponential_average}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +72,11 @@ def price_series(bars: Bars, span: int | None, studies: Collection[Study], timez
     """`span` counts sessions for intraday bars, and otherwise calendar days. None is all of them."""
     shown = bars[_first_shown(bars, span, timezone) :]
     count = len(shown)
-    close = bars.close[-count - _WARM_UP :]
+    averages = [(found[1], int(found[2])) for name in studies if (found := re.fullmatch(AVERAGE, name))]
+    # After five times its length, an exponential average has forgotten where it started.
+    close = bars.close[-count - max([_WARM_UP, *(5 * size for _, size in averages)]) :]
     lines: dict[Study, Sequence[Floats]] = {
-        name: [indicators.moving_average(close, size)] for name, size in _AVERAGES.items() if name in studies
+        f"{kind}{size}": [_AVERAGES[kind](close, size)] for kind, size in averages
     }
     if "bollinger" in studies:
         lines["bollinger"] = indicators.bollinger(close)

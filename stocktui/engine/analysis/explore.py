@@ -14,6 +14,9 @@ from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.errors import StocktuiError
 
 Period = Literal["1M", "3M", "6M", "1Y", "3Y", "5Y", "MAX"]
+SummaryColumn = Literal[
+    "symbol", "total_return", "mean_return", "risk", "skew", "kurtosis", "best", "worst", "drawdown", "days"
+]
 _MONTHS = {"1M": 1, "3M": 3, "6M": 6, "1Y": 12, "3Y": 36, "5Y": 60, "MAX": None}
 _HOLIDAYS = timedelta(10)  # Longer than an exchange stays shut.
 _FEWEST = 5  # Days, alone or in common.
@@ -44,7 +47,7 @@ class ReturnSummary(msgspec.Struct, frozen=True):
     last: date
     days: int
     total_return: float
-    expected_return: float  # The mean daily return, times the series' days in a year.
+    expected_return: float  # Another name for `mean_return`.
     risk: float  # The standard deviation, over a year.
     skew: float | None
     kurtosis: float | None  # In excess of a normal distribution's.
@@ -53,6 +56,7 @@ class ReturnSummary(msgspec.Struct, frozen=True):
     drawdown: float
     old: bool  # Its last bar is over ten days before today, or before the end that was asked for.
     short: bool  # Its bars do not reach back to the period's start.
+    mean_return: float  # The mean daily return, times the series' days in a year.
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,13 +114,14 @@ def summary(of: ReturnSeries) -> ReturnSummary:
     a_year = 365 if by_weekday.min() > len(of.days) / 20 else 252
     spread = returns.std()
     scaled = (returns - returns.mean()) / (spread or 1)
+    mean = 100 * a_year * float(returns.mean())
     return ReturnSummary(
         of.symbol,
         first,
         last,
         len(returns),
         total_return=100 * float(of.wealth[-1] - 1),
-        expected_return=100 * a_year * float(returns.mean()),
+        expected_return=mean,
         risk=100 * a_year**0.5 * float(returns.std(ddof=1)),
         skew=float(np.mean(scaled**3)) if spread else None,
         kurtosis=float(np.mean(scaled**4) - 3) if spread else None,
@@ -125,6 +130,7 @@ def summary(of: ReturnSeries) -> ReturnSummary:
         drawdown=100 * float((of.wealth / np.maximum.accumulate(of.wealth)).min() - 1),
         old=of.old,
         short=of.short,
+        mean_return=mean,
     )
 
 

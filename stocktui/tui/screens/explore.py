@@ -28,6 +28,7 @@ _VIEWS: dict[str, explore.ExploreView] = {
 }
 _PERIODS: tuple[Period, ...] = get_args(Period)
 _MOST_PICKED = 4
+_EXPENDABLE = ("days", "kurtosis", "skew", "best", "worst", "mean_return", "drawdown", "risk")
 
 
 class ExploreScreen(Page):
@@ -37,7 +38,9 @@ class ExploreScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.rows = CursorTable[ReturnSummary]([], self._cells, lambda each: each.symbol, "summaries")
-        self.rows.set_columns([Column(""), *display.COLUMNS], [10, 6, 5, 7, 8, 3, 9, 4])
+        self._sort: str | None = None
+        self._reverse = False
+        self._set_columns()
         self.picture = Picture()
         self._view, self._prices = "risk", False
         self._period: Period = "1Y"
@@ -54,7 +57,8 @@ class ExploreScreen(Page):
         elif change in ("all", "bars"):
             symbols = [row.symbol for row in self.state.rows]
             read = partial(explore.stored_series, self.session, symbols, self._period)
-            self.load(change, lambda: explore.summaries(read()), self._show)
+            order = self._sort, self._reverse
+            self.load(change, lambda: explore.summaries(explore.in_order(read(), *order)), self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"pick": self._view == "pairs", "prices": self._view in ("pairs", "heatmap")}.get(action, True)
@@ -80,6 +84,15 @@ class ExploreScreen(Page):
         self._prices = not self._prices
         self._draw()
 
+    def action_sort(self) -> None:
+        def sort_by(name: str) -> None:
+            self._sort, self._reverse = name or None, name == self._sort and not self._reverse
+            self._set_columns()
+            self.reload("all")
+
+        options = {"": "The list's order"} | {name: about for name, (_, about) in display.TITLES.items()}
+        self.choose("Sort by", options, sort_by, at=self._sort)
+
     def action_pick(self) -> None:
         if self.rows.current:
             symbol, picked = self.rows.current.symbol, self.state.picked
@@ -93,6 +106,11 @@ class ExploreScreen(Page):
         symbols = {"pairs": self._paired(), "returns": every[self.rows.cursor :][:1]}.get(view, every)
         read = partial(explore.stored_series, self.session, symbols, self._period)
         self.export(view, (lambda: explore.view_rows(read(), view, prices)) if symbols else None)
+
+    def _set_columns(self) -> None:
+        columns = display.columns(self._sort, explore.descends(self._sort, self._reverse))
+        spare = [1 + list(display.TITLES).index(name) for name in _EXPENDABLE if name != self._sort]
+        self.rows.set_columns([Column(""), *columns], spare)
 
     def _show(self, summaries: list[ReturnSummary]) -> None:
         self.rows.empty = ("No daily bars yet. Press 1, then + to add symbols.", "muted")

@@ -2,14 +2,14 @@
 
 import time
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.timer import Timer
 
 from stocktui.api.watch import watch_rows
-from stocktui.display.view import STUDIES
+from stocktui.display.view import study_choices, typed_average
 from stocktui.engine.analysis.metrics import COLUMNS
 from stocktui.engine.market.quote import FILE
 from stocktui.tui import keys
@@ -181,15 +181,18 @@ class WatchScreen(Page):
         self.prices.change(log=not self.prices.view.log)
 
     def action_studies(self) -> None:
-        def toggle(study: Any) -> None:
+        def toggle(study: str) -> None:
             self.prices.change(studies=self.prices.view.studies ^ {study})
 
-        self.choose(
-            "Studies",
-            {str(name): about for name, about in STUDIES.items()},
-            toggle,
-            ticked=self.prices.view.studies,
-        )
+        studies = self.prices.view.studies
+        self.choose("Studies", study_choices(studies), toggle, ticked=studies)
+
+    def action_average(self) -> None:
+        def add(study: str) -> None:
+            self.prices.change(studies=self.prices.view.studies | {study})
+
+        example = "100 for a simple average, ema 21 for an exponential one. The studies take it off again."
+        self.ask("Add an average of how many bars?", typed_average, example=example, done=add)
 
     def action_compare(self) -> None:
         symbol, marked = self.state.symbol, self.state.marked
