@@ -19,9 +19,9 @@ COLUMNS: list[Column | str] = [
 ]
 _KINDS = {"ETF": "Exchange-traded fund", "MUTUALFUND": "Mutual fund", "MONEYMARKET": "Money market fund"}
 _DASH = (numbers.MISSING, "muted")
-_LABEL = 12  # Characters before each figure.
+_LABEL = 13  # Characters before each figure.
 _TRACK = 13  # Between the year's low and its high.
-_WIDE, _BESIDE = 120, 64  # From this width on, the words stand beside the chart in a column of that width.
+_WIDE, _BESIDE = 120, 66  # From this width on, the words stand beside the chart in a column of that width.
 
 
 def cells(row: CompanyRow) -> list[Cell]:

@@ -52,7 +52,9 @@ def test_any_numbers_at_any_size_stay_inside_the_frame(values, width, height, lo
     st.integers(0, 45),
 )
 def test_any_closes_can_be_charted_with_every_study(closes, span, candles, cursor, width, height):
-    view = ChartView(span, candles, frozenset(study_choices(["ema2", "ma3", "ma999"])), log=candles, cursor=cursor)
+    view = ChartView(
+        span, candles, frozenset(study_choices(["ema2", "ma3", "ma999"])), log=candles, cursor=cursor
+    )
     bars = Bars.of("X", view.interval, np.arange(len(closes)).astype("M8[D]"), close=closes)
     lines = text(
         PriceChart(price_series(bars, view.span, view.studies, "UTC"), view).lines(
