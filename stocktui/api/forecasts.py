@@ -20,7 +20,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.from_price import from_price
 from stocktui.engine.forecast.model import first_after
-from stocktui.engine.forecast.odds import odds
+from stocktui.engine.forecast.odds import Odds, price_odds
 from stocktui.engine.forecast.result import Forecast, HitRate, Step
 from stocktui.engine.forecast.service import EVERY_HORIZON
 from stocktui.engine.forecast.targets import finished_by
@@ -181,7 +181,7 @@ class ForecastsApi(Api):
         for source, history in histories(session, wanted, model, interval, earnings, day_first, messages):
             try:
                 if first:
-                    made += service.since(history, first, day, horizons, model)
+                    made += service.since(history, first, day, horizons, model, for_odds=level is not None)
                 else:
                     made.append(start.forecasts(session, source, history, model, horizons)[1])
             except StocktuiError as error:
@@ -192,7 +192,7 @@ class ForecastsApi(Api):
                 messages.note(note)
             if not first and len(made) <= _MOST_REPORTS:
                 reports.append(partial(describe, source, history))
-        rows = forecast_rows(made, level, messages=messages)
+        rows = forecast_rows(made, level, horizons, messages)
         rows.reports = [*reports] if len(made) <= _MOST_REPORTS else []
         return rows
 
@@ -228,8 +228,14 @@ def forecast_rows(
     messages: Messages | None = None,
 ) -> ForecastRows:
     """A row for each step, or for those at `horizons`."""
-    steps = ((each, step) for each in forecasts for step in each.steps)
-    rows = [_row(each, step, level) for each, step in steps if horizons is None or step.horizon in horizons]
+    rows: list[ForecastRow] = []
+    for forecast in forecasts:
+        steps = [step for step in forecast.steps if horizons is None or step.horizon in horizons]
+        if level is None or not steps:
+            rows += (ForecastRow(*_values(forecast, step)) for step in steps)
+        else:
+            chances = zip(steps, price_odds(forecast, steps, level), strict=True)
+            rows += (PriceChanceRow(*_values(forecast, step), level, *_chances(odds)) for step, odds in chances)
     return ForecastRows(ForecastRow if level is None else PriceChanceRow, rows, messages)
 
 
@@ -299,13 +305,11 @@ def _report(
     )
 
 
-def _row(forecast: Forecast, step: Step, level: float | None) -> ForecastRow:
+def _values(forecast: Forecast, step: Step) -> tuple[Any, ...]:
     head = (forecast.symbol, step.model, forecast.as_of, step.horizon, step.target, forecast.close)
-    tail = (step.p_up, step.earnings, forecast.in_sample, forecast.price, forecast.price_time)
-    values: list[Any] = [*head, *step.prices, *tail]
-    if level is None:
-        return ForecastRow(*values)
-    chances = odds(step, forecast.price, level)
-    figures, blanks = [round(chances.touch, 4), round(chances.beyond, 4)], [None, None]
-    values += [float(level), *blanks, *figures] if chances.capped else [float(level), *figures, *blanks]
-    return PriceChanceRow(*values)
+    return *head, *step.prices, step.p_up, step.earnings, forecast.in_sample, forecast.price, forecast.price_time
+
+
+def _chances(odds: Odds) -> tuple[float | None, ...]:
+    figures = (round(odds.touch, 4), round(odds.beyond, 4))
+    return (None, None, *figures) if odds.capped else (*figures, None, None)

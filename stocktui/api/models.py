@@ -10,7 +10,7 @@ from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows, with_fields
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.forecast import saved_models
-from stocktui.engine.forecast.result import BUILT_IN, DEFAULT
+from stocktui.engine.forecast.result import BASELINES, BUILT_IN, DEFAULT
 from stocktui.engine.forecast.saved_models import ModelCard
 from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.training import form, recipes
@@ -183,7 +183,7 @@ def choose_models(
 def models_for(session: Session, symbol: str) -> list[str]:
     """The names of the models that suit a symbol: built in, fitted to many symbols, or fitted to it."""
     cards = session.engine.saved_models.cards()
-    return [*BUILT_IN, *(card.name for card in cards if card.kind == "range" or symbol in card.symbols)]
+    return [DEFAULT, *BASELINES, *(card.name for card in cards if card.kind == "range" or symbol in card.symbols)]
 
 
 def model_of(session: Session, symbol: str) -> str:

@@ -10,10 +10,10 @@ from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.estimates import Estimator, estimate
 from stocktui.engine.forecast.model import no_range_error
-from stocktui.engine.forecast.odds import NORMAL_QUANTILES
-from stocktui.engine.forecast.result import LEVELS
+from stocktui.engine.forecast.result import LEVELS, Z_SCORES
 from stocktui.engine.market.bars import Floats, Ints
 
+NORMAL_QUANTILES = np.array(Z_SCORES)
 _YEAR = 250
 _DECAY = 0.94  # RiskMetrics' figure.
 _FIT_RETURNS = 2_500  # Returns that a fit sees.

@@ -8,9 +8,10 @@ from stocktui.engine.forecast.baselines import Baseline
 from stocktui.engine.forecast.model import Model
 from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.ranges import RangeModel
-from stocktui.engine.forecast.result import BASELINES, BUILT_IN, DEFAULT, HEADLINE_HORIZONS
+from stocktui.engine.forecast.result import BASELINES, BUILT_IN, DEFAULT, HEADLINE_HORIZONS, TIME_OF_DAY
 from stocktui.engine.forecast.saved_models import SHIPPED, SavedModel, SavedModels, read
 from stocktui.engine.forecast.stored_estimates import StoredEstimates
+from stocktui.engine.forecast.time_of_day import TimeOfDay
 from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.runtime.context import Context, Note
 from stocktui.errors import StocktuiError, UsageError
@@ -47,6 +48,8 @@ class Catalogue:
     def model(self, name: str) -> Model:
         if name in BASELINES:
             return Baseline(name, self._estimates)
+        if name == TIME_OF_DAY:
+            return TimeOfDay()
         return self._opened(name, self.version(name))
 
     def baselines(

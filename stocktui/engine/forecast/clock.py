@@ -1,11 +1,13 @@
 """When a forecast's variance is spent: overnight, on a report, and through a session. Free of numpy."""
 
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-# In minutes of midday trading, what the open and the close add to a session, and how soon half of it is over.
-_OPENING, _OPENING_HALF = 820.0, 25.0
-_CLOSING, _CLOSING_HALF = 25.0, 3.0
+ALL_DAY = 23 * 3_600  # Seconds from which a session counts as round the clock.
+USUAL_SESSION = 0.65  # A session's share of a day's variance, where the bars do not show it.
+# In minutes of even trading, what the open and the close add to a session, and how soon half of it is over.
+_OPENING, _OPENING_HALF = 1_900.0, 25.0
+_CLOSING, _CLOSING_HALF = 290.0, 80.0
 
 
 class TradingPeriod(NamedTuple):
@@ -21,6 +23,7 @@ class TradingPeriod(NamedTuple):
     closes: float
     lunch: tuple[float, float] | None
     even: bool  # The session has no busy open and close, as in a market that never shuts.
+    usual: float  # Of the whole period, if it had no report and was no half day.
     night: float
     session: float
     report: float  # Of the gap that an earnings report opens.
@@ -49,11 +52,11 @@ class TradingPeriod(NamedTuple):
             passed, length = passed - (min(max(time, start), end) - start), length - (end - start)
         if self.even:
             return 1 - passed / length
-        return session_weight(passed / 60, length / 60) / session_weight(0, length / 60)
+        return float(session_weight(passed / 60, length / 60) / session_weight(0, length / 60))
 
 
-def session_weight(passed: float, length: float) -> float:
-    """The variance in the rest of a session of `length` minutes, where a minute at midday has 1."""
+def session_weight(passed: Any, length: Any) -> Any:
+    """The variance in the rest of a session of `length` minutes, where an even minute has 1. Takes arrays too."""
     left = length - passed
     opening = length / (length + _OPENING_HALF) - passed / (passed + _OPENING_HALF)
     return left + _OPENING * opening + _CLOSING * left / (left + _CLOSING_HALF)

@@ -10,6 +10,13 @@ from stocktui.engine.forecast.result import Forecast, ForecastSummary, Step, cha
 from stocktui.engine.market.quote import Trade
 from stocktui.errors import StocktuiError
 
+# How the move since the close scales the variance to come: the weights of its square if it is a fall, if it is
+# a rise, and of the square that was expected. Fitted to the opens and closes of 2015 to 2022.
+_TODAY, _LATER = (1.2, 0.85, 0.62), (0.43, 0.07, 0.2)
+_FADING = 0.94  # Of that effect, a day.
+_LARGEST_MOVE = 8  # Deviations.
+_CALM_AFTER_REPORT = 0.13
+
 
 def from_price(forecast: Forecast, trade: Trade) -> Forecast:
     """The forecast from the trade's price, with the variance that is left. An earlier trade changes nothing.
@@ -63,9 +70,29 @@ def _periods_left(periods: Sequence[TradingPeriod], move: float, time: float) ->
     ahead = [period for period in periods if period.closes > time]
     if not ahead:
         return ()
-    ahead[0] = ahead[0].after(time)
-    passed = ahead[0].bar - 1
-    return tuple(period._replace(bar=period.bar - passed) for period in ahead)
+    passed, current = periods[: len(periods) - len(ahead)], ahead[0]
+    ahead[0] = current.after(time)
+    spent = sum(period.variance for period in passed) + current.variance - ahead[0].variance
+    # After a report a large move is expected, and says little of the moves to come.
+    out = [*passed, current] if ahead[0].report < current.report else passed
+    usual = periods[0].usual * max(len(passed), 1)
+    whole = usual + sum(max(period.variance - period.usual, 0) for period in out if period.report)
+    weight = usual / whole**2 if usual else 0
+    size, expected = min(move * move * weight, _LARGEST_MOVE**2), spent * weight
+    today, later = (
+        math.sqrt((1 + (fall if move < 0 else rise) * size) / (1 + typical * expected))
+        for fall, rise, typical in (_TODAY, _LATER)
+    )
+    calm = 1 - _CALM_AFTER_REPORT * (1 - usual / whole) if usual else 1
+    left = []
+    for days, period in enumerate(ahead, len(passed)):
+        scale = calm * later ** (_FADING ** (days - 1)) if days else today
+        left.append(
+            period._replace(
+                bar=period.bar - current.bar + 1, night=scale * period.night, session=scale * period.session
+            )
+        )
+    return tuple(left)
 
 
 def _step(

@@ -1,14 +1,16 @@
 """Sharing a forecast's variance out among the nights, sessions and reports that lie ahead of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.features.reactions import EarningsReactions
-from stocktui.engine.forecast.clock import TradingPeriod, session_weight
+from stocktui.engine.forecast.clock import ALL_DAY, USUAL_SESSION, TradingPeriod, session_weight
 from stocktui.engine.forecast.result import Forecast, Step
 from stocktui.engine.forecast.targets import reports_between, target_times
 from stocktui.engine.market import intervals, symbols
@@ -18,18 +20,29 @@ from stocktui.engine.runtime import limits
 
 _SPARE = 5  # Bars past the longest horizon, for a price that is later than the next close.
 _HORIZONS = np.arange(1, limits.HORIZON + _SPARE + 1)
-_ALL_DAY = 23 * 3_600
 _YEAR = 250
-_USUAL_SESSION = 0.62  # A session's share of a day's variance, where the bars do not show it.
-_REPORT_IN_SESSION, _REPORT_IN_NIGHT = 0.2, 0.07  # Shares of a report's variance that follow its release.
+# A report also stirs the session after it: by this share of a small one, and by at most so many usual days.
+_STIR, _MOST_STIR = 0.65, 4.5
+_UNSETTLED = 0.08  # The share of a report's gap that comes between its release and the open. Not measured.
+_MOST_SKEW, _MOST_DRIFT = 0.13, 0.022  # Those of shares in the long run.
 # Seconds. A report with no hour is taken to be out so long after the close, or before the open.
 _AFTER_CLOSE, _BEFORE_OPEN = 1_800, 3_600
 
 
 def with_periods(forecast: Forecast, history: History) -> Forecast:
-    """The forecast with its periods. `history` ends at the bar that it is from."""
+    """The forecast with all that its paths are made of. `history` ends at the bar that it is from."""
     build = _of_intraday_bars if history.bars.intraday else _of_days
-    return replace(forecast, periods=build(forecast, history))
+    last = forecast.steps[-1]
+    low, high = np.log(np.array(last.range(90)) / last.median).tolist()
+    skew = -1.8 * (high + low) / (high - low or 1)  # What makes the paths' 90% range as lopsided.
+    # However sure a model is of a direction, the paths get no more than the base rate.
+    drift = math.log(last.median / forecast.close) / (last.deviation * math.sqrt(last.horizon) or 1)
+    return replace(
+        forecast,
+        periods=build(forecast, history),
+        skew=round(min(max(skew, 0.0), _MOST_SKEW), 6),
+        drift=min(max(drift, 0.0), _MOST_DRIFT),
+    )
 
 
 def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
@@ -52,7 +65,7 @@ def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
         whole, _ = _variances(forecast.steps, np.zeros(len(_HORIZONS), bool))
         ordinary, jump = whole[bar - 1] / np.bincount(bar)[bar], np.zeros(len(days))
     minutes = (closes - opens - (lunch_ends - lunch_starts)) / 60
-    even = bool(np.median(closes - opens) >= _ALL_DAY)
+    even = bool(np.median(closes - opens) >= ALL_DAY)
     share = 1.0 if even else _session_share(history)
     usual = session_weight(0, float(np.median(minutes)))
     shortened = np.array([session_weight(0, length) / usual for length in minutes.tolist()])  # A half day.
@@ -60,6 +73,7 @@ def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
         pair if pair[0] < pair[1] else None
         for pair in zip(lunch_starts.tolist(), lunch_ends.tolist(), strict=True)
     ]
+    stir = _STIR * jump * ordinary / (ordinary + _STIR * jump / _MOST_STIR + 1e-30)
     return tuple(
         map(
             TradingPeriod,
@@ -70,9 +84,10 @@ def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
             closes.tolist(),
             lunches,
             [even] * len(days),
-            ((1 - share) * ordinary + _REPORT_IN_NIGHT * jump).tolist(),
-            (share * shortened * ordinary + _REPORT_IN_SESSION * jump).tolist(),
-            ((1 - _REPORT_IN_NIGHT - _REPORT_IN_SESSION) * jump).tolist(),
+            ordinary.tolist(),
+            ((1 - share) * ordinary + _UNSETTLED * (jump - stir)).tolist(),
+            (share * shortened * ordinary + stir).tolist(),
+            ((1 - _UNSETTLED) * (jump - stir)).tolist(),
             _releases(history.earnings or (), days, starts, opens),
             reports_between(history, before, ends),
         )
@@ -88,7 +103,7 @@ def _of_intraday_bars(forecast: Forecast, history: History) -> tuple[TradingPeri
     variance, _ = _variances(forecast.steps, np.zeros(len(_HORIZONS), bool))
     # The first bar after a pause holds a gap, and as much of the session's variance as the clock gives it.
     first = 1 - session_weight(min(intervals.seconds(bars.interval) / 60, 390), 390) / session_weight(0, 390)
-    gap = (opens > starts) * (1 - _USUAL_SESSION) / (1 - _USUAL_SESSION + _USUAL_SESSION * first)
+    gap = (opens > starts) * (1 - USUAL_SESSION) / (1 - USUAL_SESSION + USUAL_SESSION * first)
     days = np.append(bars.days[-1], targets.astype("M8[D]")).astype(np.int64)
     return tuple(
         map(
@@ -100,6 +115,7 @@ def _of_intraday_bars(forecast: Forecast, history: History) -> tuple[TradingPeri
             closes.tolist(),
             [None] * len(opens),
             [True] * len(opens),
+            variance.tolist(),
             (gap * variance).tolist(),
             ((1 - gap) * variance).tolist(),
             [0.0] * len(opens),
@@ -109,7 +125,7 @@ def _of_intraday_bars(forecast: Forecast, history: History) -> tuple[TradingPeri
     )
 
 
-def _variances(steps: Sequence[Step], due: np.ndarray) -> tuple[Floats, Floats]:
+def _variances(steps: Sequence[Step], due: NDArray[np.bool_]) -> tuple[Floats, Floats]:
     """The ordinary variance of each bar ahead, and what the model adds to it where a report is `due`."""
     horizons, totals = [0, *(step.horizon for step in steps)], [0, *(step.deviation**2 for step in steps)]
     added = np.diff(np.interp(np.append(0, _HORIZONS), horizons, totals))
@@ -128,16 +144,17 @@ def _session_share(history: History) -> float:
     if (
         bars.interval != "1d" or symbols.asset_class(bars.symbol) == "future"
     ):  # A future opens in the evening.
-        return _USUAL_SESSION
+        return USUAL_SESSION
     days = bars.days.astype(np.int64)
     session = (returns.log(bars.close) - returns.log(bars.open))[1:]
     gap = returns.past(bars)[1:] - session
     known = np.isfinite(gap) & ~EarningsReactions.of(history.earnings).inside(days[:-1], days[1:])
     sizes = np.array([abs(session[known]).sum(), abs(gap[known]).sum()]) ** 2
     if not sizes.all():
-        return _USUAL_SESSION
-    trust = known.sum() / (known.sum() + 40)
-    return float(np.clip(trust * sizes[0] / sizes.sum() + (1 - trust) * _USUAL_SESSION, 0.3, 0.85))
+        return USUAL_SESSION
+    trust = known.sum() / (known.sum() + 10)
+    shown = min(0.2 + 0.7 * sizes[0] / sizes.sum(), 0.85)  # A year's share goes only so far in the next.
+    return float(trust * shown + (1 - trust) * USUAL_SESSION)
 
 
 def _releases(reports: Sequence[Report], days: Times, starts: Floats, opens: Ints) -> list[float]:

@@ -11,7 +11,8 @@ from stocktui.engine.market.earnings import Report
 
 DEFAULT = "quantile-lstm"
 BASELINES = ("no-change", "ewma", "garch", "arima")
-BUILT_IN = (DEFAULT, *BASELINES)
+TIME_OF_DAY = "time-of-day"  # The default for intraday bars.
+BUILT_IN = (DEFAULT, *BASELINES, TIME_OF_DAY)
 HEADLINE_HORIZONS = (1, 5, 20)
 LEVELS = (0.025, 0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 0.975)
 LEVEL_NAMES = ("q025", "q05", "q10", "q25", "q50", "q75", "q90", "q95", "q975")
@@ -75,6 +76,8 @@ class Forecast:
     periods: tuple[
         TradingPeriod, ...
     ] = ()  # Those after `price_time`, to a few bars past the longest horizon.
+    skew: float = 0.0  # How much faster its paths fall than they rise,
+    drift: float = 0.0  # and their mean move in a day, in that day's deviations.
     live: bool = False
     why_not_live: str = ""  # If there is a later price, and it could not be used.
 

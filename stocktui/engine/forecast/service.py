@@ -26,6 +26,7 @@ from stocktui.engine.forecast.result import (
     DEFAULT,
     HEADLINE_HORIZONS,
     MEDIAN,
+    TIME_OF_DAY,
     Forecast,
     ForecastSummary,
     HitRate,
@@ -157,9 +158,16 @@ class Forecasts:
         last: date | None,
         horizons: Sequence[int],
         model: str | None = None,
+        for_odds: bool = False,
     ) -> Iterator[Forecast]:
-        """The forecast from each bar of those days that has one."""
-        return self._quantiles(history, _origins(history, first, last), model, horizons).forecasts()
+        """The forecast from each bar of those days that has one. It is far quicker if not `for_odds`."""
+        origins = _origins(history, first, last)
+        if not for_odds:
+            return self._quantiles(history, origins, model, horizons).forecasts()
+        return (
+            with_periods(forecast, history[: first_after(history.bars, forecast.as_of)])
+            for forecast in self._quantiles(history, origins, model, EVERY_HORIZON).forecasts()
+        )
 
     def record(
         self,
@@ -171,8 +179,9 @@ class Forecasts:
     ) -> record.Record:
         """Walks forward over the bars after the model's cut-off, beside each baseline."""
         bars = history.bars
+        name = self._models.name_for(bars.symbol)
         try:
-            judged = self._models.model(model or self._models.name_for(bars.symbol))
+            judged = self._models.model(model or (_default_for(history) if name == DEFAULT else name))
         except StocktuiError as error:
             if model:
                 raise
@@ -223,7 +232,8 @@ class Forecasts:
     ) -> QuantileBatch:
         # Whoever asks for a built-in model by name wants its answer or its reason, and no other's.
         alone = model in BUILT_IN
-        names = [model or self._models.name_for(history.bars.symbol), *(() if alone else (DEFAULT, "ewma"))]
+        stand_ins = () if alone else (_default_for(history), "ewma")
+        names = [model or self._models.name_for(history.bars.symbol), *stand_ins]
         return QuantileBatch.of(list(dict.fromkeys(names)), self._models.model, history, origins, horizons)
 
     def _narrowed(
@@ -235,9 +245,8 @@ class Forecasts:
             return replace(whole, steps=steps)
         # The notes may be of horizons that are left out.
         (own,) = self._quantiles(history, np.array([len(history) - 1]), model, horizons).forecasts()
-        return replace(
-            own, edge=whole.edge and own.model == whole.model, report=whole.report, periods=whole.periods
-        )
+        edge = whole.edge and own.model == whole.model
+        return replace(whole, model=own.model, steps=own.steps, in_sample=own.in_sample, notes=own.notes, edge=edge)
 
     def _completed(self, forecast: Forecast, history: History) -> Forecast:
         """The forecast with its edge, report and periods, which are too slow for each bar of `since`."""
@@ -296,6 +305,10 @@ class Forecasts:
         if history.bars.interval == "1d" and not forecast.in_sample and not awaited:
             for issued in live.pending(forecast, history.calendar, now):
                 store.issue(self._context.db, _source(history, from_file), issued, now)
+
+
+def _default_for(history: History) -> str:
+    return TIME_OF_DAY if history.bars.intraday and not history.bars.segment.any() else DEFAULT
 
 
 def _origins(history: History, first: date | None, last: date | None) -> Ints:
