@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 from arch import arch_model
-from numpy.lib.stride_tricks import sliding_window_view
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.features import returns
@@ -23,8 +22,6 @@ from stocktui.engine.features.reactions import EarningsReactions
 from stocktui.engine.forecast import saved_models as models
 from stocktui.engine.forecast import scores
 from stocktui.engine.forecast.baselines import Baseline
-from stocktui.engine.forecast.odds import odds
-from stocktui.engine.forecast.quantile_batch import QuantileBatch
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVELS
 from stocktui.engine.forecast.saved_models import SHIPPED
@@ -101,32 +98,6 @@ def next_date_only(model, history, origins):
     return np.concatenate([model.quantiles(own, origins[rows], HORIZONS) for own, rows in told])
 
 
-def chances(model, histories, first):
-    """Stops and targets at random distances, against the highs, lows and closes that followed."""
-    random, rows = np.random.default_rng(0), []
-    for history in histories:
-        bars, origins = history.bars, origins_from(history, first)[: -HORIZONS[-1] : 2]
-        highs, lows = (sliding_window_view(prices, HORIZONS[-1]) for prices in (bars.high, bars.low))
-        answers = QuantileBatch.of([model.name], lambda _: model, history, origins, HEADLINE_HORIZONS)
-        for origin, forecast in zip(origins, answers.forecasts(), strict=True):
-            for step in forecast.steps:
-                price, end = random.uniform(*step.range(95)), bars.close[origin + step.horizon]
-                said = odds(step, forecast.close, price)
-                path = highs[origin + 1, : step.horizon], lows[origin + 1, : step.horizon]
-                came = (
-                    (path[0].max() >= price, end > price)
-                    if said.above
-                    else (path[1].min() <= price, end < price)
-                )
-                rows.append((step.horizon, said.touch, came[0], said.beyond, came[1]))
-    table = np.array(rows)
-    print(f"\n{'ahead':>8}{'touch: said':>16}{'came':>8}{'beyond: said':>16}{'came':>8}")
-    for horizon in HORIZONS:
-        for band in range(4):
-            _, *means = table[(table[:, 0] == horizon) & (table[:, 1] // 0.25 == band)].mean(axis=0)
-            print(f"{horizon:8}{'':8}{cells(means[:2], '.1%')}{'':8}{cells(means[2:], '.1%')}")
-
-
 def other_series(model, histories, first):
     print(f"\n{'':15}{'bars':>8}{'80% held':>24}{'from closes alone':>24}")
     for history in histories:
@@ -180,7 +151,6 @@ def main():
         if seen := {history.bars.symbol for history in unseen} & set(saved.card.symbols):
             parser.error(f"the model was trained on {', '.join(sorted(seen))}")
         against_garch(model, unseen, first)
-        chances(model, unseen, first)
         other_series(model, load(sorted([*(prices / "unusual").iterdir(), *prices.glob("core/^*")])), first)
         if first <= date(2025, 1, 1) and options.last >= 2025:
             published_test(

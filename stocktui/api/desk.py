@@ -15,6 +15,7 @@ from stocktui.api.imports import ImportsApi
 from stocktui.api.lists import ListsApi
 from stocktui.api.models import ModelsApi
 from stocktui.api.news import NewsApi
+from stocktui.api.plans import PlansApi
 from stocktui.api.quotes import QuotesApi
 from stocktui.api.training import TrainingApi
 from stocktui.api.watch import WatchApi
@@ -34,6 +35,7 @@ class Desk(
     ListsApi,
     ModelsApi,
     NewsApi,
+    PlansApi,
     QuotesApi,
     TrainingApi,
     WatchApi,

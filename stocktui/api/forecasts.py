@@ -1,7 +1,6 @@
 """Range forecasts, with the chance of a price and the reasons for their width."""
 
 import builtins
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -21,13 +20,13 @@ from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.from_price import from_price
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import Odds, price_odds
+from stocktui.engine.forecast.plan_terms import Level
 from stocktui.engine.forecast.result import Forecast, HitRate, Step
 from stocktui.engine.forecast.service import EVERY_HORIZON
 from stocktui.engine.forecast.targets import finished_by
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote, Trade
 from stocktui.engine.market.symbols import SymbolOrFile
-from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError, UsageError
 
 _MOST_REPORTS = 3  # Series that a call keeps the bars of, so that each can be shown in full.
@@ -235,7 +234,9 @@ def forecast_rows(
             rows += (ForecastRow(*_values(forecast, step)) for step in steps)
         else:
             chances = zip(steps, price_odds(forecast, steps, level), strict=True)
-            rows += (PriceChanceRow(*_values(forecast, step), level, *_chances(odds)) for step, odds in chances)
+            rows += (
+                PriceChanceRow(*_values(forecast, step), *_chances(level, odds)) for step, odds in chances
+            )
     return ForecastRows(ForecastRow if level is None else PriceChanceRow, rows, messages)
 
 
@@ -270,15 +271,9 @@ def typed_price(session: Session, symbol: str, text: str) -> float | None:
     """
     if not text:
         return None
-    figure = parse_number(re.sub(r"\s+%", "%", text))
-    if text.endswith("%"):
-        now = latest_forecast(session, symbol).price
-        figure = now * (1 + (figure if text.startswith("+") else -abs(figure)) / 100)
-    elif text.startswith(("+", "-")):
-        raise StocktuiError("a price has no sign: for a distance, write it like -5% or +5%")
-    if figure <= 0:
-        raise StocktuiError("the price must be above 0")
-    return figure
+    level = Level.parse(text, "price")
+    price = level.price(latest_forecast(session, symbol).price if level.percent else 0, -1)
+    return arguments.price(price, "price")
 
 
 def recent_hit_rate(session: Session, forecast: Forecast) -> HitRate | None:
@@ -307,9 +302,17 @@ def _report(
 
 def _values(forecast: Forecast, step: Step) -> tuple[Any, ...]:
     head = (forecast.symbol, step.model, forecast.as_of, step.horizon, step.target, forecast.close)
-    return *head, *step.prices, step.p_up, step.earnings, forecast.in_sample, forecast.price, forecast.price_time
+    return (
+        *head,
+        *step.prices,
+        step.p_up,
+        step.earnings,
+        forecast.in_sample,
+        forecast.price,
+        forecast.price_time,
+    )
 
 
-def _chances(odds: Odds) -> tuple[float | None, ...]:
+def _chances(level: float, odds: Odds) -> tuple[Any, ...]:
     figures = (round(odds.touch, 4), round(odds.beyond, 4))
-    return (None, None, *figures) if odds.capped else (*figures, None, None)
+    return (level, None, None, *figures) if odds.capped else (level, *figures, None, None)

@@ -183,7 +183,11 @@ def choose_models(
 def models_for(session: Session, symbol: str) -> list[str]:
     """The names of the models that suit a symbol: built in, fitted to many symbols, or fitted to it."""
     cards = session.engine.saved_models.cards()
-    return [DEFAULT, *BASELINES, *(card.name for card in cards if card.kind == "range" or symbol in card.symbols)]
+    return [
+        DEFAULT,
+        *BASELINES,
+        *(card.name for card in cards if card.kind == "range" or symbol in card.symbols),
+    ]
 
 
 def model_of(session: Session, symbol: str) -> str:

@@ -12,6 +12,7 @@ from stocktui.api.holdings import AddedLots, HoldingRow
 from stocktui.api.lists import ListRow
 from stocktui.api.models import ModelChoice, ModelDetails, ModelRow, RecipeRow, SettingRow
 from stocktui.api.news import NewsRow, SentimentRow
+from stocktui.api.plans import PlanRow
 from stocktui.api.quotes import QuoteRow
 from stocktui.api.rows import Rows
 from stocktui.api.training import LossRow, PredictionRow, TrainRow
@@ -47,6 +48,7 @@ __all__ = [
     "ModelDetails",
     "ModelRow",
     "NewsRow",
+    "PlanRow",
     "PredictionRow",
     "PriceChanceRow",
     "QuoteRow",

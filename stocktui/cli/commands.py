@@ -16,6 +16,7 @@ _COMMANDS = {
     "company": "company:company What a company does, its valuation, dividend and targets.",
     "history": "history:history Bars of a symbol or a price file.",
     "forecast": "forecast:forecast How far a price is likely to move.",
+    "plan": "plan:plan A trade's size, and the chance of its stop or its target.",
     "evaluate": "evaluate:evaluate How a model's past forecasts held.",
     "news": "news:news Headlines with their sentiment.",
     "sentiment": "sentiment:sentiment Score any text.",

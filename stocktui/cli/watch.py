@@ -7,7 +7,7 @@ from stocktui.display.tables import Table
 def _table(run: Run, rows: api.WatchRows) -> Table:
     names = watchlist.shown(rows.chosen_columns, rows.snapshots)
     cells = [watchlist.cells(each, names) for each in rows.snapshots]
-    return Table([watchlist.column(name) for name in names], cells, run.look)
+    return Table([watchlist.column(name, names) for name in names], cells, run.look)
 
 
 watch = command(api.WatchApi.watch, _table)

@@ -7,12 +7,14 @@ import numpy as np
 from rich.console import Group
 
 from stocktui.api.forecasts import ForecastReport, ForecastRow, PriceChanceRow
+from stocktui.api.plans import PlanRow
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Label, Layer, Line, Rule
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.drivers import Drivers
+from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.engine.forecast.result import BUILT_IN, Forecast
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
@@ -35,6 +37,12 @@ def fan(forecast: Forecast, x: float, start: float) -> list[Layer]:
     return layers
 
 
+def levels(plan: PlanTerms | PlanRow | None) -> list[tuple[float, str]]:
+    """A plan's stop and target as a chart draws them, with their tones."""
+    both = ((plan.stop, "down"), (plan.target, "up")) if plan else ()
+    return [(price, tone) for price, tone in both if price]
+
+
 def chart(
     bars: Bars,
     forecast: Forecast,
@@ -49,7 +57,7 @@ def chart(
     last = len(bars) - 1
     start = last + 0.5 if forecast.live else last
     line = Line(np.append(bars.close, forecast.price), x=np.append(np.arange(len(bars)), start))
-    tagged = [(forecast.price, "price"), *levels]
+    tagged = [*levels, (forecast.price, "price")]
     return Chart(
         [*fan(forecast, last, start), line, *(Rule(*level) for level in levels)],
         forecast.model,
@@ -99,10 +107,10 @@ def listing(rows: Sequence[ForecastRow], look: Look) -> Table:
 
 def report(of: ForecastReport, look: Look) -> Group:
     """One symbol in full."""
-    levels = [] if of.level is None else [(of.level, "warn")]
+    asked = [] if of.level is None else [(of.level, "warn")]
     return Group(
         Prose([heading(of.forecast, of.quote, dated=True)], look),
-        chart(of.bars, of.forecast, look, levels=levels, height=12),
+        chart(of.bars, of.forecast, look, levels=asked, height=12),
         table(of, look),
         Prose(remarks(of), look),
     )

@@ -12,20 +12,31 @@ def summary(forecast: Forecast, held: HitRate | None) -> list[Span]:
     step = forecast.steps[0]
     low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     day = numbers.day(step.target) if step.horizon == 1 else f"{step.horizon} days"
-    line = [(f" {day} ", "muted"), (f"{low} to {high}", "forecast"), (" (80%)", "muted")]
+    line = [
+        (f" {day} ", "muted"),
+        (f"{low} to {high}", "forecast"),
+        (" (80%, from now)" if forecast.live else " (80%)", "muted"),
+    ]
     if step.earnings:
         line += [_DOT, ("earnings", "warn")]
     if forecast.model != DEFAULT:
         line += [_DOT, (forecast.model, "text")]
     tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
-    line += [_DOT, (f"{forecast.lean}, up {step.p_up:.0%}" if forecast.edge else forecast.lean, tone)]
+    if not forecast.live:
+        line += [_DOT, (f"{forecast.lean}, up {step.p_up:.0%}" if forecast.edge else forecast.lean, tone)]
     if step.earnings is None:
         line += [_DOT, ("earnings unknown", "warn")]
     # With several models in the fan, the note is only about the longer horizons.
     if forecast.notes and all(each.model == step.model for each in forecast.steps):
         line += [_DOT, ("standing in: 2 says why", "warn")]
     if held:
-        line += [_DOT, (f"held {held.share:.0%} of {held.days} days", "text")]
+        line += [
+            _DOT,
+            (
+                f"{'from the close, ' if forecast.live else ''}held {held.share:.0%} of {held.days} days",
+                "text",
+            ),
+        ]
     return line
 
 

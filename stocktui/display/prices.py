@@ -7,12 +7,13 @@ import numpy as np
 
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
-from stocktui.display.forecast import EARNINGS, fan
+from stocktui.display.forecast import EARNINGS, fan, levels
 from stocktui.display.layers import Candles, Columns, Label, Layer, Line, Rule
 from stocktui.display.look import SERIES, Look, direction
 from stocktui.display.tables import Lines, Span, fit, segments
 from stocktui.display.view import ChartView, averages
 from stocktui.engine.analysis.charts import PriceSeries, RebasedSeries
+from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.engine.market.bars import Bars, Times
 
 _AVERAGE_TONES = (
@@ -30,6 +31,7 @@ class PriceChart:
 
     series: PriceSeries
     view: ChartView
+    plan: PlanTerms | None = None
 
     def lines(self, width: int, height: int, look: Look) -> Lines:
         shown, times, studies = self.series.bars, self.series.times, self.view.studies
@@ -39,7 +41,8 @@ class PriceChart:
         # Half a bar at each end, so that the first and last candles have a column to themselves.
         x_range = (-0.5, len(shown) + len(targets) - 0.5)
         layers: list[Layer] = [*ranges, *self._reports(shown)]
-        layers += self._overlays()
+        planned = [] if shown.intraday else levels(self.plan)  # They would flatten a day's line.
+        layers += [*self._overlays(), *(Rule(*level) for level in planned)]
         title = shown.interval
         if self.view.candles:
             candles, size = _candles(shown, (width - gutter) * len(shown) / (len(shown) + len(targets)))
@@ -50,7 +53,7 @@ class PriceChart:
         at = None if self.view.cursor is None else max(len(shown) - 1 - self.view.cursor, 0)
         tagged = last if at is None else float(shown.close[at])
         frame = Chart([], look=look, x_range=x_range, gutter=gutter, cursor=at, x_axis=False)
-        tags = [(tagged, self._price(tagged, last), "price")]
+        tags = [(price, self._price(price, last), tone) for price, tone in (*planned, (tagged, "price"))]
         charts = [
             replace(
                 frame,
@@ -156,12 +159,12 @@ class PriceChart:
 
 def compared(series: RebasedSeries, log: bool, look: Look) -> Chart:
     layers: list[Layer] = [Rule(100)]
-    for number, (symbol, levels) in reversed(list(enumerate(series.levels.items()))):
-        tone, known = SERIES[number % len(SERIES)], levels[np.isfinite(levels)]
+    for number, (symbol, line) in reversed(list(enumerate(series.levels.items()))):
+        tone, known = SERIES[number % len(SERIES)], line[np.isfinite(line)]
         change = numbers.change(known[-1] - 100 if len(known) else None, 1)
-        layers.append(Line(levels, tone, label=f"{symbol} {change}"))
+        layers.append(Line(line, tone, label=f"{symbol} {change}"))
         if len(known):
-            layers.append(Label(len(levels) - 1, known[-1], symbol, tone))
+            layers.append(Label(len(line) - 1, known[-1], symbol, tone))
     span = (0, len(series.times) * 1.1)
     return Chart(layers, "Rebased to 100", look=look, times=series.times, log=log, x_range=span)
 

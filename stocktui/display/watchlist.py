@@ -15,22 +15,35 @@ _TRACK = 5  # Characters between the two ends of a range.
 _MARK_ROOM = {
     "day": 1,
     "range": 4,
+    "close_range": 2,
 }  # Characters at the end of a column's cells that its title stays clear of.
 Writer = Callable[[Any, SymbolSnapshot], Cell]
 """Takes a metric's value, which is never None, and the snapshot that it is of."""
 
 
-def shown(chosen: Collection[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
-    """The symbol and the chosen columns, in their order on the screen. Pre/post waits until there is one."""
-    wanted = {"symbol", *chosen}
-    if not any(each.quote and each.quote.extended for each in snapshots):
-        wanted.discard("extended")
-    return [name for name in COLUMNS if name in wanted]
+def wanted(chosen: Sequence[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
+    """The columns, most wanted first.
+
+    Pre/post waits until there is such a price. Beside a live range stands the one made at the close.
+    """
+    names = list(chosen)
+    if "range" in names and any(each.live_price for each in snapshots):
+        names.insert(names.index("range") + 1, "close_range")
+    extended = any(each.quote and each.quote.extended for each in snapshots)
+    return [name for name in dict.fromkeys(names) if extended or name != "extended"]
 
 
-def column(name: str) -> Column:
+def shown(chosen: Sequence[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
+    """The symbol and the `wanted` columns, in their order on the screen."""
+    names = {"symbol", *wanted(chosen, snapshots)}
+    return [name for name in COLUMNS if name in names]
+
+
+def column(name: str, names: Collection[str] = ()) -> Column:
+    """`names` are all the columns in view."""
     metric = COLUMNS[name]
-    return Column(metric.title + " " * _MARK_ROOM.get(name, 0), metric.unit != "text", elastic=name == "name")
+    title = "From now, 80%" if name == "range" and "close_range" in names else metric.title
+    return Column(title + " " * _MARK_ROOM.get(name, 0), metric.unit != "text", elastic=name == "name")
 
 
 def cells(snapshot: SymbolSnapshot, names: Sequence[str], asked: bool = True) -> list[Cell]:
@@ -78,22 +91,39 @@ def _trend(_change: float, of: SymbolSnapshot) -> Cell:
 
 
 def _range(_width: float, of: SymbolSnapshot) -> Cell:
+    step = of.next_range
+    assert step
     assert of.forecast
-    step, close = of.forecast.next, of.forecast.close
-    low, high = step.range(80)
-    now = (of.quote.extended or of.quote.price) if of.quote else close
+    low, high = (numbers.rough_price(end, of.forecast.close) for end in step.range(80))
+    mark = ("◆" if step.earnings else "?" if step.earnings is None else " ", "warn")
+    if of.live_price:
+        return [(f"{low} to {high.ljust(6)}", "forecast"), mark]
+    return [(low, "text"), *_track(of), (high.ljust(6), "text"), mark]
+
+
+def _close_range(_width: float, of: SymbolSnapshot) -> Cell:
+    assert of.forecast
+    low, high = (numbers.rough_price(end, of.forecast.close) for end in of.forecast.next.range(80))
+    return [(low, "muted"), *_track(of), (high.ljust(6), "muted")]
+
+
+def _track(of: SymbolSnapshot) -> list[Span]:
+    """Where the price now is in the range made at the close."""
+    assert of.forecast
+    low, high = of.forecast.next.range(80)
+    now = (of.quote.extended or of.quote.price) if of.quote else of.forecast.close
     place = min(max(int((now - low) / (high - low or 1) * _TRACK), 0), _TRACK - 1)
-    track: list[Span] = [
+    return [
         (" " + "─" * place, "faint"),
         ("●", "forecast" if low <= now <= high else "warn"),
         ("─" * (_TRACK - 1 - place) + " ", "faint"),
     ]
-    return [
-        (numbers.rough_price(low, close), "text"),
-        *track,
-        (numbers.rough_price(high, close).ljust(6), "text"),
-        ("◆" if step.earnings else "?" if step.earnings is None else " ", "warn"),
-    ]
+
+
+def _up(chance: float, of: SymbolSnapshot) -> Cell:
+    return numbers.chance(
+        chance
+    ), "text" if of.forecast and of.forecast.edge and not of.live_price else "muted"
 
 
 def _earnings(day: Any, of: SymbolSnapshot) -> Cell:
@@ -123,7 +153,8 @@ _OWN: dict[str, Writer] = {
     "extended": _extended,
     "trend": _trend,
     "range": _range,
-    "up": lambda chance, of: (numbers.share(chance), "text" if of.forecast and of.forecast.edge else "muted"),
+    "close_range": _close_range,
+    "up": _up,
     "earnings": _earnings,
     "news": lambda _, of: headlines.mood(of.mood),
 }

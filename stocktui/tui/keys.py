@@ -101,13 +101,26 @@ WATCH = [
 ]
 FORECAST = _SYMBOL + group(
     "forecast",
-    ("p", "price", "chance of a price", "The chance of touching a stop or a target"),
+    ("p", "plan", "plan", "Plan a trade: a stop, a target, days and a risk"),
+    ("P", "price", "", "The chance of touching a price, at each horizon"),
     ("left_square_bracket", "shorter", "horizon", "Track record of a shorter horizon"),
     ("right_square_bracket", "longer", "horizon", "Track record of a longer horizon"),
     ("v", "view", "view", "Next view"),
     ("m", "model", "model", "Choose the symbol's model"),
     ("t", "retrain", "", "Retrain on the symbol"),
     ("x", "export", "", "Export the table as CSV"),
+)
+PLAN = group(
+    "plan",
+    ("left", "stop('down')", "stop", "Lower the plan's stop"),
+    ("right", "stop('up')", "stop", "Raise the plan's stop"),
+    ("less_than_sign", "target('down')", "target", "Lower the plan's target"),
+    ("greater_than_sign", "target('up')", "target", "Raise the plan's target"),
+    ("minus", "risk('down')", "risk", "Risk less money on the plan"),
+    ("plus,equals_sign", "risk('up')", "risk", "Risk more money on the plan"),
+    ("a", "alerts", "alerts", "Set alerts at the plan's stop and target"),
+    ("s", "side", "", "Turn the plan from long to short, or back"),
+    ("n", "noise", "", "Put the stop where noise reaches 1 time in 5"),
 )
 NEWS = (
     HEADLINES

@@ -39,7 +39,7 @@ def watch() -> Page:
     return WatchScreen()
 
 
-@_page("2", keys.FORECAST)
+@_page("2", keys.FORECAST + keys.PLAN)
 def forecast() -> Page:
     from stocktui.tui.screens.forecast import ForecastScreen
 

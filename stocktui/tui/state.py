@@ -13,6 +13,7 @@ from stocktui.api.refresh import Focus, Refreshed, reach_prices
 from stocktui.api.session import Session
 from stocktui.display.look import Look
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.tui.refresher import Refresher
 from stocktui.tui.worker import SerialWorker
@@ -191,6 +192,7 @@ class AppState:
         self.filter = ""
         self.refresher = Refresher(self._app, session, self._focus, self._refreshed)
         self.removals: list[Removal] = []
+        self.plans: dict[str, PlanTerms] = {}  # By symbol.
         self._list = None  # This app's own: another may have a different one in view.
         self._take(self._read())
 

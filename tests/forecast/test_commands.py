@@ -75,14 +75,14 @@ def test_the_table_says_what_is_not_known(stocktui, written):
     assert all(words in out for words in ("[bold]X", "80% range", "no edge", "dates are not known", "usual"))
 
 
-def test_intraday_bars_get_a_baseline_and_skip_the_night(stocktui, tmp_path):
+def test_intraday_bars_get_their_own_model_and_skip_the_night(stocktui, tmp_path):
     path = tmp_path / "FAST.csv"
     times = pd.date_range("2026-03-27 13:30", "2026-03-27 19:50", freq="5min", tz="UTC")
     pd.DataFrame({"date": times, "close": wander(len(times)).bars.close}).to_csv(path, index=False)
     result = stocktui("forecast", path, "--horizon", "1,2", "--offline", "--format", "json")
     assert [(row["model"], row["target_date"]) for row in result.rows] == [
-        ("ewma", "2026-03-27T19:55:00Z"),
-        ("ewma", "2026-03-30T13:30:00Z"),
+        ("time-of-day", "2026-03-27T19:55:00Z"),
+        ("time-of-day", "2026-03-30T13:30:00Z"),
     ]
     assert "daily model" in result.err
     assert stocktui("forecast", path, "--model", "quantile-lstm", "--offline").code == 1

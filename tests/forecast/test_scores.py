@@ -1,16 +1,10 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from stocktui.engine.features import returns
 from stocktui.engine.forecast import record, scores
-from stocktui.engine.forecast.odds import NORMAL_QUANTILES, odds
-from stocktui.engine.forecast.result import Step
-from stocktui.errors import UsageError
-from tests.forecast.series import FRIDAY, changed, scaled, wander
-
-BELL = Step(20, FRIDAY, tuple(100 * np.exp(0.05 * NORMAL_QUANTILES)), 0.5, False)
+from stocktui.engine.forecast.baselines import NORMAL_QUANTILES
+from tests.forecast.series import changed, scaled, wander
 
 
 def test_a_row_worked_by_hand():
@@ -73,24 +67,3 @@ def test_drivers_see_a_wild_month(service):
     found = service.drivers(wild, service.as_of(wild, None), 5)
     assert found.drivers[0].words == "big swings lately"
     assert found.width > 1.8
-
-
-def test_a_touch_is_about_twice_as_likely_as_a_close_beyond():
-    chances = odds(BELL, 100, 100 * np.exp(-0.05))
-    assert chances.beyond == pytest.approx(0.1587, abs=1e-3)
-    assert chances.touch == pytest.approx(2 * chances.beyond, rel=0.05)
-    assert (chances.above, chances.capped) == (False, False)
-    assert odds(BELL, 100, 130).capped
-
-
-@given(st.floats(0, 0.3), st.floats(0, 0.3), st.sampled_from([1, -1]))
-def test_a_further_price_is_no_likelier(near, extra, side):
-    close, far = (odds(BELL, 100, 100 * np.exp(side * (away + 1e-6))) for away in (near, near + extra))
-    assert 1 >= close.touch >= close.beyond >= far.beyond
-    assert far.capped or close.touch >= far.touch
-
-
-@pytest.mark.parametrize("price", [0, -1, float("nan"), float("inf")])
-def test_odds_need_a_real_price(price):
-    with pytest.raises(UsageError):
-        odds(BELL, 100, price)

@@ -62,7 +62,7 @@ async def test_an_export_is_its_commands_output(opened, printed, tmp_path, keys,
 
 async def test_a_forecasts_export_has_the_chances_and_the_record_in_view(opened, printed, tmp_path):
     async with opened("demo") as trader:
-        await trader.press("2", "p")
+        await trader.press("2", "P")
         await trader.type("180")
         await trader.sees("Touch 180.00")
         chances = await exported(trader, tmp_path / "chances.csv")

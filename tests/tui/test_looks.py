@@ -71,3 +71,8 @@ async def test_without_colour_the_fan_is_shaded_with_characters(opened, monkeypa
             segment.style.color for line in trader.app.screen._compositor.render_strips() for segment in line
         }
         assert all(colour is None or colour.is_default for colour in colours)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_plan(looks_the_same, size):
+    assert looks_the_same(SIZES[size], ["2", "p", *"165 190 10d $500", "enter"], "55 shares")

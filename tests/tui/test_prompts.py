@@ -59,7 +59,7 @@ async def test_a_symbol_typed_in_the_alert_prompt_is_the_one_that_gets_it(opened
 )
 async def test_a_stop_in_per_cent_is_a_distance(opened, text, words):
     async with opened("demo") as trader:
-        await trader.burst("2", "p", *text, "enter")
+        await trader.burst("2", "P", *text, "enter")
         await trader.sees(words)
 
 

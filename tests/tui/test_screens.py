@@ -36,7 +36,7 @@ async def test_the_forecast_screen_shows_odds_and_the_record(opened):
     async with opened("demo") as trader:
         await trader.press("2")
         await trader.sees("AAPL  173.93", "no edge", "held on")
-        await trader.press("p")
+        await trader.press("P")
         await trader.type("180")
         await trader.sees("Touch 180.00", "Close beyond")
         await trader.press("v")

@@ -175,7 +175,7 @@ async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price
     listing.quote["regularMarketPrice"] = now
     async with opened() as trader:
         await trader.sees("NASDAQ open", f"┤ {now:.2f}")
-        await trader.press("2", "p")
+        await trader.press("2", "P")
         await trader.type(f"{now - 1}")
         await trader.sees(f"AAPL  {now:.2f}  at 09:40", "+5.00% since the close", f"Touch {now - 1:.2f}")
 

@@ -26,6 +26,11 @@ def get(address, **options):
     ("route", "command"),
     [
         ("forecast?symbols=AAPL,nvda&horizon=1,5", "forecast AAPL NVDA --horizon 1,5"),
+        ("plan?symbols=AAPL&stop=5%25&target=190&risk=500", "plan AAPL --stop 5% --target 190 --risk 500"),
+        (
+            "forecast?symbols=AAPL&last=170&at=2023-09-21T17:00+02:00",
+            "forecast AAPL --last 170 --at 2023-09-21T15:00Z",
+        ),
         ("forecast?symbols=AAPL&as_of=2023-04-28&price=180", "forecast AAPL --as-of 2023-04-28 --price 180"),
         ("quote?symbols=AAPL&symbols=META", "quote AAPL META"),
         ("watch?list=sample&sort=day&reverse=true", "watch --sort day --reverse"),

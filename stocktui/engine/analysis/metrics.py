@@ -30,14 +30,25 @@ def _quoted(field: str) -> Callable[[SymbolSnapshot], Any]:
 
 
 def _next_day(field: str) -> Callable[[SymbolSnapshot], Any]:
-    return lambda of: getattr(forecast.next, field) if (forecast := of.current_forecast) else None
+    return lambda of: getattr(of.next_range, field) if of.next_range else None
 
 
 def _range_end(side: int) -> Callable[[SymbolSnapshot], float | None]:
-    return lambda of: forecast.next.range(80)[side] if (forecast := of.current_forecast) else None
+    return lambda of: of.next_range.range(80)[side] if of.next_range else None
 
 
 def _range_width(of: SymbolSnapshot) -> float | None:
+    if of.next_range is None or of.forecast is None:
+        return None
+    low, high = of.next_range.range(80)
+    return 100 * (high - low) / (of.live_price or of.forecast.close)
+
+
+def _close_range_end(side: int) -> Callable[[SymbolSnapshot], float | None]:
+    return lambda of: forecast.next.range(80)[side] if (forecast := of.current_forecast) else None
+
+
+def _close_range_width(of: SymbolSnapshot) -> float | None:
     if (forecast := of.current_forecast) is None:
         return None
     low, high = forecast.next.range(80)
@@ -90,8 +101,13 @@ METRICS = (
     Metric("target_date", "day", "The day that the range is for", _next_day("target")),
     Metric("q10", "price", "The low end of the 80% range", _range_end(0)),
     Metric("q90", "price", "The high end of the 80% range", _range_end(1)),
-    Metric("range", "percent", "The next day's 80% range", _range_width, "Next day, 80%"),
-    Metric("p_up", "chance", "The chance of a rise", _next_day("p_up"), "Up", column="up"),
+    Metric("range", "percent", "The 80% range for the next close", _range_width, "Next day, 80%"),
+    Metric("close_q10", "price", "The low end of the range made at the close", _close_range_end(0)),
+    Metric("close_q90", "price", "The high end of the range made at the close", _close_range_end(1)),
+    Metric("close_range", "percent", "The 80% range made at the close", _close_range_width, "From the close"),
+    Metric(
+        "p_up", "chance", "The chance of ending above the last close", _next_day("p_up"), "Up", column="up"
+    ),
     Metric("earnings", "day", "The next earnings report", _next_report, "Report"),
     Metric(
         "news_score",

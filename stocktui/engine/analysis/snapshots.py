@@ -92,7 +92,7 @@ class SymbolSnapshot(msgspec.Struct, frozen=True, dict=True):
             return None
         return forecast
 
-    @property
+    @cached_property
     def trade(self) -> Trade | None:
         """The latest price, pre- and post-market too. None if it may be in other shares than the bars."""
         quote = self.quote
@@ -115,6 +115,12 @@ class SymbolSnapshot(msgspec.Struct, frozen=True, dict=True):
         if forecast and forecast.periods and trade:
             return next_step(forecast, trade)
         return self.current_forecast.next if self.current_forecast else None
+
+    @property
+    def live_price(self) -> float | None:
+        """The price that `next_range` starts from, if that is later than the forecast's close."""
+        step, forecast = self.next_range, self.forecast
+        return self.trade.price if step and forecast and step is not forecast.next and self.trade else None
 
     @property
     def expected_range(self) -> tuple[float, float] | None:

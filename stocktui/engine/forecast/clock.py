@@ -56,7 +56,7 @@ class TradingPeriod(NamedTuple):
 
 
 def session_weight(passed: Any, length: Any) -> Any:
-    """The variance in the rest of a session of `length` minutes, where an even minute has 1. Takes arrays too."""
+    """The variance left in a session of `length` minutes, where an even minute has 1. Takes arrays too."""
     left = length - passed
     opening = length / (length + _OPENING_HALF) - passed / (passed + _OPENING_HALF)
     return left + _OPENING * opening + _CLOSING * left / (left + _CLOSING_HALF)

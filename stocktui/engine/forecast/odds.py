@@ -63,12 +63,18 @@ def trade_odds(forecast: Forecast, stop: float, target: float | None, horizon: i
     """A stop below the forecast's price is a long trade's, and one above it a short's."""
     paths, side = simulate(forecast, horizon), 1 if stop < forecast.price else -1
     # From here on a gain is above 0, for either side.
-    opens, best, worst = (paths.opens, paths.highs, paths.lows) if side > 0 else (-paths.opens, -paths.lows, -paths.highs)
+    opens, best, worst = (
+        (paths.opens, paths.highs, paths.lows) if side > 0 else (-paths.opens, -paths.lows, -paths.highs)
+    )
     floor = side * math.log(stop / forecast.price)
     ceiling = side * math.log(target / forecast.price) if target else math.inf
     leg, ended = _first((worst <= floor) | (best >= ceiling))
     at = (leg, np.arange(COUNT))
-    opened, stopped, won = opens[at].astype(float), ended & (worst[at] <= floor), ended & (best[at] >= ceiling)
+    opened, stopped, won = (
+        opens[at].astype(float),
+        ended & (worst[at] <= floor),
+        ended & (best[at] >= ceiling),
+    )
     # Of two levels within one leg, the nearer is the likelier to have come first.
     nearer = np.clip((ceiling - opened) / (ceiling - floor), 0, 1) if target else 1
     lost = np.where(stopped & won, nearer, stopped)

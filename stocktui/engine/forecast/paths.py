@@ -1,7 +1,7 @@
 """Prices that may follow a forecast: random walks of its width, with their gaps, highs and lows.
 
-The random numbers are fixed, so the same forecast always gives the same paths. The constants were fitted to
-the daily bars of 2015 to 2022.
+The random numbers are fixed, so the same forecast always gives the same paths. docs/live-accuracy.md says
+how the constants were fitted, and how the chances held.
 """
 
 import math
@@ -20,7 +20,7 @@ Singles = NDArray[np.float32]
 COUNT = 16_384  # A chance from so many is good to about a third of a point.
 _FIRST_LEGS = 6  # The first session is cut finest, since near levels are often both reached in it.
 _PATH_SPREAD, _DAY_SPREAD = 0.2, 0.12  # Of the log of volatility: among paths, and among one path's days.
-_NIGHT_DEGREES, _NIGHT_SCALE = 3, 0.69  # Student's t for an ordinary gap,
+_NIGHT_DEGREES, _NIGHT_SCALE = 4, 0.68  # Student's t for an ordinary gap,
 _REPORT_DEGREES, _REPORT_SCALE = 6, 0.83  # and for a report's.
 _MEAN_BEND = 1.36  # Of sqrt(1 + z * z), so that skewing a walk does not move its mean.
 
@@ -39,6 +39,7 @@ class Paths:
         return sum(period.bar <= horizon for period in self.periods)
 
 
+@lru_cache(2)  # Nudging a stop asks for the same paths again.
 def simulate(forecast: Forecast, horizon: int) -> Paths:
     """The paths up to a horizon's close. Those of a longer one begin in the same way."""
     periods, bars = [], []
@@ -46,7 +47,8 @@ def simulate(forecast: Forecast, horizon: int) -> Paths:
 
     def skewed(values: Singles) -> Singles:
         """Shares fall faster than they rise."""
-        return values - forecast.skew * (np.sqrt(spent + values * values) - _MEAN_BEND * math.sqrt(spent))
+        bend: Singles = np.sqrt(values * values + np.float32(spent)) - np.float32(_MEAN_BEND * spent**0.5)
+        return values - np.float32(forecast.skew) * bend
 
     for day, period in enumerate(each for each in forecast.periods if each.bar <= horizon):
         volatility, night, report = _day_draws(day)

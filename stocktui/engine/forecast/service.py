@@ -246,7 +246,9 @@ class Forecasts:
         # The notes may be of horizons that are left out.
         (own,) = self._quantiles(history, np.array([len(history) - 1]), model, horizons).forecasts()
         edge = whole.edge and own.model == whole.model
-        return replace(whole, model=own.model, steps=own.steps, in_sample=own.in_sample, notes=own.notes, edge=edge)
+        return replace(
+            whole, model=own.model, steps=own.steps, in_sample=own.in_sample, notes=own.notes, edge=edge
+        )
 
     def _completed(self, forecast: Forecast, history: History) -> Forecast:
         """The forecast with its edge, report and periods, which are too slow for each bar of `since`."""

@@ -79,10 +79,15 @@ def _within_sessions(
     history: History, start: Times, horizons: Ints, length: np.timedelta64, by_clock: Times
 ) -> Times:
     """The times of intraday bars, skipping closed hours. A bar outside the hours keeps `by_clock`."""
-    opens, closes = history.calendar.opens, history.calendar.closes
-    before = np.append(0, np.cumsum(-((opens - closes) // length)))  # Bars in all earlier sessions.
+    opens, closes, lunch_starts, lunch_ends = history.calendar.hours_on(history.calendar.days)
+    morning = -((opens - lunch_starts) // length)  # In bars, like the next two.
+    lunch = np.maximum((lunch_ends - opens) // length - morning, 0)
+    before = np.append(0, np.cumsum(-((opens - closes) // length) - lunch))  # In all earlier sessions.
     session = np.maximum(opens.searchsorted(start, "right") - 1, 0)
-    wanted = before[session] + (start - opens[session]) // length + horizons
+    place = (start - opens[session]) // length
+    wanted = before[session] + place - np.clip(place - morning[session] + 1, 0, lunch[session]) + horizons
     later = np.clip(before.searchsorted(wanted, "right") - 1, 0, len(opens) - 1)
-    in_hours = (opens[session] <= start) & (start < closes[session])
-    return np.where(in_hours & (later > session), opens[later] + (wanted - before[later]) * length, by_clock)
+    ahead = wanted - before[later]
+    ahead += lunch[later] * (ahead >= morning[later])
+    found = np.where(later > session, opens[later] + ahead * length, start + (ahead - place) * length)
+    return np.where((opens[session] <= start) & (start < closes[session]), found, by_clock)

@@ -40,7 +40,9 @@ class TimeOfDay:
             raise StocktuiError(f"{bars.symbol}: {self.name} is for intraday bars that have times of day")
         history = history[: origins.max() + 1]
         bars, moves = history.bars, abs(returns.past(history.bars))
-        ready = (np.cumsum(np.isfinite(moves)) >= _MIN_RETURNS) & (np.cumsum(moves > 0) > 0) & (bars.close > 0)
+        ready = (
+            (np.cumsum(np.isfinite(moves)) >= _MIN_RETURNS) & (np.cumsum(moves > 0) > 0) & (bars.close > 0)
+        )
         if not ready[origins].any():
             raise no_range_error(self.name, bars, _MIN_RETURNS)
         minutes = intervals.seconds(bars.interval) / 60
@@ -50,11 +52,14 @@ class TimeOfDay:
         swings = _swings(bars, moves, 20 * day) / usual
         week = np.append(np.nan, Rolling(swings).mean(5 * day)[:-1])
         week[~(week > 0)] = np.nan
-        learned = _SlotSizes(slots, np.minimum(moves / usual / week, _LARGEST), _DAYS * day, max(_SLOT / minutes, 1))
+        learned = _SlotSizes(
+            slots, np.minimum(moves / usual / week, _LARGEST), _DAYS * day, max(_SLOT / minutes, 1)
+        )
         swings = swings / learned.known(slots, np.arange(len(bars)) - 1)
         levels = Rolling(np.where(swings > _LARGEST * week, _LARGEST * week, swings))
         hour, today, days, month = (
-            levels.mean(count)[origins, None] for count in (max(day // 8, 3), max(day // 2, 7), 3 * day, 20 * day)
+            levels.mean(count)[origins, None]
+            for count in (max(day // 8, 3), max(day // 2, 7), 3 * day, 20 * day)
         )
 
         targets = target_times(history, origins, np.arange(1, max(horizons) + 1))
@@ -95,7 +100,10 @@ def _usual_sizes(history: History, starts: Times, before: Times) -> tuple[Floats
     """The size of each bar's move by the usual pattern, and its slot. Slot 0 is for those that hold a gap."""
     calendar, length = history.calendar, intervals.seconds(history.bars.interval)
     session = np.maximum(calendar.opens.searchsorted(starts, "right") - 1, 0)
-    passed, whole = ((time - calendar.opens[session]) / np.timedelta64(1, "m") for time in (starts, calendar.closes[session]))
+    passed, whole = (
+        (time - calendar.opens[session]) / np.timedelta64(1, "m")
+        for time in (starts, calendar.closes[session])
+    )
     gap: NDArray[np.bool_] = starts - before > _PAUSE + np.timedelta64(length, "s")
     variance = np.full(starts.shape, length / 60)
     if (seconds := _session_seconds(history)) < ALL_DAY:

@@ -12,7 +12,7 @@ from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
 
 _MARKS = (
-    "● the price now, in its range. ! a move outside the day's range. "
+    "● the price now, in the range made at the close. ! a move outside it. "
     "◆ earnings inside the range. ? earnings dates not known. ▲ ▼ good or bad news."
 )
 

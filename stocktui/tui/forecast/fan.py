@@ -14,6 +14,7 @@ from stocktui.display import outlook
 from stocktui.display import record as records
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Prose
+from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.engine.forecast.record import Record
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.widgets.sheet import rendered
@@ -27,14 +28,21 @@ class FanView(ForecastView):
         self.levels: dict[str, float | None] = {}  # The price that each symbol's chances are of.
 
     def present(self, subject: ForecastSubject) -> None:
-        self.show(partial(_draw, self.state.session, subject, self.levels.get(subject.forecast.symbol)))
+        state, symbol = self.state, subject.forecast.symbol
+        self.show(partial(_draw, state.session, subject, self.levels.get(symbol), state.plans.get(symbol)))
 
     def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
         return partial(forecasts.forecast_rows, [subject.forecast], self.levels.get(subject.forecast.symbol))
 
 
 def _draw(
-    session: Session, subject: ForecastSubject, level: float | None, width: int, height: int, look: Look
+    session: Session,
+    subject: ForecastSubject,
+    level: float | None,
+    plan: PlanTerms | None,
+    width: int,
+    height: int,
+    look: Look,
 ) -> Lines:
     forecast, record = subject.forecast, subject.track and subject.track.record
     horizons = (1, 2, 3, 5, 10, 15, 20) if height > 30 else (1, 5, 10, 20)
@@ -47,6 +55,6 @@ def _draw(
     if isinstance(record, Record) and (record.drift or record.old):
         words.append((f"{records.remarks(record, ())[-1][0][0]}. Press t to retrain.", "warn"))
     below = rendered(Group(ranges.table(report, look), Prose([line for line in words if line], look)), width)
-    levels = [] if level is None else [(level, "warn")]
+    levels = [*ranges.levels(plan), *([] if level is None else [(level, "warn")])]
     chart = ranges.chart(report.bars, forecast, look, past=max(width // 2, 40), levels=levels)
     return chart.lines(width, max(height - len(below), 7)) + below

@@ -38,6 +38,10 @@ class ForecastView(Sheet):
         """A call that reads the rows in view. It runs on a worker."""
         raise NotImplementedError
 
+    def fail(self, cause: str) -> None:
+        """Called in place of `present` when the symbol has no forecast."""
+        self.show(cause)
+
     def step(self, by: int) -> bool:
         """Takes the keys for shorter and longer. False leaves them to the track record's horizon."""
         return False

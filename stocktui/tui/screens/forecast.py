@@ -12,6 +12,7 @@ from stocktui.display.tables import Cell, apart, choices, width_of
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
 from stocktui.tui import keys
 from stocktui.tui.forecast.fan import FanView
+from stocktui.tui.forecast.plan import PlanView
 from stocktui.tui.forecast.records import LiveRecordView, TrackRecordView
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.screens.page import Page
@@ -23,6 +24,7 @@ from stocktui.tui.worker import SerialWorker
 _VIEWS: tuple[type[ForecastView], ...] = (
     TrackRecordView,
     LiveRecordView,
+    PlanView,
 )
 _BOTH_FROM = 150  # Columns from which the fan and another view stand side by side.
 
@@ -86,6 +88,11 @@ class ForecastScreen(Page):
     def action_shorter(self) -> None:
         self.action_longer(-1)
 
+    def action_plan(self) -> None:
+        self.action_show(PlanView.tab)
+        if isinstance(self.view, PlanView):
+            self.view.ask()
+
     def action_price(self) -> None:
         symbol = self.state.symbol or ""
 
@@ -96,7 +103,7 @@ class ForecastScreen(Page):
         if symbol:
             read = partial(forecasts.typed_price, self.session, symbol)
             example = "A price, or 5% below the price now, or +5% above it. Leave it empty to clear it."
-            self.ask(f"A stop or a target for {symbol}", read, example=example, done=show)
+            self.ask(f"The chance of a price for {symbol}", read, example=example, done=show)
 
     def action_model(self) -> None:
         session, symbol = self.session, self.state.symbol or ""
@@ -146,7 +153,7 @@ class ForecastScreen(Page):
     def _fail(self, cause: str) -> None:
         self.subject = self._scored = None
         for view in self.views.values():
-            view.show(cause)
+            view.fail(cause)
         self._head.redraw()
 
     def _arrange(self) -> None:

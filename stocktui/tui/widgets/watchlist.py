@@ -32,7 +32,8 @@ class WatchTable(CursorTable[SymbolSnapshot]):
 
     def reload(self) -> None:
         state = self.state
-        watchlist, wanted = state.watchlist, watch.columns_of(state.session, state.watchlist)
+        watchlist = state.watchlist
+        wanted = display.wanted(watch.columns_of(state.session, watchlist), state.rows)
         names = display.shown(wanted, state.rows)
         layout = (watchlist.name, state.filter, wanted, names, watchlist.sort, watchlist.descending)
         if layout != self._layout_of:
@@ -48,7 +49,7 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         self.show(state.rows, state.symbol)
 
     def _column(self, name: str) -> Column:
-        state, column = self.state, display.column(name)
+        state, column = self.state, display.column(name, self._names)
         title = (
             f"{state.watchlist.name} /{state.filter}".removesuffix(" /") if name == "symbol" else column.title
         )
