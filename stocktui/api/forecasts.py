@@ -271,9 +271,14 @@ def typed_price(session: Session, symbol: str, text: str) -> float | None:
     """
     if not text:
         return None
-    level = Level.parse(text, "price")
+    try:
+        level = Level.parse(text, "price")
+    except UsageError as error:
+        raise StocktuiError(str(error).replace("`price`: ", "").replace("`price`", "it")) from None
     price = level.price(latest_forecast(session, symbol).price if level.percent else 0, -1)
-    return arguments.price(price, "price")
+    if price <= 0:
+        raise StocktuiError("the price must be above 0")
+    return price
 
 
 def recent_hit_rate(session: Session, forecast: Forecast) -> HitRate | None:

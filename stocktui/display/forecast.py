@@ -125,13 +125,10 @@ def heading(forecast: Forecast, quote: Quote | None, dated: bool = False) -> lis
     ]
     if forecast.live:
         time = quote.local(forecast.price_time) if quote else forecast.price_time
-        old = quote is not None and quote.stale
-        line += [
-            (
-                f"  at {time:%Y-%m-%d %H:%M %Z}" if dated or old else f"  at {time:%H:%M %Z}",
-                "warn" if old else "muted",
-            )
-        ]
+        stale = quote is not None and quote.stale
+        today = quote is not None and not stale and quote.local(quote.fetched).date() == time.date()
+        when = f"{time:%H:%M %Z}" if today and not dated else f"{time:%Y-%m-%d %H:%M %Z}"
+        line += [(f"  at {when}", "warn" if stale else "muted")]
     else:
         line += [(f"  close of {forecast.as_of.isoformat()[:16].replace('T', ' ')}", "muted")]
     return [*line, (" · in sample: the model has seen what followed" if forecast.in_sample else "", "warn")]

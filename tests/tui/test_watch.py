@@ -177,7 +177,7 @@ async def test_a_running_session_shows_on_the_chart_and_in_the_chance_of_a_price
         await trader.sees("NASDAQ open", f"┤ {now:.2f}")
         await trader.press("2", "P")
         await trader.type(f"{now - 1}")
-        await trader.sees(f"AAPL  {now:.2f}  at 09:40", "+5.00% since the close", f"Touch {now - 1:.2f}")
+        await trader.sees(f"AAPL  {now:.2f}  at ", "09:40", "+5.00% since the close", f"Touch {now - 1:.2f}")
 
 
 def test_a_fired_alert_rings_and_asks_the_terminal_for_a_notification(stocktui, yahoo):

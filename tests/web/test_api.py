@@ -67,6 +67,7 @@ def test_the_description_has_only_read_only_routes_and_their_rows_fields(served)
             "/history",
             "/holdings",
             "/lists",
+            "/plan",
         ),
         *("/models", "/models_recipes", "/models_show", "/news", "/quote", "/sentiment", "/watch"),
     }

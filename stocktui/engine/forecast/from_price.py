@@ -12,7 +12,7 @@ from stocktui.errors import StocktuiError
 
 # How the move since the close scales the variance to come: the weights of its square if it is a fall, if
 # it is a rise, and of the square that was expected. Fitted to the opens and closes of 2015 to 2022.
-_TODAY, _LATER = (1.2, 0.85, 0.62), (0.43, 0.07, 0.2)
+_TODAY, _LATER = (1.2, 0.85, 0.62), (0.32, 0.07, 0.16)
 _FADING = 0.94  # Of that effect, a day.
 _LARGEST_MOVE = 8  # Deviations.
 _CALM_AFTER_REPORT = 0.13

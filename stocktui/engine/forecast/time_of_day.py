@@ -22,7 +22,7 @@ _PAUSE = np.timedelta64(4, "h")  # A bar that follows a longer one holds a gap.
 _SLOT = 30  # Minutes of the day whose bars are learned from together.
 _DAYS = 60  # That a slot's size is learned over,
 _PRIOR_DAYS = 4  # beside so many of the usual pattern.
-_LARGEST = 4.0  # Times its expected size: no move counts for more, so a report does not widen later days.
+_LARGEST = 6.0  # Times its expected size: no move counts for more, so a report does not widen later days.
 # The quantiles of a return, in its mean size. They are those of Student's t with 6 degrees.
 _SHAPE = np.array([-2.447, -1.943, -1.44, -0.718, 0, 0.718, 1.44, 1.943, 2.447]) / 0.919
 

@@ -25,8 +25,8 @@ from stocktui.tui.worker import SerialWorker
 _EXAMPLE = (
     "A stop, a target, days and the money at risk: 112 131 10d $500. Or: short stop 5% target 10% risk 250"
 )
-_ROUND_AMOUNTS = [figure * 10**power for power in range(13) for figure in (10, 15, 20, 25, 30, 40, 50, 75)]
-_FIRST_RISK = 100
+_ROUND_AMOUNTS = [figure * 10.0**power for power in range(13) for figure in (10, 15, 20, 25, 30, 40, 50, 75)]
+_FIRST_RISK = 100.0
 _TABLE = 52  # Columns that the chances by day take.
 
 
