@@ -41,7 +41,7 @@ def lines(plan: Plan) -> list[Cell]:
         (" one time in five", "muted"),
     ]
     every: list[Cell] = [terms, _size(plan), _outcomes(row), *_gaps(plan), noise]
-    return [*filter(None, every), ("These odds come from the range's width. They are no edge.", "muted")]
+    return [*filter(None, every), ("These odds come from the range's width, and claim no edge", "muted")]
 
 
 def by_day(plan: Plan, look: Look) -> Table:

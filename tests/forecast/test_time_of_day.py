@@ -32,7 +32,9 @@ def test_it_learns_the_day_and_beats_ewma(history, offline):
         for name in ("time-of-day", "ewma")
     )
     held = scores.inside(ours, happened, 80).reshape(-1, BARS)
-    assert [part.mean() for part in (held[:, 0], held[:, 24:54], held[:, 54:60])] == pytest.approx([0.8] * 3, abs=0.1)
+    assert [part.mean() for part in (held[:, 0], held[:, 24:54], held[:, 54:60])] == pytest.approx(
+        [0.8] * 3, abs=0.1
+    )
     assert scores.pinball(ours, happened).sum() < 0.92 * scores.pinball(ewma, happened).sum()
 
 
