@@ -22,6 +22,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from tests.replay_options import options
+
 ZONE = "America/New_York"
 PACIFIC = ZoneInfo("America/Los_Angeles")
 MINUTES = {"1m": 1, "2m": 2, "5m": 5, "15m": 15, "1h": 60}
@@ -61,6 +63,8 @@ class Listing:
     opens: str = "9h30min"  # Local time. A session lasts six and a half hours.
     dividend_currency: str | None = None
     elsewhere: pd.DataFrame | None = None  # Its bars as Nasdaq and Cboe have them. With none, they are down.
+    expiries: list | None = None  # Of its options. By default the eight Fridays after its last bar.
+    volatility: float = 0.25  # That they are priced at. With 0 they have no bids, as before the open.
 
     def stamps(self, days):
         local = pd.DatetimeIndex(days) + pd.Timedelta(self.opens)
@@ -90,8 +94,8 @@ def rss(items, title="Feed"):
 class Replay(ThreadingHTTPServer):
     """`answers` maps part of an address to a (status, body), or to "hang", "cut", "drop" or "endless".
 
-    A list of those is used up one request at a time. As at Yahoo, the crumb takes the cookie, and the route
-    for many quotes takes both.
+    A list of those is used up one request at a time. As at Yahoo, the crumb takes the cookie, and the routes
+    for many quotes and for options take both.
     """
 
     daemon_threads = True
@@ -125,7 +129,7 @@ class Replay(ThreadingHTTPServer):
     def answer(self, path, query, body, cookie):
         if path.endswith("/getcrumb"):
             return (200, self.crumb) if cookie else (401, refusal("Invalid Cookie"))
-        if path.endswith("/v7/finance/quote") and not (cookie and query.get("crumb") == self.crumb):
+        if "/v7/finance/" in path and not (cookie and query.get("crumb") == self.crumb):
             return 401, refusal("Invalid Crumb")
         if "/quoteSummary/" in path:
             allowed = cookie and query.get("crumb") == self.crumb
@@ -141,6 +145,12 @@ class Replay(ThreadingHTTPServer):
         if path.endswith("/v7/finance/quote"):
             rows = [self.quote(symbol) for symbol in query["symbols"].split(",") if symbol in self.listings]
             return 200, {"quoteResponse": {"result": rows, "error": None}}
+        if "/v7/finance/options/" in path:
+            symbol = path.partition("/options/")[2]
+            found = (
+                [options(self.listings[symbol], self.quote(symbol), query)] if symbol in self.listings else []
+            )
+            return 200, {"optionChain": {"result": found, "error": None}}
         if path.endswith("/v1/finance/search"):
             return 200, {"quotes": self.search(query["q"].lower())}
         if path.startswith("/nexus-finance"):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from stocktui.engine.forecast.service import Forecasts
     from stocktui.engine.imports import Imports
     from stocktui.engine.market.earnings_dates import EarningsDates
+    from stocktui.engine.market.option_chains import OptionChains
     from stocktui.engine.market.prices import Prices
     from stocktui.engine.market.profiles import Profiles
     from stocktui.engine.news.archive import Archive
@@ -113,6 +114,12 @@ class Engine:
         from stocktui.engine.market.profiles import Profiles
 
         return Profiles(self.context, self.yahoo)
+
+    @_Lazy
+    def option_chains(self) -> "OptionChains":
+        from stocktui.engine.market.option_chains import OptionChains
+
+        return OptionChains(self.context, self.yahoo, self.prices.calendars)
 
     @_Lazy
     def imports(self) -> "Imports":

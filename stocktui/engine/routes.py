@@ -36,12 +36,22 @@ def check_routes(engine: Engine) -> list[RouteCheck]:
         except SourceError as error:
             raise SourceError(yahoo.explain_refusal(error)) from error
 
+    def yahoo_options() -> str:
+        expiries, chain = yahoo.option_chain(_SYMBOL)
+        if chain is None:  # The nearest has just expired.
+            chain = yahoo.option_chain(_SYMBOL, expiries[0]).chain
+        if chain is None:
+            raise StocktuiError("no chain was found in its answer")
+        blank = "" if chain.has_bids else ", with no bids just now"
+        return f"{_some((*chain.calls, *chain.puts), 'contracts')} of {chain.expiry}{blank}"
+
     routes: dict[str, Callable[[], str]] = {
         "Yahoo quotes": yahoo_quote,
         "Yahoo chart": lambda: _some(clean(yahoo.bars(_SYMBOL, "1d", since).bars), "bars"),
         "Yahoo profiles": lambda: _some((yahoo.profile(_SYMBOL).summary or "").split(), "words"),
         "Yahoo search": lambda: _some(yahoo.search(_NAME), "matches"),
         "Yahoo earnings": lambda: _some(yahoo.earnings_times(_SYMBOL), "past reports"),
+        "Yahoo options": yahoo_options,
         "FRED": lambda: _some(engine.histories.macro.fetch("unemployment"), "months"),
     }
     if context.settings.network.second_source:

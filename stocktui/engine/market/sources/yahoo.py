@@ -1,4 +1,4 @@
-"""Yahoo Finance: quotes, bars, a symbol search, past earnings dates and news."""
+"""Yahoo Finance: quotes, bars, a symbol search, past earnings dates, option chains and news."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -22,6 +22,7 @@ from stocktui.engine.runtime.upstream import Service, Upstream
 from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
+    from stocktui.engine.market.sources.yahoo_options import FetchedChain
     from stocktui.engine.market.sources.yahoo_session import YahooSession
 
 T = TypeVar("T")
@@ -45,6 +46,7 @@ class Yahoo:
         self._profiles = upstream.service("Yahoo profiles", "company", company=YAHOO)
         self._news = upstream.service("Yahoo news", "news", company=YAHOO)
         self._calendar = upstream.service("Yahoo earnings", "earnings", company=YAHOO)
+        self.options_service = upstream.service("Yahoo options", "options", company=YAHOO)
         self.budget = self._prices.company.budget
         self._client = YahooClient(context, self.budget)
         self._charts_left = 0.0
@@ -129,6 +131,20 @@ class Yahoo:
             return sorted(time for time in times if time < self._context.now())
 
         return self._call(self._calendar, request)
+
+    def option_chain(self, symbol: str, expiry: date | None = None) -> "FetchedChain":
+        """The options of one expiry, or of the nearest."""
+        from stocktui.engine.market.sources.yahoo_options import read_options
+
+        def request(yf: Any, session: "YahooSession") -> "FetchedChain":
+            # `Ticker.option_chain` would spend a second request, and take a refusal for "no options".
+            answer = yf.data.YfData(session=session).get_raw_json(
+                f"https://query2.finance.yahoo.com/v7/finance/options/{symbol}",
+                params={"date": (expiry - date(1970, 1, 1)).days * 86_400} if expiry else {},
+            )
+            return read_options(symbol, answer, self._context.now())
+
+        return self._call(self.options_service, request)
 
     def news(self, symbol: str, read: Callable[[list[dict[str, Any]]], T]) -> T:
         # A Ticker keeps its first answer for ever, so each poll has a new one.
