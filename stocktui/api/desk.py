@@ -6,6 +6,7 @@ from stocktui.api.alerts import AlertsApi
 from stocktui.api.company import CompanyApi
 from stocktui.api.comparison import ComparisonApi
 from stocktui.api.doctor import DoctorApi
+from stocktui.api.earnings import EarningsApi
 from stocktui.api.evaluation import EvaluationApi
 from stocktui.api.explore import ExploreApi
 from stocktui.api.forecasts import ForecastsApi
@@ -15,6 +16,7 @@ from stocktui.api.imports import ImportsApi
 from stocktui.api.lists import ListsApi
 from stocktui.api.models import ModelsApi
 from stocktui.api.news import NewsApi
+from stocktui.api.options import OptionsApi
 from stocktui.api.plans import PlansApi
 from stocktui.api.quotes import QuotesApi
 from stocktui.api.training import TrainingApi
@@ -26,6 +28,7 @@ class Desk(
     CompanyApi,
     ComparisonApi,
     DoctorApi,
+    EarningsApi,
     EvaluationApi,
     ExploreApi,
     ForecastsApi,
@@ -35,6 +38,7 @@ class Desk(
     ListsApi,
     ModelsApi,
     NewsApi,
+    OptionsApi,
     PlansApi,
     QuotesApi,
     TrainingApi,

@@ -21,7 +21,8 @@ from stocktui.engine.forecast.from_price import from_price
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import Odds, price_odds
 from stocktui.engine.forecast.plan_terms import Level
-from stocktui.engine.forecast.result import Forecast, HitRate, Step
+from stocktui.engine.forecast.reports import record_on_reports
+from stocktui.engine.forecast.result import Forecast, HitRate, ReportRecord, Step
 from stocktui.engine.forecast.service import EVERY_HORIZON
 from stocktui.engine.forecast.targets import finished_by
 from stocktui.engine.market.bars import Bars
@@ -77,6 +78,7 @@ class ForecastReport:
     bars: Bars  # Up to the one that it is from.
     drivers: Drivers | None  # Of the range at the close.
     level: float | None  # A stop or a target.
+    on_reports: ReportRecord | None  # If a report lies inside any of the horizons.
     quote: Quote | None = None
 
 
@@ -286,6 +288,17 @@ def recent_hit_rate(session: Session, forecast: Forecast) -> HitRate | None:
     return session.engine.forecasts.held(forecast)
 
 
+def held_on_reports(
+    session: Session, forecast: Forecast, history: History | None = None
+) -> ReportRecord | None:
+    """How the model's ranges held over the company's reports. None unless one lies inside the forecast."""
+    service, step = session.engine.forecasts, next((step for step in forecast.steps if step.earnings), None)
+    if step is None:
+        return None
+    history = history or service.history(forecast.symbol)
+    return service.once(record_on_reports, step.model, history) if history.bars.interval == "1d" else None
+
+
 def _report(
     session: Session,
     history: History,
@@ -295,13 +308,15 @@ def _report(
     explained: int,
     level: float | None,
 ) -> ForecastReport:
+    seen = history[: first_after(history.bars, forecast.as_of)]
     return ForecastReport(
         forecast,
         at_close,
         forecast_rows([forecast], level, horizons),
-        history.bars[: first_after(history.bars, forecast.as_of)],
+        seen.bars,
         session.engine.forecasts.drivers(history, at_close, explained),
         level,
+        held_on_reports(session, forecast, seen),
     )
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Moment
-from stocktui.api.forecasts import Start, histories, quote_of
+from stocktui.api.forecasts import Start, held_on_reports, histories, quote_of
 from stocktui.api.rows import BarTime, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.catch_up import catch_up
@@ -18,7 +18,7 @@ from stocktui.engine.features.history import History
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import Gap, TradeOdds, trade_odds
 from stocktui.engine.forecast.plan_terms import DAYS, PlanRequest, PlanTerms
-from stocktui.engine.forecast.result import Forecast
+from stocktui.engine.forecast.result import Forecast, ReportRecord
 from stocktui.engine.forecast.service import EVERY_HORIZON
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote, whole_currency
@@ -68,6 +68,7 @@ class Plan:
     bars: Bars
     quote: Quote | None
     rate: float | None  # What one of the listing's own unit is worth in the row's currency.
+    on_reports: ReportRecord | None  # If a report lies inside the trade.
 
 
 class PlanRows(Rows[PlanRow]):
@@ -226,7 +227,9 @@ def _plan(
         odds.noise_stop,
         step.model,
     )
-    return Plan(row, forecast, odds, history.bars[: first_after(history.bars, forecast.as_of)], quote, rate)
+    seen = history[: first_after(history.bars, forecast.as_of)]
+    on_reports = held_on_reports(session, forecast, seen) if step.earnings else None
+    return Plan(row, forecast, odds, seen.bars, quote, rate, on_reports)
 
 
 def _filled(

@@ -5,6 +5,7 @@ from stocktui.api.company import CompanyRow
 from stocktui.api.comparison import CompareRow
 from stocktui.api.desk import Desk
 from stocktui.api.doctor import Finding
+from stocktui.api.earnings import EarningsRow
 from stocktui.api.explore import CorrelationRow, DailyReturnRow, RegressionRow
 from stocktui.api.forecasts import ForecastRow, PriceChanceRow
 from stocktui.api.history import BarRow
@@ -12,6 +13,7 @@ from stocktui.api.holdings import AddedLots, HoldingRow
 from stocktui.api.lists import ListRow
 from stocktui.api.models import ModelChoice, ModelDetails, ModelRow, RecipeRow, SettingRow
 from stocktui.api.news import NewsRow, SentimentRow
+from stocktui.api.options import ContractRow, ExpiryRow
 from stocktui.api.plans import PlanRow
 from stocktui.api.quotes import QuoteRow
 from stocktui.api.rows import Rows
@@ -31,9 +33,12 @@ __all__ = [
     "Cancelled",
     "CompanyRow",
     "CompareRow",
+    "ContractRow",
     "CorrelationRow",
     "DailyReturnRow",
     "Desk",
+    "EarningsRow",
+    "ExpiryRow",
     "Failure",
     "Finding",
     "FiredAlert",

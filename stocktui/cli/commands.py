@@ -18,6 +18,8 @@ _COMMANDS = {
     "forecast": "forecast:forecast How far a price is likely to move.",
     "plan": "plan:plan A trade's size, and the chance of its stop or its target.",
     "evaluate": "evaluate:evaluate How a model's past forecasts held.",
+    "earnings": "earnings:earnings Past reports' moves against their forecasts, and the next report.",
+    "options": "options:options The move that options price, beside the model's.",
     "news": "news:news Headlines with their sentiment.",
     "sentiment": "sentiment:sentiment Score any text.",
     "train": "train:train Train a model, and score it beside the baselines.",

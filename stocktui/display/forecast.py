@@ -8,7 +8,7 @@ from rich.console import Group
 
 from stocktui.api.forecasts import ForecastReport, ForecastRow, PriceChanceRow
 from stocktui.api.plans import PlanRow
-from stocktui.display import numbers
+from stocktui.display import numbers, outlook
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Label, Layer, Line, Rule
 from stocktui.display.look import Look, direction
@@ -21,7 +21,7 @@ from stocktui.engine.market.quote import Quote
 from stocktui.engine.runtime.text import printable
 
 EARNINGS = "◆"
-_HOURS = {"before_open": "before the open", "after_close": "after the close", "unknown": "hour not known"}
+HOURS = {"before_open": "before the open", "after_close": "after the close", "unknown": "hour not known"}
 
 
 def fan(forecast: Forecast, x: float, start: float) -> list[Layer]:
@@ -138,6 +138,7 @@ def remarks(of: ForecastReport, most_drivers: int | None = None) -> list[Cell]:
     """The lines beneath the table."""
     forecast = of.forecast
     lines = [since_line(forecast, of.at_close), direction_line(forecast, of.rows[0]), earnings_line(forecast)]
+    lines += [outlook.held_on_reports(of.on_reports)] if of.on_reports else []
     if of.drivers:
         head, *reasons = driver_lines(of.drivers, forecast.live)
         lines += [head, *reasons[:most_drivers]]
@@ -176,7 +177,7 @@ def direction_line(forecast: Forecast, row: ForecastRow) -> list[Span]:
 def earnings_line(forecast: Forecast) -> list[Span]:
     """The coming report. Empty where it is known that none is near."""
     if report := forecast.report:
-        detail = "estimated" if report.estimated else _HOURS[report.when]
+        detail = "estimated" if report.estimated else HOURS[report.when]
         return [(f"{EARNINGS} Earnings on {numbers.day(report.day)}, {detail}", "warn")]
     if any(step.earnings is None for step in forecast.steps):
         return [("Earnings dates are not known: the range would be too narrow for a report", "warn")]

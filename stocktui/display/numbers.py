@@ -45,6 +45,11 @@ def change(percent: float | None, places: int = 2) -> str:
     return MISSING if percent is None or not math.isfinite(percent) else f"{percent:+z,.{places}f}%"
 
 
+def either_way(percent: float | None) -> str:
+    """The size of a move that may go either way."""
+    return MISSING if percent is None else f"±{percent:,.{1 if percent >= 1 else 2}f}%"
+
+
 def share(fraction: float | None, places: int = 0) -> str:
     return number(fraction, f".{places}%")
 

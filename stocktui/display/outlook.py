@@ -2,13 +2,14 @@
 
 from stocktui.display import numbers
 from stocktui.display.tables import Span
-from stocktui.engine.forecast.result import DEFAULT, Forecast, HitRate
+from stocktui.engine.forecast.result import DEFAULT, POOLED_REPORTS, Forecast, HitRate, ReportRecord
 
 _DOT = (" · ", "faint")
+_POOLED = numbers.share(POOLED_REPORTS.held / POOLED_REPORTS.reports)
 
 
-def summary(forecast: Forecast, held: HitRate | None) -> list[Span]:
-    """The next range and its record."""
+def summary(forecast: Forecast, held: HitRate | ReportRecord | None) -> list[Span]:
+    """The next range and its record: on report days, if it has a report inside."""
     step = forecast.steps[0]
     low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     day = numbers.day(step.target) if step.horizon == 1 else f"{step.horizon} days"
@@ -18,7 +19,11 @@ def summary(forecast: Forecast, held: HitRate | None) -> list[Span]:
         (" (80%, from now)" if forecast.live else " (80%)", "muted"),
     ]
     if step.earnings:
-        line += [_DOT, ("earnings", "warn")]
+        line += [
+            _DOT,
+            ("earnings", "warn"),
+            (_in_brief(held) if isinstance(held, ReportRecord) else "", "text"),
+        ]
     if forecast.model != DEFAULT:
         line += [_DOT, (forecast.model, "text")]
     tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
@@ -29,7 +34,7 @@ def summary(forecast: Forecast, held: HitRate | None) -> list[Span]:
     # With several models in the fan, the note is only about the longer horizons.
     if forecast.notes and all(each.model == step.model for each in forecast.steps):
         line += [_DOT, ("standing in: 2 says why", "warn")]
-    if held:
+    if isinstance(held, HitRate):
         line += [
             _DOT,
             (
@@ -47,3 +52,18 @@ def held_in_words(held: HitRate | None) -> list[Span]:
         f"the {held.days} days it forecast since {held.since}" if held.since else f"the last {held.days} days"
     )
     return [(f"The next-day 80% range held on {held.share:.0%} of {days}", "text")]
+
+
+def held_on_reports(record: ReportRecord) -> list[Span]:
+    """One company's record on report days, beside that of all companies."""
+    pooled = f"{_POOLED} of {POOLED_REPORTS.reports:,} for all companies"
+    if record.model != POOLED_REPORTS.model:
+        pooled = f"{POOLED_REPORTS.model}'s {pooled}"
+    own = f"held {record.held} of {record.reports} here" if record.reports else "is untested here"
+    return [(f"On reports the 80% range {own}; {pooled}", "text")]
+
+
+def _in_brief(record: ReportRecord) -> str:
+    parts = [f"{record.held} of {record.reports}"] if record.reports else []
+    parts += [f"{_POOLED} of all"] if record.model == POOLED_REPORTS.model else []
+    return f": held {', '.join(parts)}" if parts else ""

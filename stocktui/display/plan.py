@@ -6,7 +6,7 @@ from rich.console import Group
 
 from stocktui.api.plans import Plan, PlanRow
 from stocktui.display import forecast as ranges
-from stocktui.display import numbers
+from stocktui.display import numbers, outlook
 from stocktui.display.chart import Chart
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
@@ -143,6 +143,7 @@ def _gaps(plan: Plan) -> list[Cell]:
         else:
             gap = filled(row.p_report_gap, row.report_gap_price, row.report_gap_loss)
             found.append((f"{ranges.EARNINGS} On the report{day}: {gap}", "warn"))
+        found += [outlook.held_on_reports(plan.on_reports)] if plan.on_reports else []
     elif row.earnings is None:
         found.append(("Earnings dates are not known: a report would make a gap far likelier", "warn"))
     return found

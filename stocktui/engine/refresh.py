@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -46,6 +46,7 @@ class Focus(NamedTuple):
     quoted: bool = False  # A quote of the selected symbol is stored.
     visible: Sequence[str] = ()  # Those of the list that are on the screen.
     quoted_too: Sequence[str] = ()  # Others on the screen, of which only the quotes are wanted.
+    expiry: date | None = None  # Of the options in view, if any are. `date.min` stands for the nearest.
 
 
 class JobResult(NamedTuple):
@@ -86,7 +87,7 @@ class RefreshJob:
         return [*self._engine.alerts.symbols(), *self._engine.holdings.symbols()]
 
 
-class _Waits:
+class Waits:
     """The things that are being left alone for a while, by a clock that may step either way."""
 
     def __init__(self, context: Context) -> None:
@@ -149,7 +150,7 @@ class DailyBarsJob(RefreshJob, name="bars"):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._retries = _Waits(engine.context)
+        self._retries = Waits(engine.context)
         self._forced: set[str] = set()
         self._forecast_from: dict[str, object] = {}  # What each symbol's forecast was last made from.
 
@@ -197,7 +198,7 @@ class DailyBarsJob(RefreshJob, name="bars"):
         except StoreError:
             raise
         except StocktuiError as error:
-            self._retries.start(symbol, _wait_after(error))
+            self._retries.start(symbol, wait_after(error))
 
     def _fetch_earnings(self, wanted: Sequence[str], deadline: float) -> list[str]:
         fetched = []
@@ -219,7 +220,7 @@ class IntradayBarsJob(RefreshJob, name="intraday"):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._fresh = _Waits(engine.context)
+        self._fresh = Waits(engine.context)
 
     def force(self, focus: Focus) -> None:
         self._fresh.clear()
@@ -237,7 +238,7 @@ class IntradayBarsJob(RefreshJob, name="intraday"):
             except Outage:
                 break  # The source's own pause says when to ask again.
             except StocktuiError as error:
-                self._fresh.start(key, _wait_after(error))
+                self._fresh.start(key, wait_after(error))
             else:
                 self._fresh.start(key, _INTRADAY if each.trading else at_rest)
                 changed = True
@@ -313,7 +314,8 @@ class ScoringJob(RefreshJob, name="scoring"):
         return JobResult(changed, 0 if changed else 5, progress=str(backlog.progress or ""))
 
 
-def _wait_after(error: StocktuiError) -> timedelta:
+def wait_after(error: StocktuiError) -> timedelta:
+    """How long to leave alone what has failed in this way."""
     return (
         _AFTER_OUTAGE
         if isinstance(error, Outage)

@@ -103,9 +103,11 @@ FORECAST = _SYMBOL + group(
     "forecast",
     ("p", "plan", "plan", "Plan a trade: a stop, a target, days and a risk"),
     ("P", "price", "", "The chance of touching a price, at each horizon"),
-    ("left_square_bracket", "shorter", "horizon", "Track record of a shorter horizon"),
-    ("right_square_bracket", "longer", "horizon", "Track record of a longer horizon"),
+    ("left_square_bracket", "shorter", "horizon", "A shorter horizon, or the expiry before"),
+    ("right_square_bracket", "longer", "horizon", "A longer horizon, or the next expiry"),
     ("v", "view", "view", "Next view"),
+    ("i", "show('reports')", "reports", "Past earnings reports, and the next"),
+    ("O", "show('options')", "options", "The move that options price, and the chain"),
     ("m", "model", "model", "Choose the symbol's model"),
     ("t", "retrain", "", "Retrain on the symbol"),
     ("x", "export", "", "Export the table as CSV"),
@@ -121,6 +123,11 @@ PLAN = group(
     ("a", "alerts", "alerts", "Set alerts at the plan's stop and target"),
     ("s", "side", "", "Turn the plan from long to short, or back"),
     ("n", "noise", "", "Put the stop where noise reaches 1 time in 5"),
+)
+OPTIONS = group(
+    "options",
+    ("c", "chain", "chain", "The whole chain, or the expiries too"),
+    ("e", "premium", "premium", "Type in a straddle's premium"),
 )
 NEWS = (
     HEADLINES

@@ -39,7 +39,7 @@ def watch() -> Page:
     return WatchScreen()
 
 
-@_page("2", keys.FORECAST + keys.PLAN)
+@_page("2", keys.FORECAST + keys.PLAN + keys.OPTIONS)
 def forecast() -> Page:
     from stocktui.tui.screens.forecast import ForecastScreen
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import partial
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -52,6 +53,7 @@ class AppState:
         self.symbol: str | None = None
         self.rows: list[SymbolSnapshot] = []  # Sorted and, on the Watch screen, filtered.
         self.visible: Callable[[], Sequence[str]] = tuple  # The symbols on the Watch screen just now.
+        self.expiry: Callable[[], date | None] = lambda: None  # Of the options in view, as `Focus` has it.
         self.marked: tuple[str, ...] = ()  # For the chart to compare,
         self.picked: tuple[str, ...] = ()  # and for Explore's pairs.
         self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
@@ -216,6 +218,7 @@ class AppState:
             bool(self.row and self.row.quote),
             self.visible(),
             [symbol for symbols in self._quoted_too.values() for symbol in symbols],
+            self.expiry(),
         )
 
     def _refreshed(self, job: str, result: Refreshed | str) -> None:

@@ -37,6 +37,7 @@ def printed(stocktui):
         ("1", "MA50", "watch"),
         ("!", "↓Move", "watch --sort unusual"),
         ("2", "80% range", f"forecast AAPL --horizon {EVERY_HORIZON}"),
+        ("2i", "Next on", "earnings AAPL"),
         ("3", "Headline", "news AAPL"),
         ("4", "Mean return", "explore"),
         (["4", "s", "j", "j", "j", "j", "enter"], "Risk/yr↓", "explore --sort risk"),

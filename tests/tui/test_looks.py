@@ -3,8 +3,12 @@ import time
 
 import pytest
 
+from stocktui.engine.engine import Engine
+from stocktui.engine.market.sources.yahoo_options import read_options
 from stocktui.tui.launch import build
 from stocktui.tui.pages import PAGES
+from tests.replay import Listing, walk
+from tests.replay_options import options
 from tests.tui.conftest import Trader
 
 SIZES = {"80x24": (80, 24), "wide": (160, 44)}
@@ -52,6 +56,23 @@ def test_screen(looks_the_same, screen, size):
 @pytest.mark.parametrize("size", SIZES)
 def test_company_card(looks_the_same, size):
     assert looks_the_same(SIZES[size], "d", "sample has no")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_reports(looks_the_same, size):
+    assert looks_the_same(SIZES[size], "2i", "Next on")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_options(looks_the_same, size):
+    sample = Engine.open("demo")
+    listing = Listing(walk(end=sample.context.now().date()))
+    quote = {"symbol": "AAPL", "regularMarketPrice": 173.93, "regularMarketTime": listing.traded()}
+    for stamp in options(listing, quote, {})["expirationDates"][:6]:
+        answer = {"optionChain": {"result": [options(listing, quote, {"date": stamp})]}}
+        sample.option_chains._keep("AAPL", read_options("AAPL", answer, sample.context.now()))
+    sample.close()
+    assert looks_the_same(SIZES[size], "2O", "ITM")
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,20 @@ class HitRate:
     since: date | None  # The first of them, if the model had no forecast for some day after it.
 
 
+@dataclass(frozen=True)
+class ReportRecord:
+    """How often a model's 80% range held over one company's latest earnings reports."""
+
+    model: str
+    held: int
+    reports: int
+    widens: bool = True  # The model widens its range for a report.
+
+
+POOLED_REPORTS = ReportRecord(DEFAULT, 2_459, 3_220)
+"""The same for all companies, from benchmarks/accuracy.py. A dozen reports alone say little."""
+
+
 def chance_above(prices: Sequence[float], price: float) -> float:
     """The chance of ending above a price, by a step's `prices`. It is normal between two of them.
 

@@ -203,7 +203,7 @@ class Forecasts:
         """How the next-day range of the model behind a forecast has held in a year. None with too few."""
         with suppress(StocktuiError):
             history = self.history(forecast.symbol)
-            return self._once(_hit_rate, forecast.model, history)
+            return self.once(_hit_rate, forecast.model, history)
         return None
 
     def live_record(
@@ -216,9 +216,9 @@ class Forecasts:
         name = forecast.model_at(horizon)
         if not isinstance(self._models.model(name), RangeModel):
             return None
-        return self._once(explain, name, history, first_after(history.bars, forecast.as_of) - 1, horizon)
+        return self.once(explain, name, history, first_after(history.bars, forecast.as_of) - 1, horizon)
 
-    def _once(self, run: Callable[..., T], name: str, history: History, *more: int) -> T:
+    def once(self, run: Callable[..., T], name: str, history: History, *more: Hashable) -> T:
         """Runs a model only if it or the history has changed, since a screen asks again at each quote."""
         key = (run, name, self._models.version(name), history.bars.symbol, _digest(history), more)
         kept = self._kept = self._kept if len(self._kept) < _MOST_KEPT else {}

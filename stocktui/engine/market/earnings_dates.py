@@ -1,7 +1,7 @@
 """Earnings dates for a symbol: the next from its quote, and past ones from Yahoo's calendar page."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime, time, timedelta
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime, time, timedelta
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context
 
+_Times = Sequence[tuple[datetime, bool]]  # Of reports, and whether each is an estimate.
 _ASK_EVERY = timedelta(days=30)
 _AFTER_FAILURE = timedelta(minutes=15)
 _NEARLY_A_QUARTER = timedelta(days=75)
@@ -26,13 +27,20 @@ class EarningsDates:
         self._yahoo = yahoo
 
     def stored(self, symbol: str, calendar: Calendar) -> Earnings:
-        quote = store.quotes(self._context.db, [symbol]).get(symbol)
-        if symbols.asset_class(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
-            return ()
-        times = store.earnings(self._context.db, symbol)
-        if not quote or not self._suffice(times):
-            return None
-        return tuple(_report(quote, moment, estimated, calendar) for moment, estimated in times)
+        """The reports, for a model: None unless they are enough to say that no other is near."""
+        return self._reports(symbol, calendar, self._suffice)
+
+    def listed(self, symbol: str, calendar: Calendar) -> Earnings:
+        """The reports, however few are known."""
+        return self._reports(symbol, calendar, bool)
+
+    def reporting(self, wanted: Sequence[str], first: date, last: date) -> list[str]:
+        """The symbols with a report in those days or, by UTC's date, within a day of them."""
+        start, end = first.toordinal() - 1, last.toordinal() + 1
+        times = {symbol: store.earnings(self._context.db, symbol) for symbol in wanted}
+        return [
+            symbol for symbol, own in times.items() if any(start <= at.toordinal() <= end for at, _ in own)
+        ]
 
     def due(self, wanted: Sequence[str]) -> list[str]:
         """The companies whose past reports have not been asked for lately."""
@@ -61,7 +69,16 @@ class EarningsDates:
             db.retrying(lambda: store.add_earnings(db, symbol, [(moment, False) for moment in times]))
             memos.put(db, f"reports:{symbol}", now)
 
-    def _suffice(self, times: Sequence[tuple[datetime, bool]]) -> bool:
+    def _reports(self, symbol: str, calendar: Calendar, enough: Callable[[_Times], bool]) -> Earnings:
+        quote = store.quotes(self._context.db, [symbol]).get(symbol)
+        if symbols.asset_class(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
+            return ()
+        times = store.earnings(self._context.db, symbol)
+        if not quote or not enough(times):
+            return None
+        return tuple(_report(quote, moment, estimated, calendar) for moment, estimated in times)
+
+    def _suffice(self, times: _Times) -> bool:
         """Whether some reports are known, and not only one so far off that another must just have passed."""
         return bool(times) and times[0][0] - self._context.now() < _NEARLY_A_QUARTER
 

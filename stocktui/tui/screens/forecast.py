@@ -12,8 +12,10 @@ from stocktui.display.tables import Cell, apart, choices, width_of
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
 from stocktui.tui import keys
 from stocktui.tui.forecast.fan import FanView
+from stocktui.tui.forecast.options import OptionsView
 from stocktui.tui.forecast.plan import PlanView
 from stocktui.tui.forecast.records import LiveRecordView, TrackRecordView
+from stocktui.tui.forecast.reports import ReportsView
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
@@ -25,6 +27,8 @@ _VIEWS: tuple[type[ForecastView], ...] = (
     TrackRecordView,
     LiveRecordView,
     PlanView,
+    ReportsView,
+    OptionsView,
 )
 _BOTH_FROM = 150  # Columns from which the fan and another view stand side by side.
 

@@ -128,4 +128,5 @@ def _outlook(session: Session, symbol: str) -> tuple[str, Cell]:
         forecast = forecasts.latest_forecast(session, symbol)
     except StocktuiError as error:
         return symbol, (f" No forecast: {str(error).removeprefix(f'{symbol}: ')}", "muted")
-    return symbol, outlook.summary(forecast, forecasts.recent_hit_rate(session, forecast))
+    held = forecasts.held_on_reports if forecast.steps[0].earnings else forecasts.recent_hit_rate
+    return symbol, outlook.summary(forecast, held(session, forecast))

@@ -1,0 +1,177 @@
+"""Earnings reports: the moves that were forecast for past ones and that came, and what is expected next."""
+
+import datetime
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from stocktui.api import arguments
+from stocktui.api.arguments import Day, File
+from stocktui.api.forecasts import histories
+from stocktui.api.rows import Messages, Rows, row_from
+from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.features.history import History
+from stocktui.engine.forecast import reports
+from stocktui.engine.forecast.reports import ReportMove
+from stocktui.engine.forecast.result import DEFAULT, ReportRecord
+from stocktui.engine.market import symbols as symbol_rules
+from stocktui.engine.market.calendars import Calendar
+from stocktui.engine.market.earnings import Report, When
+from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.errors import StocktuiError
+
+Days = tuple[date, date]
+"""The first and the last day of a period."""
+_HOURS = ("before_open", "unknown", "after_close")
+
+
+class EarningsRow(msgspec.Struct, frozen=True):
+    """One report. Moves are in per cent, from the last close before it to the first close after."""
+
+    symbol: str
+    date: datetime.date
+    when: When
+    forecast_move: float | None  # The mean size of the move, up or down.
+    move: float | None
+    held: bool | None
+    low: float | None  # The 80% range.
+    high: float | None
+    coming: bool  # It is not out yet.
+    estimated: bool
+    model: str
+    in_sample: bool
+
+
+class EarningsRows(Rows[EarningsRow]):
+    """The rows of `earnings`, with each symbol's record over them unless they are of a period."""
+
+    records: dict[str, ReportRecord]
+
+
+class EarningsApi(Api):
+    @read_only
+    def earnings(
+        self,
+        *sources: SymbolOrFile,
+        list: str | None = None,
+        start: Day | None = None,
+        end: Day | None = None,
+        earnings: File | None = None,
+        day_first: bool | None = None,
+    ) -> EarningsRows:
+        """The last twelve earnings reports and the next: the move forecast for each, and the one that came.
+
+        Parameters
+        ----------
+        start
+            Instead, every report from this day on, in order of time.
+        end
+            Instead, every report up to this day, in order of time.
+        """
+        session, messages = self._session, self._session.messages()
+        first, last = arguments.days(start, end)
+        period = (first or date.min, last or date.max) if first or last else None
+        wanted = arguments.sources(session, sources, list, messages)
+        found = []
+        for source, history in histories(session, wanted, None, "1d", earnings, day_first, messages):
+            symbol, listed = history.bars.symbol, history.earnings
+            if listed is None and isinstance(source, str):
+                listed = self._engine.earnings_dates.listed(symbol, history.calendar)
+            if not history:
+                messages.fail(symbol, "it has no finished daily bars yet")
+            elif listed is None:
+                remedy = "" if isinstance(source, str) else ": give them in `earnings`"
+                messages.fail(symbol, f"its earnings dates are not known{remedy}")
+            elif not listed:
+                messages.note(f"{symbol} is not a company, and has no earnings reports")
+            else:
+                found.append(
+                    _company(
+                        session, symbol, listed, history.calendar, history, period, isinstance(source, Path)
+                    )
+                )
+        return _rows(found, bool(period), messages)
+
+
+def stored_reports(session: Session, symbol: str) -> EarningsRows:
+    """The rows of `earnings` for one symbol, from the store alone."""
+    history = session.engine.forecasts.history(symbol)
+    if history.earnings == ():
+        raise StocktuiError(f"{symbol} is not a company, and has no earnings reports.")
+    if not (listed := session.engine.earnings_dates.listed(symbol, history.calendar)):
+        raise StocktuiError(f"The earnings dates of {symbol} are not known.")
+    return _rows([_company(session, symbol, listed, history.calendar, history)], by_time=False)
+
+
+def reports_by_day(session: Session, symbols: Sequence[str], first: date, last: date) -> EarningsRows:
+    """The symbols' reports of those days in order of time, from the store alone.
+
+    Only the symbols that report then have their bars read. One with no bars yet has a row without moves.
+    """
+    engine, found = session.engine, []
+    for symbol in engine.earnings_dates.reporting(symbols, first, last):
+        try:
+            history = engine.forecasts.history(symbol)
+            calendar = history.calendar
+        except StocktuiError:
+            history, calendar = None, engine.prices.calendars.named(symbol_rules.calendar_name(symbol))
+        listed = engine.earnings_dates.listed(symbol, calendar) or ()
+        found.append(_company(session, symbol, listed, calendar, history, (first, last)))
+    return _rows(found, by_time=True)
+
+
+def _company(
+    session: Session,
+    symbol: str,
+    listed: Sequence[Report],
+    calendar: Calendar,
+    history: History | None,
+    period: Days | None = None,
+    from_file: bool = False,
+) -> tuple[list[EarningsRow], ReportRecord]:
+    """The rows of the `listed` reports in a period or, with none, of the last twelve and the next."""
+    coming = [report for report in listed if not reports.is_out(report, calendar, session.now())]
+    if period:
+        chosen = [report for report in listed if period[0] <= report.day <= period[1]]
+    else:
+        chosen = reports.latest_reports(history, listed, coming) if history else coming[:1]
+    service, model, moves = session.engine.forecasts, DEFAULT, [*map(ReportMove, chosen)]
+    if history and chosen:
+        with suppress(StocktuiError):  # Another may stand in for the symbol's own.
+            model = (service.as_of(history, None) if from_file else service.at_close(symbol)).model
+        moves = service.once(reports.report_moves, model, history, *chosen)
+    rows = [_row(symbol, model, each, each.report in coming) for each in moves]
+    return rows, reports.record_of(session.engine.catalogue.model(model), moves)
+
+
+def _rows(
+    companies: Sequence[tuple[list[EarningsRow], ReportRecord]],
+    by_time: bool,
+    messages: Messages | None = None,
+) -> EarningsRows:
+    every = [row for own, _ in companies for row in own]
+    if by_time:
+        every.sort(key=lambda row: (row.date, _HOURS.index(row.when)))
+    rows = EarningsRows(EarningsRow, every, messages)
+    rows.records = {} if by_time else {own[0].symbol: record for own, record in companies if own}
+    return rows
+
+
+def _row(symbol: str, model: str, move: ReportMove, coming: bool) -> EarningsRow:
+    figures = {name: getattr(move, name) for name in ("forecast_move", "move", "low", "high")}
+    rounded = {name: None if value is None else round(value, 4) for name, value in figures.items()}
+    day, when, estimated = move.report.day, move.report.when, move.report.estimated
+    return row_from(
+        EarningsRow,
+        move,
+        symbol=symbol,
+        model=model,
+        date=day,
+        when=when,
+        estimated=estimated,
+        coming=coming,
+        **rounded,
+    )

@@ -1,0 +1,36 @@
+"""The refresh job of the options view."""
+
+from stocktui.engine.engine import Engine
+from stocktui.engine.market.sources.protocol import NotListed
+from stocktui.engine.refresh import Focus, JobResult, RefreshJob, Waits, wait_after
+from stocktui.engine.runtime.context import Note
+from stocktui.engine.runtime.failures import Outage
+from stocktui.errors import SourceError
+
+
+class OptionsJob(RefreshJob, name="options"):
+    """Fetches option chains, one expiry a step, and only while they are in view."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._retries = Waits(engine.context)
+
+    def force(self, focus: Focus) -> None:
+        self._retries.clear()
+        if focus.selected and focus.expiry:
+            self._engine.option_chains.forget(focus.selected)
+
+    def step(self, focus: Focus, note: Note) -> JobResult:
+        if not (self._context.live and (symbol := focus.selected) and focus.expiry):
+            self._engine.yahoo.options_service.forget()
+            return JobResult(False, 60)
+        chains = self._engine.option_chains
+        for expiry in chains.due(symbol, focus.expiry):
+            if (symbol, expiry) not in self._retries and symbol not in self._retries:
+                try:
+                    chains.fetch(symbol, expiry)
+                except (SourceError, NotListed) as error:
+                    alone = expiry and not isinstance(error, Outage | NotListed)
+                    self._retries.start((symbol, expiry) if alone else symbol, wait_after(error))
+                return JobResult(True, 0)
+        return JobResult(False, 5)
