@@ -2,7 +2,7 @@
 
     python benchmarks/accuracy.py DATA [--from 2023] [--to 2026] [--model FILE]
 
-DATA holds prices/universe, prices/core, prices/unusual and prices/earnings.csv.
+DATA/prices holds universe, core, unusual, earnings.csv and implied_volatility.csv.gz.
 """
 
 import argparse
@@ -13,6 +13,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import records
+import rivals
 from arch import arch_model
 
 from stocktui.engine.engine import Engine
@@ -40,7 +42,8 @@ def garch(history, origins):
     model = arch_model(100 * returns.past(history.bars)[start:], dist="t")
     with warnings.catch_warnings(action="ignore"):
         fit = model.fit(last_obs=origins[0] - start, disp="off", show_warning=False)
-    daily = fit.forecast(horizon=HORIZONS[-1], start=origins[0] - start).variance.to_numpy()[: len(origins)]
+    daily = fit.forecast(horizon=HORIZONS[-1], start=origins[0] - start).variance.to_numpy()
+    daily = daily[origins - origins[0]]
     spread = np.sqrt(daily.cumsum(axis=1)[:, HORIZONS - 1, None])
     shape = model.distribution.ppf(list(LEVELS), [fit.params["nu"]])
     return (fit.params["mu"] * HORIZONS[:, None] + spread * shape) / 100
@@ -57,10 +60,19 @@ def held(pairs, percent):
     return [scores.coverage(quantiles[rows, at], happened[rows, at], percent) for at, rows in enumerate(due)]
 
 
-def against_garch(model, histories, first):
+def fitted(inputs, histories, first, cutoff):
+    """A rival, fitted from the year `first` to the model's own cut-off."""
+    cut = [history[: len(history.bars.between(end=cutoff))] for history in histories]
+    cut = [history for history in cut if len(history) > rivals.YEAR]
+    return rivals.Regression(
+        inputs, cut, [origins_from(each, date(first, 1, 1))[: -HORIZONS[-1]] for each in cut]
+    )
+
+
+def on_unseen_symbols(model, har, histories, first):
     contenders = {
-        "GARCH(1,1)-t": garch,
         "ewma": lambda history, origins: Baseline("ewma").quantiles(history, origins, HORIZONS),
+        "HAR, earnings": har.quantiles,
         "prices alone": lambda history, origins: model.quantiles(
             replace(history, earnings=None), origins, HORIZONS
         ),
@@ -68,16 +80,36 @@ def against_garch(model, histories, first):
         # As in live use when Yahoo gives no past dates.
         "next date only": lambda history, origins: next_date_only(model, history, origins),
     }
+    against_garch(contenders, histories, [origins_from(history, first) for history in histories])
+
+
+def on_symbols_with_options(model, har, implied, histories, first):
+    """Only the days that have an implied volatility count."""
+    contenders = {
+        "implied, normal": implied.normal,
+        "implied, fitted": fitted(implied.inputs, histories, 2018, model.cutoff).quantiles,
+        "HAR, earnings": har.quantiles,
+        "with dates": lambda history, origins: model.quantiles(history, origins, HORIZONS),
+    }
     origins = [origins_from(history, first) for history in histories]
+    origins = [
+        own[np.isfinite(implied.daily(each)[own])] for each, own in zip(histories, origins, strict=True)
+    ]
+    print()
+    against_garch(contenders, histories, origins)
+    records.straddles(model, histories, origins, implied)
+
+
+def against_garch(contenders, histories, origins):
     happened, reacted = [], []
     for history, own in zip(histories, origins, strict=True):
         days = history.bars.days.astype(int)
         happened.append(returns.ahead(history.bars, own, HORIZONS))
         reacted.append(EarningsReactions.of(history.earnings).chance(days[own], days[own + 1]) == 1)
-    print(f"{len(histories)} symbols from {first}, {sum(map(np.sum, reacted))} reports with a known hour")
+    print(f"{len(histories)} symbols, {sum(map(np.sum, reacted))} reports with a known hour")
     print(f"{'':15}{'gain at 1, 5, 20':>24}{'won':>8}{'80% held':>24}{'95% held':>24}{'reports':>8}")
     yardstick = None
-    for name, forecast in contenders.items():
+    for name, forecast in ({"GARCH(1,1)-t": garch} | contenders).items():
         pairs = list(zip(map(forecast, histories, origins), happened, strict=True))
         losses = np.array([np.nansum(scores.pinball(*pair), axis=0) for pair in pairs])
         yardstick = losses if yardstick is None else yardstick
@@ -145,12 +177,16 @@ def main():
             )
             return [history[: len(history.bars.between(end=date(options.last, 12, 31)))] for history in found]
 
-        unseen = load(
-            sorted((prices / "universe").iterdir(), key=lambda path: path.name.split(".csv")[0])[::5]
-        )
+        universe = load(sorted((prices / "universe").iterdir(), key=lambda path: path.name.split(".csv")[0]))
+        unseen = universe[::5]
         if seen := {history.bars.symbol for history in unseen} & set(saved.card.symbols):
             parser.error(f"the model was trained on {', '.join(sorted(seen))}")
-        against_garch(model, unseen, first)
+        har = fitted(rivals.har_inputs, [each for each in universe if each not in unseen], 2008, model.cutoff)
+        implied = rivals.ImpliedVolatility(prices / "implied_volatility.csv.gz")
+        with_options = [history for history in universe if history.bars.symbol in implied.series]
+        on_unseen_symbols(model, har, unseen, first)
+        on_symbols_with_options(model, har, implied, with_options, first)
+        records.report_days(model, universe, unseen, first)
         other_series(model, load(sorted([*(prices / "unusual").iterdir(), *prices.glob("core/^*")])), first)
         if first <= date(2025, 1, 1) and options.last >= 2025:
             published_test(
