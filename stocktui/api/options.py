@@ -108,8 +108,8 @@ class OptionsApi(Api):
                 if symbol in reasons:
                     raise StocktuiError(reasons[symbol])
                 return (_typed_row(session, symbol, premium, day),)
-            chains, odds = _fetched(session, symbol, day, view, messages), _odds(session, symbol)
-            if odds is None:
+            chains = _fetched(session, symbol, day, view, reasons.get(symbol), messages)
+            if (odds := _odds(session, symbol)) is None:
                 messages.note(
                     f"{symbol}: it has no forecast ({reasons.get(symbol, 'too few bars are stored')})"
                 )
@@ -156,9 +156,14 @@ def typed_premium(session: Session, symbol: str, expiry: date, text: str) -> tup
 
 
 def _fetched(
-    session: Session, symbol: str, only: date | None, view: OptionsTable, messages: Messages
+    session: Session,
+    symbol: str,
+    only: date | None,
+    view: OptionsTable,
+    no_bars: str | None,
+    messages: Messages,
 ) -> dict[date, Chain | None]:
-    """The chains that a request is for, after asking for what is new."""
+    """The chains that a request is for, after asking for what is new. `no_bars` is why bars failed too."""
     service = session.engine.option_chains
     service.refresh(symbol, only, every=view == "expiries" and only is None)
     chains, problem = service.stored(symbol), service.problem(symbol)
@@ -171,7 +176,8 @@ def _fetched(
         chains = {(one := only or min(chains)): chains[one]}
     if not any(chains.values()):
         reason = problem or _unfetched(session) or "Yahoo sent no chain"
-        raise StocktuiError(f"{reason}. To compare a straddle without one, give `premium` and `expiry`")
+        remedy = ". To compare a straddle without one, give `premium` and `expiry`"
+        raise StocktuiError(f"{reason}; {no_bars}" if no_bars else reason + remedy)
     if problem:
         messages.note(f"{symbol}: {problem}; using what is stored")
     if blank := [chain for chain in chains.values() if chain and service.was_blank(symbol, chain)]:

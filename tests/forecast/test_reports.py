@@ -66,6 +66,11 @@ def test_a_report_of_tonight_is_out_and_has_no_move_until_the_next_close(desk, y
     assert last.high == pytest.approx(100 * (said.q90 / said.close - 1), abs=1e-3)
 
 
+def test_a_report_is_to_come_until_its_stated_time(desk, yahoo):
+    yahoo.listings["AAPL"] = company("2025-10-29 19:30", count=0)  # Half an hour from now.
+    assert desk.earnings("AAPL")[-1].coming
+
+
 def test_a_far_report_is_forecast_as_wide_as_a_near_one(shipped):
     def expected(report):
         history = wander(earnings=(*quarterly(FRIDAY - timedelta(40)), report))

@@ -224,6 +224,7 @@ def test_a_typed_premium_needs_no_chain(stocktui):
 def test_no_options_and_no_such_expiry(desk, yahoo):
     yahoo.listings["MSFT"].expiries = []
     assert "Yahoo lists no options on it" in desk.options("MSFT").failures[0].message
+    assert desk.options("NOPE").failures[0].message.endswith("Yahoo has no 1d prices for it")
     (failure,) = desk.options("AAPL", expiry="2025-11-08").failures
     assert "the nearest days are 2025-10-31, 2025-11-07, 2025-11-14" in failure.message
 

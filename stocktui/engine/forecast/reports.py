@@ -47,7 +47,9 @@ class ReportMove:
 
 
 def is_out(report: Report, calendar: Calendar, now: datetime) -> bool:
-    """Whether the report has been published, as far as the bells can tell."""
+    """Whether the report has been published: by its stated time, or else by the bell after it."""
+    if report.time and (report.when == "before_open" or report.time > now):
+        return report.time <= now
     opens, closes, *_ = calendar.hours_on(np.array([report.day], "M8[D]"))
     bell = opens if report.when == "before_open" else closes
     return bool(bell.astype(np.int64)[0] <= now.timestamp())
