@@ -21,7 +21,7 @@ Input = Literal[
 NetworkName = Literal["lstm", "attention", "mlp", "rnn", "cnn", "autoencoder", "quantile"]
 ScalerName = Literal["min-max", "robust", "standard"]
 SpanName = Literal["headlines", "all"]
-ScorerName = Literal["auto", "vader"]
+RecipeScorer = Literal["auto", "vader"]
 LossName = Literal["mse", "mae", "mape", "dmae", "pinball"]
 InputList = tuple[Input, ...]
 HorizonList = tuple[Annotated[int, Meta(ge=1, le=limits.HORIZON)], ...]
@@ -42,7 +42,7 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     target: Annotated[Literal["price", "return"], _help("forecast the close, or its log return")] = "return"
     by_volatility: Annotated[bool, _help("read and forecast returns in units of recent volatility")] = True
     span: Annotated[SpanName, _help("the bars to use: those that headlines cover, or all")] = "headlines"
-    scorer: Annotated[ScorerName, _help("what scores the headlines; auto is as in the settings")] = "auto"
+    scorer: Annotated[RecipeScorer, _help("what scores the headlines; auto is as in the settings")] = "auto"
     horizons: Annotated[HorizonList, _help("bars ahead", min_length=1)] = (1,)
     interval: Annotated[str, _help("1d, 4h, 1h, 5m, 1s...; auto is daily, or a file's own")] = "auto"
     window: Annotated[int, _help("bars that it looks back", ge=1, le=1000)] = 60
