@@ -14,7 +14,12 @@ from textual.pilot import Pilot
 from stocktui.tui.launch import build
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-SHOTS = {"watch": ((160, 36), ()), "forecast": ((160, 38), ("G", "2")), "explore": ((110, 30), ("4",))}
+SHOTS = {
+    "watch": ((160, 36), ()),
+    "forecast": ((160, 38), ("G", "2")),
+    "plan": ((140, 32), ("G", "p", *"6% 10% 10d $500", "enter")),
+    "explore": ((110, 30), ("4",)),
+}
 
 
 async def settle(pilot: Pilot[None]) -> None:

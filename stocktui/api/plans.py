@@ -198,7 +198,7 @@ def _plan(
     stop_first, target_first = round(odds.stop_first[-1], 4), round(odds.target_first[-1], 4)
     shares = None
     if terms.risk and rate:  # With a hair more, so that 500 over 5.000000000000001 is still 100.
-        shares = math.floor(terms.risk / (abs(price - terms.stop) * rate) * (1 + 1e-11))
+        shares = math.floor(terms.risk / (abs(price - terms.stop) * rate) * (1 + 1e-9))
 
     def money(per_share: float) -> float | None:
         return round(shares * per_share * rate, 2) if shares and rate else None

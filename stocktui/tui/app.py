@@ -45,6 +45,7 @@ class Stocktui(App[None], inherit_bindings=False):
         tabs = {name: page.digit for name, page in pages.PAGES.items()}
         self.state = AppState(self, session, tabs, self._changed)
         self.keyboard = Keyboard(self, self.state.edits)
+        self.state.act = self.keyboard.put_first
         self._settings_reader = SerialWorker(self, "settings")
         self._apply(session.settings)
 

@@ -59,6 +59,7 @@ class AppState:
         self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
         self.own = session  # The one that the app opened with, beside which the sample may stand in.
         self.edits = SerialWorker(app, "edit", every=True)  # For quick changes that the next key must see.
+        self.act: Callable[..., None] = lambda *_: None  # Acts on bindings, by id, before the next key.
         self.watchlist = Watchlist("")
         self._chart: tuple[Sequence[str], str] = ((), "1d")
         self._quoted_too: dict[str, Sequence[str]] = {}
@@ -256,7 +257,11 @@ class AppState:
         session = self.session
         watchlist = lists.current_list(session, self._list)
         names = lists.list_names(session)
-        return _Listed(session, watchlist, watch.snapshots(session, watchlist.symbols), names)
+        snapshots = watch.snapshots(session, watchlist.symbols)
+        watch.arranged(
+            snapshots, watchlist
+        )  # A snapshot keeps its live range, so the app's thread need not work it out.
+        return _Listed(session, watchlist, snapshots, names)
 
     def _take(self, listed: _Listed, select: str | None = None) -> None:
         if listed.session is not self.session:

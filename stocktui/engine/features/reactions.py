@@ -6,6 +6,7 @@ Days are counted from 1970. A report after Friday's close lies on Saturday, and 
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +44,7 @@ class EarningsReactions:
     _covered_to: Floats
 
     @classmethod
+    @lru_cache(8)  # One forecast asks several times.
     def of(cls, earnings: Earnings) -> "EarningsReactions":
         stated, days, chances = [], [], []
         for report in earnings or ():

@@ -67,8 +67,7 @@ def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
     minutes = (closes - opens - (lunch_ends - lunch_starts)) / 60
     even = bool(np.median(closes - opens) >= ALL_DAY)
     share = 1.0 if even else _session_share(history)
-    usual = session_weight(0, float(np.median(minutes)))
-    shortened = np.array([session_weight(0, length) / usual for length in minutes.tolist()])  # A half day.
+    shortened = session_weight(0, minutes) / session_weight(0, np.median(minutes))  # By a half day.
     lunches = [
         pair if pair[0] < pair[1] else None
         for pair in zip(lunch_starts.tolist(), lunch_ends.tolist(), strict=True)

@@ -37,13 +37,15 @@ class Level(NamedTuple):
             return cls(abs(figure), True, sign)
         if sign:
             raise UsageError(f"`{name}`: a price has no sign; write a distance like -5% or +5%")
-        if not 0 < figure <= limits.AMOUNT:
+        if not 1 / limits.AMOUNT <= figure <= limits.AMOUNT:
             raise UsageError(f"`{name}` must be a price above 0, and at most {limits.AMOUNT:,}")
         return cls(figure)
 
     def price(self, now: float, direction: int) -> float:
         """`direction` is where a distance with no sign lies: 1 for above."""
-        return now * (1 + (self.sign or direction) * self.figure / 100) if self.percent else self.figure
+        if not self.percent:
+            return self.figure
+        return float(f"{now * (1 + (self.sign or direction) * self.figure / 100):.12g}")
 
 
 class PlanTerms(NamedTuple):

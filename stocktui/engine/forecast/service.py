@@ -9,23 +9,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from stocktui.engine.features import returns
 from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import live, record, scores, store
+from stocktui.engine.forecast import live, record, store
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
 from stocktui.engine.forecast.from_price import from_price
-from stocktui.engine.forecast.model import Model, first_after, first_unseen
+from stocktui.engine.forecast.model import first_after, first_unseen
+from stocktui.engine.forecast.next_days import RECORD, has_edge, hit_rate
 from stocktui.engine.forecast.periods import with_periods
-from stocktui.engine.forecast.point import PointModel
 from stocktui.engine.forecast.quantile_batch import QuantileBatch
 from stocktui.engine.forecast.ranges import RangeModel
 from stocktui.engine.forecast.result import (
     BUILT_IN,
     DEFAULT,
     HEADLINE_HORIZONS,
-    MEDIAN,
     TIME_OF_DAY,
     Forecast,
     ForecastSummary,
@@ -33,7 +31,7 @@ from stocktui.engine.forecast.result import (
 )
 from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.forecast.targets import bars_between
-from stocktui.engine.market.bars import Floats, Ints
+from stocktui.engine.market.bars import Ints
 from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
@@ -44,8 +42,6 @@ from stocktui.version import __version__
 
 T = TypeVar("T")
 EVERY_HORIZON = tuple(range(1, limits.HORIZON + 1))
-_RECORD = 750  # Bars that a model with no cut-off is judged on by default, and any model's edge.
-_YEAR, _FEWEST_HELD = 250, 30
 _AT_ONCE = 25  # Symbols to a write.
 _MOST_KEPT = 500
 
@@ -192,7 +188,7 @@ class Forecasts:
             raise StocktuiError(f"{bars.symbol}: no bars after {judged.name}'s cut-off, {judged.cutoff}")
         if since and origins[0] < unseen:
             note(f"only bars after {judged.name}'s cut-off, {judged.cutoff}, count")
-        origins = origins[origins >= unseen] if since or judged.cutoff else origins[-_RECORD:]
+        origins = origins[origins >= unseen] if since or judged.cutoff else origins[-RECORD:]
         ours = judged.quantiles(history, origins, horizons)
         if skipped := np.count_nonzero(np.isnan(ours).all(axis=(1, 2))):
             note(f"{bars.symbol}: {judged.name} has no forecast from {skipped:,} of {len(origins):,} bars")
@@ -203,7 +199,7 @@ class Forecasts:
         """How the next-day range of the model behind a forecast has held in a year. None with too few."""
         with suppress(StocktuiError):
             history = self.history(forecast.symbol)
-            return self.once(_hit_rate, forecast.model, history)
+            return self.once(hit_rate, forecast.model, history)
         return None
 
     def live_record(
@@ -259,7 +255,7 @@ class Forecasts:
             if report.day > today or (report.day == today and report.when != "before_open")
         ]
         report = reports[0] if reports and forecast.steps[-1].earnings else None
-        edge = _has_edge(self._models.model(forecast.model), history)
+        edge = has_edge(self._models.model(forecast.model), history)
         return with_periods(replace(forecast, edge=edge, report=report), history)
 
     def _latest(self, symbol: str) -> tuple[Forecast, Callable[[], None]]:
@@ -320,35 +316,6 @@ def _origins(history: History, first: date | None, last: date | None) -> Ints:
         has = f"it has {bars.when(0)} to {bars.when(-1)}" if len(bars) else "it has none"
         raise StocktuiError(f"{bars.symbol}: no finished bars in those dates; {has}")
     return origins
-
-
-def _has_edge(model: Model, history: History) -> bool:
-    if not isinstance(model, PointModel) and model.name != "arima":
-        return False  # The others call the same way every day.
-    with suppress(StocktuiError):
-        quantiles, happened, _ = _next_days(model, history, _RECORD)
-        return record.has_edge(quantiles[:, MEDIAN], happened, 1)
-    return False
-
-
-def _hit_rate(model: Model, history: History) -> HitRate | None:
-    quantiles, happened, origins = _next_days(model, history, _YEAR)
-    if len(happened) < _FEWEST_HELD:
-        return None
-    gaps = len(origins) < len(history) - 1 - origins[0]
-    since = history.bars.when(origins[0] + 1) if gaps else None
-    return HitRate(scores.coverage(quantiles, happened, 80), len(happened), since)
-
-
-def _next_days(model: Model, history: History, most: int) -> tuple[Floats, Floats, Ints]:
-    """The model's latest next-day quantiles after its cut-off, what followed each, and their bars."""
-    origins = np.arange(first_unseen(model, history.bars), len(history) - 1)[-most:]
-    if not len(origins):
-        raise StocktuiError(f"{history.bars.symbol}: no bars after {model.name}'s cut-off")
-    quantiles = model.quantiles(history, origins, [1])[:, 0]
-    happened = returns.ahead(history.bars, origins, [1])[:, 0]
-    known = np.isfinite(quantiles[:, MEDIAN] + happened)
-    return quantiles[known], happened[known], origins[known]
 
 
 def _source(history: History, from_file: bool) -> str:

@@ -140,6 +140,9 @@ class WatchScreen(Page):
 
         prompts.alert(self)
 
+    def action_plan(self) -> None:
+        self.state.act("app.page_forecast", "forecast.plan")
+
     def action_import_file(self) -> None:
         from stocktui.tui.dialogs import prompts
 
