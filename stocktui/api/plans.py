@@ -160,8 +160,8 @@ def noise_terms(forecast: Forecast, short: bool, days: int, risk: float | None) 
 
 def fetch_rate(session: Session, quote: Quote | None, note: Note = no_note) -> None:
     """Asks for the exchange rate that sizing a trade in that listing takes, if it takes one."""
-    if pair := _pair(session, quote):
-        catch_up(session.engine, session.engine.quotes.outdated([pair]), note, bars=False)
+    if pairs := _pairs(session, quote):
+        catch_up(session.engine, session.engine.quotes.outdated(pairs), note, bars=False)
 
 
 def why_no_shares(plan: Plan) -> str:
@@ -239,16 +239,20 @@ def _filled(
     return (gap.price, money(abs(price - gap.price))) if gap and gap.price else (None, None)
 
 
-def _pair(session: Session, quote: Quote | None) -> str:
+def _pairs(session: Session, quote: Quote | None) -> list[str]:
+    """The symbols of the listing's currency in the base one, and of the reverse. None if they are one."""
     base = session.settings.holdings.currency
     currency = whole_currency(quote.currency)[0] if quote and quote.currency else base
-    return "" if currency == base else f"{currency}{base}=X"
+    return [] if currency == base else [f"{currency}{base}=X", f"{'' if base == 'USD' else base}{currency}=X"]
 
 
 def _rate(session: Session, quote: Quote | None) -> float | None:
     """A price whose currency is not known, such as a file's, is taken to be in the base currency."""
     parts = whole_currency(quote.currency)[1] if quote and quote.currency else 1
-    if not (pair := _pair(session, quote)):
+    if not (pairs := _pairs(session, quote)):
         return 1 / parts
-    rate = quote_of(session, pair)
-    return rate.price / parts if rate else None
+    direct, inverse = (quote_of(session, pair) for pair in pairs)
+    # Yahoo rounds a rate to four places, so a small one is read from its inverse.
+    if inverse and inverse.price > 0 and (direct is None or direct.price < 0.1):
+        return 1 / inverse.price / parts
+    return direct.price / parts if direct and direct.price >= 0.005 else None

@@ -89,6 +89,10 @@ APP_BINDINGS = [
 ]
 
 
+# These work only while their view is in front, so their keys can have other jobs on the same screen.
+_OF_ONE_VIEW = keys.PLAN + keys.OPTIONS
+
+
 def every_binding() -> dict[str, Binding]:
     """Each binding by its id: the screens' own, and then those that work everywhere."""
     own = (binding for page in PAGES.values() for binding in page.bindings)
@@ -106,6 +110,8 @@ def check_keymap(keymap: Mapping[str, str], file: object) -> None:
     for page in PAGES.values() if keymap else ():
         owners: dict[str, str | None] = {}
         for binding in (*APP_BINDINGS, *keys.LIST, *page.bindings):
+            if binding in _OF_ONE_VIEW and binding.id not in keymap:
+                continue
             for key in map(str.strip, keymap.get(str(binding.id), binding.key).split(",")):
                 if (other := owners.setdefault(format_key(key), binding.id)) != binding.id:
                     raise UsageError(

@@ -199,6 +199,22 @@ def test_a_quote_moves_the_forecast_with_no_run_of_the_network(trading, engine, 
     assert latest()[0].steps[0].median == pytest.approx(before.steps[0].median + 1, abs=0.02)
 
 
+def test_a_stale_quote_gives_the_range_as_it_stood_then(trading):
+    with package.open() as desk:
+        fresh = desk.forecast("AAPL")
+    with package.open(offline=True) as desk:
+        assert (desk.quote("AAPL")[0].stale, desk.forecast("AAPL")) == (True, fresh)
+
+
+def test_after_the_bell_the_next_close_is_tomorrows_though_the_bar_is_not_in(trading, engine):
+    engine.prices.refresh("AAPL")
+    trading.quote |= {"marketState": "POST", "regularMarketTime": trading.session()[0] + 23_398}
+    engine.quotes.refresh(["AAPL"])
+    forecast = engine.forecasts.latest("AAPL")
+    assert (forecast.as_of, forecast.steps[0].target, len(forecast.steps)) == (date(2026, 3, 26), MONDAY, 20)
+    assert engine.snapshots.of(["AAPL"])[0].next_range == forecast.steps[0]
+
+
 def test_a_post_market_price_is_used_and_a_closing_one_changes_nothing(yahoo):
     listing = yahoo.listings["AAPL"] = Listing(walk(end="2026-03-27"))
     close = listing.bars["close"].iloc[-1]

@@ -126,6 +126,17 @@ def test_the_risk_is_in_the_base_currency(yahoo):
     assert row.shares == math.floor(500 / (0.1 * row.price / 100 * 1.25))
 
 
+def test_a_rate_that_is_rounded_away_is_read_from_its_inverse(yahoo):
+    yahoo.listings["BBCA.JK"] = Listing(walk(start=9000), currency="IDR")
+    for pair, rate in (("IDRUSD=X", 0.0001), ("IDR=X", 16_000)):
+        yahoo.listings[pair] = Listing(
+            walk(), quote={"regularMarketPrice": rate, "regularMarketPreviousClose": rate}
+        )
+    with package.open() as desk:
+        (row,) = desk.plan("BBCA.JK", stop="10%", risk=500)
+    assert row.shares == math.floor(500 * 16_000 / (0.1 * row.price))
+
+
 def test_tables_show_one_plan_in_full_and_many_in_lines(stocktui, desk):
     one = stocktui(
         "plan", "NVDA", "--stop", "5%", "--target", "9%", "--risk", 500, "--as-of", "2023-08-22", "--demo"

@@ -1,5 +1,7 @@
 import csv
 
+from stocktui.tui.pages import check_keymap
+
 
 async def test_a_plan_is_typed_nudged_exported_and_alerted_on(opened, stocktui, tmp_path):
     async with opened("demo") as trader:
@@ -47,3 +49,7 @@ async def test_the_plan_and_the_watch_row_follow_the_price(opened, yahoo):
         listing.quote["regularMarketPrice"] = round(now * 0.97, 2)
         await trader.press("r")
         await trader.sees("has reached the stop")
+
+
+def test_a_key_that_the_user_gave_another_job_still_loads():
+    check_keymap({"symbol.next_symbol": "greater_than_sign", "forecast.price": "n"}, "config.toml")
