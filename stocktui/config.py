@@ -79,6 +79,7 @@ class AlertsSettings(Section, frozen=True):
 
 class HoldingsSettings(Section, frozen=True):
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")]
+    benchmark: Annotated[str, Meta(pattern=r"^[A-Za-z0-9^][\w.=&^+-]{0,63}$")]
 
 
 class NetworkSettings(Section, frozen=True):

@@ -10,12 +10,15 @@ from typing import Any, TypeVar, get_args
 
 from stocktui.api.rows import Messages
 from stocktui.api.session import Session
+from stocktui.engine.analysis.expressions import read_condition
+from stocktui.engine.catch_up import catch_up_for
 from stocktui.engine.market import intervals
 from stocktui.engine.market import symbols as symbol_rules
 from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
+from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import StocktuiError, UsageError
 
 T = TypeVar("T")
@@ -173,7 +176,12 @@ def _named(
         kinds = "symbol or file" if files and not session.remote else "symbol"
         raise UsageError(f"give at least one {kinds} in `symbols`, or a `list`")
     with naming("list"):
-        listed = () if list_name is None else session.engine.lists.named(list_name).symbols
+        watchlist = Watchlist("") if list_name is None else session.engine.lists.named(list_name)
+    if watchlist.filter:
+        catch_up_for(session.engine, watchlist.symbols, [read_condition(watchlist.filter)], messages.note)
+    if watchlist.dated:
+        messages.note(f"{watchlist.name} has the index's members as of {watchlist.dated}")
+    listed = session.engine.members(watchlist)
     if len(given) + len(listed) > (most := limits.REMOTE_SYMBOLS if session.remote else limits.SYMBOLS):
         raise UsageError(f"`symbols` can name at most {most:,} at once")
     return list(dict.fromkeys([*messages.gather(given, lambda text: [resolve(text)]), *listed]))

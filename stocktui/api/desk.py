@@ -4,6 +4,8 @@ from typing import Self
 
 from stocktui.api.alerts import AlertsApi
 from stocktui.api.company import CompanyApi
+from stocktui.api.backtests import BacktestsApi
+from stocktui.api.screens import ScreensApi
 from stocktui.api.comparison import ComparisonApi
 from stocktui.api.doctor import DoctorApi
 from stocktui.api.earnings import EarningsApi
@@ -26,6 +28,7 @@ from stocktui.api.watch import WatchApi
 class Desk(
     AlertsApi,
     CompanyApi,
+    BacktestsApi,
     ComparisonApi,
     DoctorApi,
     EarningsApi,
@@ -41,6 +44,7 @@ class Desk(
     OptionsApi,
     PlansApi,
     QuotesApi,
+    ScreensApi,
     TrainingApi,
     WatchApi,
 ):

@@ -1,35 +1,62 @@
 """Showing, making and editing watchlists."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 
 import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.watch.lists import Watchlist
+from stocktui.engine.analysis.expressions import read_condition
+from stocktui.engine.watch.lists import EVERY_LIST, Watchlist
 
 
 class ListRow(msgspec.Struct, frozen=True):
-    """A watchlist. `symbols` has spaces between them, and the `current` list is the one last in view."""
+    """A watchlist. `symbols` has spaces between them, and the `current` list is the one last in view.
+
+    Those of a saved `filter` are the ones that pass now, of what it is `within`. An index's are `dated`.
+    """
 
     name: str
     count: int
     current: bool
     symbols: str
+    filter: str | None
+    within: str | None
+    dated: date | None
 
 
 class ListsApi(Api):
     @read_only
-    def lists(self) -> Rows[ListRow]:
-        """The watchlists."""
-        return self._list_rows(self._engine.lists.all(), self._session.messages())
+    def lists(self, *, shipped: bool = False) -> Rows[ListRow]:
+        """The watchlists.
 
-    def lists_create(self, name: str, /, *symbols: str, list: str | None = None) -> Rows[ListRow]:
-        """Make a watchlist, empty or with these symbols."""
-        messages = self._session.messages()
+        Parameters
+        ----------
+        shipped
+            In place of your own, those that come with stocktui. Their names work wherever a list's does.
+        """
+        lists = self._engine.lists
+        return self._list_rows(lists.shipped() if shipped else lists.all(), self._session.messages())
+
+    def lists_create(
+        self, name: str, /, *symbols: str, list: str | None = None, filter: str | None = None
+    ) -> Rows[ListRow]:
+        """Make a watchlist, empty or with these symbols.
+
+        Parameters
+        ----------
+        filter
+            A condition. The list then always holds those that pass: of the symbols, the list, or all lists.
+        """
+        lists, messages = self._engine.lists, self._session.messages()
+        with arguments.naming("filter"):
+            condition = "" if filter is None else read_condition(filter).text
+        if condition and not symbols:
+            return self._list_rows([lists.create(name, (), condition, list or EVERY_LIST)], messages)
         wanted = arguments.symbols(self._session, symbols, list, messages) if symbols or list else []
-        return self._list_rows([self._engine.lists.create(name, wanted)], messages)
+        return self._list_rows([lists.create(name, wanted, condition)], messages)
 
     def lists_add(self, name: str, /, *symbols: str, list: str | None = None) -> Rows[ListRow]:
         """Add symbols to a watchlist."""
@@ -56,21 +83,32 @@ class ListsApi(Api):
 
     def lists_use(self, name: str, /) -> Rows[ListRow]:
         """Make a watchlist the current one, which the app opens on."""
-        watchlist = self._engine.lists.named(name)
-        self._engine.lists.choose(watchlist.name)
-        return self._list_rows([watchlist], self._session.messages())
+        return self._list_rows([self._engine.lists.choose(name)], self._session.messages())
 
     def _list_rows(self, found: Sequence[Watchlist], messages: Messages) -> Rows[ListRow]:
-        current = self._engine.lists.current().name
-        rows = [
-            ListRow(each.name, len(each.symbols), each.name == current, " ".join(each.symbols))
-            for each in found
-        ]
+        engine, rows = self._engine, []
+        current = engine.lists.current().key
+        for each in found:
+            members, within = engine.members(each), engine.lists.source_of(each)
+            about = (each.filter or None, within, each.dated)
+            rows.append(ListRow(each.name, len(members), each.key == current, " ".join(members), *about))
         return Rows(ListRow, rows, messages)
 
 
 def list_names(session: Session) -> list[str]:
     return [each.name for each in session.engine.lists.all()]
+
+
+def lists_to_open(session: Session) -> tuple[list[Watchlist], list[Watchlist]]:
+    """The user's lists, and the shipped ones whose names they have not taken. No filter is run."""
+    lists = session.engine.lists
+    own = lists.all()
+    taken = {each.name.casefold() for each in own}
+    return own, [each for each in lists.shipped() if each.name.casefold() not in taken]
+
+
+def source_of(session: Session, watchlist: Watchlist) -> str | None:
+    return session.engine.lists.source_of(watchlist)
 
 
 def current_list(session: Session, preferred: str | None = None) -> Watchlist:

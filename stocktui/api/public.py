@@ -1,6 +1,9 @@
 """The names that `import stocktui` offers beside `open`."""
 
 from stocktui.api.alerts import AlertRow
+from stocktui.api.backtests import BacktestRow, EquityRow
+from stocktui.api.screens import ScreenRow
+from stocktui.engine.analysis.backtest import BacktestTrade
 from stocktui.api.company import CompanyRow
 from stocktui.api.comparison import CompareRow
 from stocktui.api.desk import Desk
@@ -29,6 +32,8 @@ from stocktui.errors import Cancelled, Failure, SourceError, StocktuiError, Usag
 __all__ = [
     "AddedLots",
     "AlertRow",
+    "BacktestRow",
+    "BacktestTrade",
     "BarRow",
     "Cancelled",
     "CompanyRow",
@@ -39,6 +44,7 @@ __all__ = [
     "Desk",
     "EarningsRow",
     "ExpiryRow",
+    "EquityRow",
     "Failure",
     "Finding",
     "FiredAlert",
@@ -62,6 +68,7 @@ __all__ = [
     "ReturnSummary",
     "Rows",
     "Score",
+    "ScreenRow",
     "SentimentRow",
     "SettingRow",
     "SourceError",

@@ -1,9 +1,12 @@
 """What every use case returns: typed rows, with the notes and the failures met on the way."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import (
@@ -82,7 +85,7 @@ class Rows(Sequence[R_co]):
 
     def __init__(self, row_type: type[R_co], rows: Sequence[R_co], messages: Messages | None = None) -> None:
         self.row_type = row_type
-        self.columns = row_type.__struct_fields__
+        self.columns = row_type.__struct_encode_fields__
         self.failures = list(messages.failures) if messages else []
         self.notes = messages.notes() if messages else []
         self._rows = rows
@@ -114,12 +117,12 @@ class Rows(Sequence[R_co]):
 
         frame = pd.DataFrame(map(msgspec.structs.astuple, self), columns=list(self.columns))
         for field in msgspec.structs.fields(self.row_type):
-            kind = members(field.type)[0]
+            kind, name = members(field.type)[0], field.encode_name
             if kind in (date, datetime):
-                zoned = kind is datetime or any(isinstance(value, datetime) for value in frame[field.name])
-                frame[field.name] = pd.to_datetime(frame[field.name], utc=zoned)
+                zoned = kind is datetime or any(isinstance(value, datetime) for value in frame[name])
+                frame[name] = pd.to_datetime(frame[name], utc=zoned)
             elif kind is float:
-                frame[field.name] = frame[field.name].astype(float)
+                frame[name] = frame[name].astype(float)
         return frame
 
     def write_csv(self, file: TextIO) -> None:
@@ -186,3 +189,25 @@ def with_fields(fields: Mapping[str, Any]) -> Callable[[type[R]], type[R]]:
         return cast(type[R], made)
 
     return extend
+
+
+def with_expressions(base: type[R], texts: tuple[str, ...]) -> type[R]:
+    """The row type with a field for each expression. That of rsi(14) is also the attribute `rsi_14`."""
+    return cast(type[R], _with_expressions(cast(Any, base), texts)) if texts else base
+
+
+@lru_cache(64)
+def _with_expressions(base: Any, texts: tuple[str, ...]) -> type:
+    attributes: dict[str, str] = {}
+    for text in texts:
+        name = re.sub(r"^(?![a-z])", "value_", "_".join(re.findall(r"\w+", text)))
+        while name in (*base.__struct_fields__, *attributes.values()):
+            name += "_"
+        attributes[text] = name
+    return msgspec.defstruct(
+        base.__name__,
+        [(name, float | None, msgspec.field(name=text)) for text, name in attributes.items()],
+        bases=(base,),
+        module=base.__module__,
+        namespace={text: property(attrgetter(name)) for text, name in attributes.items() if text != name},
+    )

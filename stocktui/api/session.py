@@ -68,6 +68,10 @@ class Session:
         """The time, which in the sample stands still."""
         return self.engine.context.now()
 
+    def on_loading(self, tell: Callable[[int, int], None]) -> None:
+        """Has `tell` told how many of a long list's bars a call has fetched, and of how many."""
+        self.engine.on_loading = tell
+
     def services(self) -> list[ServiceState]:
         """How each outside service that has been asked last answered."""
         return self.engine.upstream.states()

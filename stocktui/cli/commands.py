@@ -12,6 +12,8 @@ from stocktui.version import __version__
 _COMMANDS = {
     "watch": "watch:watch The rows of a watchlist: prices, ranges and unusual moves.",
     "lists": "lists:app Show, make and edit watchlists.",
+    "screen": "screen:screen The symbols that pass a condition, now or on a past day.",
+    "backtest": "backtest:backtest What a rule or a model would have made, beside holding.",
     "quote": "quote:quote Latest prices.",
     "company": "company:company What a company does, its valuation, dividend and targets.",
     "history": "history:history Bars of a symbol or a price file.",

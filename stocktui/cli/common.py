@@ -15,7 +15,8 @@ from stocktui.api.rows import Rows
 from stocktui.api.session import Session, mode_of
 from stocktui.cli import output
 from stocktui.cli.flags import Where
-from stocktui.engine.runtime.text import printable
+from stocktui.cli.output import say as say
+from stocktui.cli.progress import loading_progress
 from stocktui.errors import StocktuiError
 
 if TYPE_CHECKING:
@@ -33,10 +34,6 @@ class Common(Where):
     """The flags of every command that prints rows."""
 
     format: Annotated[Literal["table", "json", "csv"], Parameter(help="How to print results.")] = "table"
-
-
-def say(message: str) -> None:
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
 class Run:
@@ -71,7 +68,8 @@ class Run:
 
 @contextmanager
 def running(common: Common) -> Iterator[Run]:
-    with closing(Session(mode_of(common.offline, common.demo), listener=say)) as session:
+    with closing(Session(mode_of(common.offline, common.demo), listener=say)) as session, loading_progress() as show:
+        session.on_loading(show)
         if common.demo:
             say(f"SAMPLE, as of {session.now():%Y-%m-%d}")
         yield Run(session, common.format)

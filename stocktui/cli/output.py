@@ -15,6 +15,10 @@ from stocktui.engine.runtime.text import as_text, printable
 _CHUNK = 10_000  # Rows held at once.
 
 
+def say(message: str) -> None:
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
 def write(rows: Rows[Any], format: str) -> None:
     if format == "json":
         _write_json(iter(rows))

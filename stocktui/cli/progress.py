@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-from stocktui.cli.common import say
+from stocktui.cli.output import say
 from stocktui.engine.news.progress import NewsProgress, OnProgress, as_notes
 
 
@@ -35,3 +35,19 @@ def news_progress() -> Iterator[OnProgress]:
                 opened()(progress.share, str(progress))
 
         yield show if sys.stderr.isatty() else as_notes(say)
+
+
+@contextmanager
+def loading_progress() -> Iterator[Callable[[int, int], None]]:
+    """On a terminal, a bar while a long list's bars are fetched."""
+    with ExitStack() as stack:
+        opened = cache(lambda: stack.enter_context(bar()))
+
+        def show(done: int, total: int) -> None:
+            if done == total:
+                stack.close()
+                opened.cache_clear()
+            elif sys.stderr.isatty():
+                opened()(done / total, f"{done:,} of {total:,} loaded")
+
+        yield show

@@ -6,11 +6,13 @@ from typing import Any
 from stocktui.display import headlines, numbers
 from stocktui.display.look import direction
 from stocktui.display.tables import Cell, Column, Span
+from stocktui.engine.analysis.columns import column_metric
 from stocktui.engine.analysis.metrics import COLUMNS, Unit
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 
 _DASH = (numbers.MISSING, "muted")
 _BLOCKS = "▁▂▃▄▅▆▇"
+_LONGEST_TITLE = 24
 _TRACK = 5  # Characters between the two ends of a range.
 _MARK_ROOM = {
     "day": 1,
@@ -35,14 +37,17 @@ def wanted(chosen: Sequence[str], snapshots: Sequence[SymbolSnapshot]) -> list[s
 
 def shown(chosen: Sequence[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
     """The symbol and the `wanted` columns, in their order on the screen."""
-    names = {"symbol", *wanted(chosen, snapshots)}
-    return [name for name in COLUMNS if name in names]
+    names, order = ["symbol", *wanted(chosen, snapshots)], list(COLUMNS)
+    expressions = order.index("extended") - 0.5
+    # A sorted column leads among the chosen, but should not change places for that.
+    return sorted(set(names), key=lambda name: (order.index(name) if name in COLUMNS else expressions, name))
 
 
 def column(name: str, names: Collection[str] = ()) -> Column:
     """`names` are all the columns in view."""
-    metric = COLUMNS[name]
+    metric = column_metric(name)
     title = "From now, 80%" if name == "range" and "close_range" in names else metric.title
+    title = title if len(title) <= _LONGEST_TITLE else f"{title[: _LONGEST_TITLE - 1]}…"
     return Column(title + " " * _MARK_ROOM.get(name, 0), metric.unit != "text", elastic=name == "name")
 
 
@@ -52,7 +57,7 @@ def cells(snapshot: SymbolSnapshot, names: Sequence[str], asked: bool = True) ->
 
 
 def _cell(snapshot: SymbolSnapshot, name: str, asked: bool) -> Cell:
-    metric = COLUMNS[name]
+    metric = column_metric(name)
     if (value := metric.value(snapshot)) is not None:
         return (_OWN.get(name) or _BY_UNIT[metric.unit])(value, snapshot)
     if name == "last" and (asked or snapshot.unknown):
@@ -138,12 +143,12 @@ _BY_UNIT: dict[Unit, Writer] = {
     "percent": lambda change, _: (numbers.change(change, 1), direction(change)),
     "sigma": lambda size, of: (f"{size:+z.1f}σ", "warn" if of.outside_range else "muted"),
     "chance": lambda chance, _: numbers.share(chance),
-    "score": lambda score, _: f"{score:z.2f}",
+    "score": lambda score, _: numbers.volume(score) if abs(score) >= 1e5 else f"{score:z,.2f}",
     "volume": lambda volume, _: numbers.volume(volume),
-    "count": lambda count, _: f"{count:,}",
+    "count": lambda count, _: f"{count:,.0f}",
     "day": lambda day, _: numbers.day(day),
     "time": lambda time, _: f"{time.astimezone():%H:%M}",
-    "flag": lambda flag, _: "yes" if flag else "",
+    "flag": lambda flag, _: "yes" if flag else ("no", "muted"),
 }
 _OWN: dict[str, Writer] = {
     "name": lambda name, _: (name, "muted"),

@@ -1,20 +1,49 @@
 """Bringing some symbols up to date at once, as a command does before it answers."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+from stocktui.engine.analysis.expressions import Expression
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.search import refuse_unknown
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
+from stocktui.engine.runtime.text import some
 from stocktui.errors import Cancelled, SourceError, StocktuiError
 
-
-def catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool = True) -> None:
-    """Fetches quotes and, with `bars`, daily bars and their forecasts, all at once. A failure is a note."""
-    engine.context.db.retrying(lambda: _catch_up(engine, symbols, note, bars))
+_LONG_LIST = 50  # Symbols. The bars of more than this keep to the budget, and show their progress.
 
 
-def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) -> None:
+def catch_up(
+    engine: Engine, symbols: Sequence[str], note: Note, bars: bool = True, forecasts: bool = True
+) -> None:
+    """Fetches quotes and, with `bars`, daily bars and their `forecasts`, all at once. A failure is a note."""
+
+    def work() -> None:
+        _fetch_quotes(engine, symbols, note)
+        if bars and symbols:
+            catch_up_bars(engine, symbols, note, forecasts)
+
+    engine.context.db.retrying(work)
+
+
+def catch_up_bars(engine: Engine, symbols: Sequence[str], note: Note, forecasts: bool = True) -> None:
+    """The second half of `catch_up`, for symbols whose quotes have just been fetched."""
+    if engine.context.live:
+        _fetch_bars(engine, symbols, note)
+    if forecasts:
+        engine.forecasts.refresh(symbols)
+
+
+def catch_up_for(engine: Engine, symbols: Sequence[str], expressions: Sequence[Expression], note: Note) -> None:
+    """Brings up to date what some expressions read of the symbols, and no more."""
+    if any(each.reads_benchmark for each in expressions):
+        symbols = list(dict.fromkeys([engine.context.settings.holdings.benchmark.upper(), *symbols]))
+    forecasts = any(each.reads_forecast for each in expressions)
+    catch_up(engine, symbols, note, forecasts or any(each.reads_bars for each in expressions), forecasts)
+
+
+def _fetch_quotes(engine: Engine, symbols: Sequence[str], note: Note) -> None:
     try:
         # A program that asks in a tight loop comes to get the quotes of a moment ago.
         engine.quotes.refresh(
@@ -22,21 +51,33 @@ def _catch_up(engine: Engine, symbols: Sequence[str], note: Note, bars: bool) ->
         )
     except SourceError as error:
         note(str(error))
-    if bars and symbols:
-        catch_up_bars(engine, symbols, note)
 
 
-def catch_up_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
-    """The second half of `catch_up`, for symbols whose quotes have just been fetched."""
-    listed = [each for each in engine.snapshots.of(symbols) if not each.unknown]
+def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
     due = set(engine.prices.due(symbols))
-    for each in listed:
+    wanted = [
+        each
+        for each in engine.snapshots.of(symbols)
+        if not each.unknown and (each.symbol in due or not (each.near_stored_closes and each.split_consistent))
+    ]
+    long, failed = len(wanted) > _LONG_LIST, defaultdict(list)
+    if (new := sum(each.series is None for each in wanted)) > _LONG_LIST:
+        note(f"fetching the bars of {new:,} symbols, at a request each")
+    for done, each in enumerate(wanted):
+        if long and not engine.yahoo.budget.has_room:
+            left = len(wanted) - done
+            note(f"the hour's budget of requests is spent, with {left:,} symbols' bars to go: try again later")
+            break
+        if long:
+            engine.on_loading(done, len(wanted))
         try:
-            if each.symbol in due or not (each.near_stored_closes and each.split_consistent):
-                engine.prices.refresh(each.symbol, note=note)
+            engine.prices.refresh(each.symbol, note=note)
         except StocktuiError as error:
-            note(f"{each.symbol}: {error}")
-    engine.forecasts.refresh(symbols)
+            failed[str(error)].append(each.symbol)
+    if long:
+        engine.on_loading(len(wanted), len(wanted))
+    for cause, names in failed.items():
+        note(f"{some(names)}: {cause}")
 
 
 def require_listed(engine: Engine, symbol: str, note: Note, cancelled: Stop) -> None:

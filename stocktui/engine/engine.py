@@ -1,12 +1,12 @@
 """The engine's parts, wired together. Each is loaded when first used, so start-up pays only for the store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from stocktui import config
 from stocktui.engine import sample
-from stocktui.engine.analysis import metrics
+from stocktui.engine.analysis.columns import column_name
 from stocktui.engine.analysis.snapshots import Snapshots
 from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.sources.cboe import Cboe
@@ -15,10 +15,11 @@ from stocktui.engine.runtime.context import Context, Mode, Note, no_note
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.home import Home
 from stocktui.engine.runtime.upstream import Upstream
-from stocktui.engine.watch.lists import Watchlists
+from stocktui.engine.watch.lists import Watchlist, Watchlists
 from stocktui.errors import UsageError
 
 if TYPE_CHECKING:
+    from stocktui.engine.analysis.screener import Screener
     from stocktui.engine.features.histories import Histories
     from stocktui.engine.forecast.catalogue import Catalogue
     from stocktui.engine.forecast.saved_models import SavedModels
@@ -59,6 +60,7 @@ class Engine:
         self.quotes = Quotes(context, self.yahoo, Cboe(context, self.upstream))
         self.snapshots = Snapshots(context, self.quotes)
         self.lists = Watchlists(context)
+        self.on_loading: Callable[[int, int], None] = lambda _done, _total: None  # Of a long list's bars.
 
     @classmethod
     def open(cls, mode: Mode = "live", home: Home | None = None, note: Note = no_note) -> "Engine":
@@ -84,6 +86,10 @@ class Engine:
             watched &= self.quotes.stored(list(watched)).keys()
         return {*watched, *self.holdings.symbols(), *self.alerts.symbols()}
 
+    def members(self, watchlist: Watchlist) -> Sequence[str]:
+        """A list's symbols that pass its filter, by what the store holds."""
+        return self.screener.passing(watchlist.symbols, watchlist.filter) if watchlist.filter else watchlist.symbols
+
     @_Lazy
     def alerts(self) -> "Alerts":
         from stocktui.engine.watch.alerts.service import Alerts
@@ -102,6 +108,12 @@ class Engine:
         from stocktui.engine.market.sources.nasdaq import Nasdaq
 
         return Prices(self.context, self.yahoo, Nasdaq(self.context, self.upstream))
+
+    @_Lazy
+    def screener(self) -> "Screener":
+        from stocktui.engine.analysis.screener import Screener
+
+        return Screener(self.context, self.prices, self.snapshots)
 
     @_Lazy
     def earnings_dates(self) -> "EarningsDates":
@@ -184,8 +196,11 @@ def read_settings(home: Home) -> config.Settings:
     """The user's settings, with the names of their columns and recipes checked too."""
     settings = config.load(home.config)
     for name in settings.watch.columns:
-        if name not in metrics.COLUMNS:
-            raise UsageError(f"{home.config}: bad value for watch.columns: no such choice as '{name}'")
+        try:
+            column_name(name)
+        except UsageError as error:
+            problem = f"no such choice as '{name[:60]}', and as an expression: {error}"
+            raise UsageError(f"{home.config}: bad value for watch.columns: {problem}") from None
     if settings.recipes:
         from stocktui.engine.training import recipes
 

@@ -28,6 +28,8 @@ class _Listed(NamedTuple):
     watchlist: Watchlist
     snapshots: list[SymbolSnapshot]
     names: list[str]  # Of every list.
+    computed: Sequence[str]  # The expressions whose values the snapshots have.
+    source: str | None  # What the list follows, if it is a saved filter.
 
 
 class Removal(NamedTuple):
@@ -76,6 +78,15 @@ class AppState:
     def row(self) -> SymbolSnapshot | None:
         return self.by_symbol.get(self.symbol or "")
 
+    @property
+    def columns(self) -> list[str]:
+        return watch.columns_of(self.session, self.watchlist, self.filter)
+
+    @property
+    def pending(self) -> bool:
+        """Whether the values of a column or a filter have yet to be computed."""
+        return not set(watch.expressions_of(self.session, self.watchlist, self.filter)) <= set(self._computed)
+
     def tell(self, message: str) -> None:
         self._app.notify(message, markup=False)
 
@@ -123,10 +134,20 @@ class AppState:
         if symbols:
             self.refresher.wake("quotes")
 
-    def narrow(self, text: str) -> None:
+    def narrow(self, text: str, wait: bool = False) -> None:
+        """Sets the filter. A condition's rows come from a worker, which with `wait` the next key waits for."""
         self.filter = text
-        self._arrange()
-        self.changed("all")
+        if not self.pending:
+            self._arrange()
+            self.changed("all")
+        elif wait:
+            self.edit(lambda: None)
+        else:
+            self.reload("all")
+
+    def read_bars(self) -> None:
+        """Has the list's bars in memory by the time that an expression has been typed."""
+        SerialWorker(self._app, "bars").run(partial(watch.snapshots, self.session, self.watchlist.symbols, ["close"]))
 
     def reload(self, change: Change) -> None:
         """Reads the rows again, on a worker, and then tells the screen in view."""
@@ -192,12 +213,12 @@ class AppState:
         self.session = session
         self.unreachable = unreachable  # Why the sample is standing in for live prices, if it is.
         self.problem = ""  # What keeps the store from being refreshed, other than a source.
-        self.filter = ""
+        self.filter = self.kept_filter = ""  # The second is Watch's, while another screen is in view.
         self.refresher = Refresher(self._app, session, self._focus, self._refreshed)
         self.removals: list[Removal] = []
         self.plans: dict[str, PlanTerms] = {}  # By symbol.
         self._list = None  # This app's own: another may have a different one in view.
-        self._take(self._read())
+        self._take(self._read(compute=False))  # That takes numpy, which the first paint does without.
 
     def _switch(self, session: Session, unreachable: str = "") -> None:
         if session is self.session:
@@ -210,11 +231,13 @@ class AppState:
         self._start(session, unreachable)
         self.refresher.running = True
         self.changed("all")
+        if self.pending:
+            self.reload("all")
 
     def _focus(self) -> Focus:
         return Focus(
             self.symbol,
-            self.watchlist.symbols,
+            [*watch.benchmark_of(self.session, self.watchlist, self.filter), *self.watchlist.symbols],
             *self._chart,
             bool(self.row and self.row.quote),
             self.visible(),
@@ -253,21 +276,22 @@ class AppState:
             told = f"{unreachable}. This is the sample; press r to try again."
             self._app.notify(told, severity="warning", timeout=10, markup=False)
 
-    def _read(self) -> _Listed:
+    def _read(self, compute: bool = True) -> _Listed:
         session = self.session
         watchlist = lists.current_list(session, self._list)
         names = lists.list_names(session)
-        snapshots = watch.snapshots(session, watchlist.symbols)
-        watch.arranged(
-            snapshots, watchlist
-        )  # A snapshot keeps its live range, so the app's thread need not work it out.
-        return _Listed(session, watchlist, snapshots, names)
+        texts = watch.expressions_of(session, watchlist, self.filter or self.kept_filter) if compute else []
+        found = watch.snapshots(session, watchlist.symbols, texts)
+        # A snapshot keeps its live range, so the app's thread need not work it out.
+        watch.arranged(found, watchlist)
+        return _Listed(session, watchlist, found, names, texts, lists.source_of(session, watchlist))
 
     def _take(self, listed: _Listed, select: str | None = None) -> None:
         if listed.session is not self.session:
             return
         before, self.watchlist = self.watchlist, listed.watchlist
         self._list = self._list or self.watchlist.name
+        self._computed, self.source = listed.computed, listed.source
         self.by_symbol = {row.symbol: row for row in listed.snapshots}
         same_list = before.name == self.watchlist.name or before.symbols == self.watchlist.symbols
         if before.name != self.watchlist.name and before.name not in listed.names and same_list:
@@ -284,7 +308,10 @@ class AppState:
 
     def _arrange(self) -> None:
         before = [row.symbol for row in self.rows]
-        self.rows = rows = watch.arranged(self.by_symbol.values(), self.watchlist, self.filter)
+        if self.pending and (self.filter or self.watchlist.filter):  # The rows stay until it has an answer.
+            self.rows = rows = [self.by_symbol[symbol] for symbol in before if symbol in self.by_symbol]
+        else:
+            self.rows = rows = watch.arranged(self.by_symbol.values(), self.watchlist, self.filter)
         if all(row.symbol != self.symbol for row in rows):
             # The cursor stays where it was, on whichever row is there now.
             place = before.index(self.symbol) if self.symbol in before else 0

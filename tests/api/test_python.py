@@ -52,6 +52,8 @@ def python(code):
         ("explore --view pairs", lambda desk: desk.explore(view="pairs")),
         ("explore AAPL --view returns", lambda desk: desk.explore("AAPL", view="returns")),
         ("models show quantile-lstm", lambda desk: desk.models_show("quantile-lstm")),
+        ("screen rsi(14)<40", lambda desk: desk.screen("rsi(14) < 40")),
+        ("backtest AAPL --rule close>sma(50)", lambda desk: desk.backtest("AAPL", rule="close > sma(50)")),
         ("lists", lambda desk: desk.lists()),
     ],
 )

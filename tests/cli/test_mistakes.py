@@ -28,7 +28,7 @@ def launched(monkeypatch):
         ("alert --demo", "alerts"),
         ("AAPL holding", "holdings"),
         ("WACH", "watch"),
-        ("backtest", ""),
+        ("backtset", "backtest"),
         ("alerts ad AAPL above 1", "add"),
         ("lists creat Tech", "create"),
     ],

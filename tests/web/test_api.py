@@ -46,6 +46,8 @@ def get(address, **options):
             "options?symbols=AAPL&premium=4.5&expiry=2023-09-29",
             "options AAPL --premium 4.5 --expiry 2023-09-29",
         ),
+        ("screen?expression=rsi(14)%3C40&as_of=2022-06-16", "screen rsi(14)<40 --as-of 2022-06-16"),
+        ("backtest?symbols=AAPL&rule=close%3Esma(50)&cost=0.1", "backtest AAPL --rule close>sma(50) --cost 0.1"),
         ("holdings", "holdings"),
         ("company?symbols=AAPL,NVDA", "company AAPL NVDA"),
     ],
@@ -65,6 +67,7 @@ def test_the_description_has_only_read_only_routes_and_their_rows_fields(served)
         *(
             "/alerts",
             "/alerts_history",
+            "/backtest",
             "/company",
             "/earnings",
             "/evaluate",
@@ -75,6 +78,7 @@ def test_the_description_has_only_read_only_routes_and_their_rows_fields(served)
             "/lists",
             "/options",
             "/plan",
+            "/screen",
         ),
         *("/models", "/models_recipes", "/models_show", "/news", "/quote", "/sentiment", "/watch"),
     }

@@ -64,6 +64,11 @@ def _next_report(of: SymbolSnapshot) -> date | None:
     return report[0] if report else None
 
 
+def _days_to_report(of: SymbolSnapshot) -> int | None:
+    day = _next_report(of)
+    return (day - of.quote.local(of.taken).date()).days if day and of.quote else None
+
+
 # Columns stand on the screen in this order.
 METRICS = (
     Metric("symbol", "text", "Symbol", lambda of: of.symbol, "Symbol"),
@@ -109,6 +114,7 @@ METRICS = (
         "p_up", "chance", "The chance of ending above the last close", _next_day("p_up"), "Up", column="up"
     ),
     Metric("earnings", "day", "The next earnings report", _next_report, "Report"),
+    Metric("days_to_report", "count", "Days until that report", _days_to_report),
     Metric(
         "news_score",
         "score",
@@ -120,22 +126,3 @@ METRICS = (
     Metric("news_count", "count", "Headlines in the last 24 hours", lambda of: of.mood and of.mood.count),
 )
 COLUMNS = {metric.column or metric.name: metric for metric in METRICS if metric.title}
-
-
-def sorts_descending(column: str) -> bool:
-    """Whether a column's first order is from high to low. Names and dates start from the low end."""
-    return COLUMNS[column].unit not in ("text", "day")
-
-
-def arranged(
-    snapshots: Iterable[SymbolSnapshot], containing: str, column: str | None, descending: bool
-) -> list[SymbolSnapshot]:
-    """The snapshots whose symbol or name has the text, sorted by a column. Missing values come last."""
-    text = containing.casefold()
-    kept = [each for each in snapshots if text in f"{each.symbol} {each.name}".casefold()]
-    if (metric := COLUMNS.get(column or "")) is None:
-        return kept
-    values = [(metric.value(each), each) for each in kept]
-    known = [(abs(value) if metric.by_size else value, each) for value, each in values if value is not None]
-    known.sort(key=lambda pair: pair[0], reverse=descending)
-    return [each for _, each in known] + [each for value, each in values if value is None]

@@ -34,6 +34,7 @@ class SymbolSnapshot(msgspec.Struct, frozen=True, dict=True):
     mood: Mood | None
     unknown: bool  # The source has answered that it does not list the symbol.
     suspected_split: bool
+    values: dict[str, float] = {}  # Of the expressions that were asked for, by their text, unless missing.
 
     @property
     def recent(self) -> Sequence[float]:

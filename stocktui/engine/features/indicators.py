@@ -1,22 +1,42 @@
-"""Technical indicators on plain arrays. Each value uses only its own bar and earlier ones; warm-up is NaN."""
+"""Technical indicators along an array's last axis. No value uses a later bar, and warm-up is NaN."""
 
-from itertools import accumulate
+import math
+from functools import reduce
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from stocktui.engine.market.bars import Floats
 
 _BAND_BARS, _BAND_DEVIATIONS = 20, 2.0
 _RSI_BARS = 14
 _MACD_FAST, _MACD_SLOW, _MACD_SIGNAL = 12, 26, 9
+_LOG_SMALLEST = math.log(1e-200)
+
+
+def lagged(values: Floats, bars: int) -> Floats:
+    """The values as they were so many bars before."""
+    earlier = np.full(values.shape, np.nan)
+    earlier[..., bars:] = values[..., :-bars]
+    return earlier
+
+
+def rolling(combine: np.ufunc, values: Floats, length: int) -> Floats:
+    """The sum, maximum or minimum of the last `length` values, from windows that double in size."""
+    result, count = np.full(values.shape, np.nan), values.shape[-1] - length + 1
+    parts, span = [], 1
+    while span <= length and count > 0:
+        if length & span:
+            parts.append(values[..., length % span :][..., :count])
+        if 2 * span <= length:
+            values = combine(values[..., :-span], values[..., span:])
+        span *= 2
+    if parts:
+        result[..., length - 1 :] = reduce(combine, parts)
+    return result
 
 
 def moving_average(values: Floats, length: int) -> Floats:
-    average = np.full(len(values), np.nan)
-    if len(values) >= length:
-        average[length - 1 :] = sliding_window_view(values, length).mean(axis=1)
-    return average
+    return rolling(np.add, values, length) / length
 
 
 def bollinger(close: Floats) -> tuple[Floats, Floats, Floats]:
@@ -34,12 +54,18 @@ def bollinger_position(close: Floats) -> Floats:
     return _ratio_or_half(close - lower, np.where(flat, 0, upper - lower))
 
 
-def rsi(close: Floats) -> Floats:
+def rsi(close: Floats, length: int = _RSI_BARS) -> Floats:
     """Wilder's relative strength index, from 0 to 100; 50 for a price that has not moved."""
-    change = np.diff(close, prepend=np.nan)
-    gain = _exponential_smoothing(np.maximum(change, 0), _RSI_BARS, 1 / _RSI_BARS)
-    movement = _exponential_smoothing(np.abs(change), _RSI_BARS, 1 / _RSI_BARS)
+    change = close - lagged(close, 1)
+    gain, movement = _exponential_smoothing(np.stack([np.maximum(change, 0), abs(change)]), length, 1 / length)
     return 100 * _ratio_or_half(gain, movement)
+
+
+def average_true_range(high: Floats, low: Floats, close: Floats, length: int) -> Floats:
+    """Wilder's. The first bar's true range is its own."""
+    before = lagged(close, 1)
+    true_range = np.where(np.isnan(high - low), np.nan, np.fmax(high, before) - np.fmin(low, before))
+    return _exponential_smoothing(true_range, length, 1 / length)
 
 
 def macd(close: Floats) -> tuple[Floats, Floats, Floats]:
@@ -54,17 +80,27 @@ def exponential_average(values: Floats, length: int) -> Floats:
 
 
 def _ratio_or_half(part: Floats, whole: Floats) -> Floats:
-    shares = np.full(len(part), 0.5)
+    shares = np.full(part.shape, 0.5)
     np.divide(part, whole, out=shares, where=whole != 0)
     return shares
 
 
 def _exponential_smoothing(values: Floats, length: int, weight: float) -> Floats:
     """A running average that starts from the mean of the first `length` values, and skips missing ones."""
-    smooth = np.full(len(values), np.nan)
-    known = np.flatnonzero(np.isfinite(values))
-    if len(known) >= length:
-        start, rest = float(values[known[:length]].mean()), values[known[length:]].tolist()
-        steps = accumulate(rest, lambda level, value: level + weight * (value - level), initial=start)
-        smooth[known[length - 1 :]] = list(steps)
-    return smooth
+    if weight == 1:
+        return values.copy()
+    known = np.isfinite(values)
+    count = known.cumsum(axis=-1)
+    running = known & (count > length)
+    decays, added = np.where(running, 1 - weight, 1), np.where(known, values, 0)
+    added *= np.where(running, weight, 1 / length)
+    # Each level is the last times its decay, plus what is added. A cumulative sum solves that for a whole
+    # block, which ends before the product of the decays is too small for a float.
+    block = int(_LOG_SMALLEST / math.log(1 - weight))
+    smooth, level = np.empty(values.shape), np.zeros((*values.shape[:-1], 1))
+    for start in range(0, values.shape[-1], block):
+        part = np.s_[..., start : start + block]
+        left = decays[part].cumprod(axis=-1)
+        smooth[part] = left * (level + (added[part] / left).cumsum(axis=-1))
+        level = smooth[part][..., -1:]
+    return np.where(known & (count >= length), smooth, np.nan)

@@ -36,6 +36,7 @@ def normalise_quote(quote: Quote, before: float | None, unit: str | None, split:
         price=quote.price * factor,
         previous_close=previous and previous * factor,
         extended=quote.extended and quote.extended * factor,
+        open=quote.open and quote.open * factor,
         low=quote.low and quote.low * factor,
         high=quote.high and quote.high * factor,
         currency=unit if _same_money(quote.currency, unit) else quote.currency,

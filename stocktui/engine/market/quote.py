@@ -58,7 +58,8 @@ class Quote(msgspec.Struct, frozen=True, omit_defaults=True):
     delay: int = 0  # Minutes by which the exchange holds back its prices.
     extended: float | None = None  # The pre- or post-market price, if later than `price`.
     extended_time: datetime | None = None
-    low: float | None = None  # Of the day so far, like the next two.
+    open: float | None = None  # Of the day so far, like the next three.
+    low: float | None = None
     high: float | None = None
     volume: float | None = None
     reports: tuple[tuple[datetime, bool], ...] = ()  # The last and next earnings, and whether estimated.

@@ -1,10 +1,17 @@
-"""The user's named lists of symbols."""
+"""The user's named lists of symbols, and those that ship with stocktui."""
 
+import os
+import re
+import tomllib
 from collections.abc import Callable, Collection, Sequence
+from datetime import date
+from functools import cache
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
+from stocktui.engine.analysis.expressions import both
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context
@@ -12,10 +19,12 @@ from stocktui.engine.runtime.text import plain
 from stocktui.errors import StocktuiError, UsageError
 
 _FIRST = "Main"
+EVERY_LIST = "*"
+_SHIPPED = Path(__file__).parents[2] / "assets" / "lists" / "lists.toml"
 
 
 class Watchlist(msgspec.Struct, frozen=True):
-    """A named list of symbols, with its own columns and order."""
+    """A named list, with its own columns and order. Its members are the `symbols` that pass its `filter`."""
 
     name: str
     symbols: tuple[str, ...] = ()
@@ -23,6 +32,30 @@ class Watchlist(msgspec.Struct, frozen=True):
     sort: str | None = None  # A column or "symbol". None is the user's own order.
     descending: bool = False
     earlier_order: tuple[str | None, bool] = (None, False)  # The two above, before the sort by unusual moves.
+    filter: str = ""  # A condition.
+    within: str | None = None  # The `key` of the list whose symbols it has, or EVERY_LIST.
+    dated: date | None = None  # The day on which these were an index's members.
+    id: str = ""  # Empty until a list from the settings, or from 0.1.0, is renamed.
+
+    @property
+    def key(self) -> str:
+        """What alerts and other lists know it by. Unlike its name, this never changes or is used again."""
+        return self.id or self.name
+
+
+@cache
+def _shipped() -> list[Watchlist]:
+    return [
+        Watchlist(
+            name,
+            tuple(table.get("symbols", "").split()),
+            filter=table.get("filter", ""),
+            within=EVERY_LIST if "filter" in table else None,
+            dated=table.get("dated"),
+            id=f"shipped:{name}",
+        )
+        for name, table in tomllib.loads(_SHIPPED.read_text("utf-8")).items()
+    ]
 
 
 class Watchlists:
@@ -35,20 +68,31 @@ class Watchlists:
     def all(self) -> list[Watchlist]:
         rows = self._db.read("SELECT list FROM watchlists ORDER BY rowid")
         stored = [msgspec.json.decode(text, type=Watchlist) for (text,) in rows]
-        return stored or [self._first()]
+        return [_with_symbols(each, stored) for each in stored] or [self._first()]
+
+    def shipped(self) -> list[Watchlist]:
+        lists = self.all()
+        return [_with_symbols(each, lists) for each in _shipped()]
+
+    def by_key(self, key: str) -> Watchlist | None:
+        lists = self.shipped() if key.startswith("shipped:") else self.all()
+        return next((each for each in lists if each.key == key), None)
 
     def edited(self) -> bool:
         """Whether the user has any list, or any symbol, other than those that the settings start with."""
         return [(each.name, each.symbols) for each in self.all()] != [(_FIRST, self._first().symbols)]
 
     def named(self, name: str) -> Watchlist:
+        """One of the user's lists or else a shipped one, whose name can be as short as sp500."""
         lists = self.all()
         for watchlist in lists:
             if watchlist.name.casefold() == name.casefold():
                 return watchlist
-        raise UsageError(
-            f"no list is named '{name[:60]}'; there are: {', '.join(each.name for each in lists)}"
-        )
+        for watchlist in self.shipped():
+            if _letters(watchlist.name) == _letters(name):
+                return next((own for own in lists if own.name == watchlist.name), watchlist)
+        names = dict.fromkeys(each.name for each in (*lists, *_shipped()))
+        raise UsageError(f"no list is named '{name[:60]}'; there are: {', '.join(names)}")
 
     def current(self, preferred: str | None = None) -> Watchlist:
         """The `preferred` list if there is one of that name, else the last that was chosen."""
@@ -56,30 +100,45 @@ class Watchlists:
         names = (preferred, memos.get(self._db, "list", str), *lists)
         return next(lists[name] for name in names if name in lists and name)
 
-    def choose(self, name: str) -> None:
-        memos.put(self._db, "list", name)
+    def choose(self, name: str) -> Watchlist:
+        """Makes a list the current one. A shipped one is first copied to the user's own."""
+        watchlist = self.named(name)
+        if watchlist not in self.all():
+            watchlist = self.change(name, lambda shipped: shipped)
+        memos.put(self._db, "list", watchlist.name)
+        return watchlist
 
-    def create(self, name: str, symbols: Sequence[str] = ()) -> Watchlist:
+    def create(
+        self, name: str, symbols: Sequence[str] = (), filter: str = "", within: str | None = None
+    ) -> Watchlist:
+        """`within` is the name of a list for the filter to follow, or EVERY_LIST."""
         with self._db.edit():
-            watchlist = Watchlist(self._free(name))
+            if within not in (None, EVERY_LIST):
+                followed = self.named(str(within))
+                within = followed.within or followed.key
+                filter = both(followed.filter, filter) if followed.filter else filter
+            watchlist = Watchlist(self._free(name), filter=filter, within=within, id=_new_id())
             self._save([*self.all(), watchlist])
-            return self.add(watchlist.name, symbols)
+            return self.add(watchlist.name, symbols) if symbols else self.named(watchlist.name)
 
     def rename(self, name: str, new_name: str) -> Watchlist:
         with self._db.edit():
             was_current = self.current() == self.named(name)
-            renamed = self.change(name, lambda old: replace(old, name=self._free(new_name, old)))
+            renamed = self.change(name, lambda old: replace(old, name=self._free(new_name, old), id=old.key))
             if was_current:
                 self.choose(renamed.name)
         return renamed
 
     def delete(self, name: str) -> Watchlist:
+        """A filter that followed the list keeps the symbols that it had."""
         with self._db.edit():
-            deleted = self.named(name)
-            others = [watchlist for watchlist in self.all() if watchlist != deleted]
-            if not others:
+            deleted, lists = self.named(name), self.all()
+            if deleted not in lists:
+                raise StocktuiError(f"{deleted.name} comes with stocktui, and is not one of your lists")
+            if len(lists) == 1:
                 raise StocktuiError("the only list cannot be deleted")
-            self._save(others)
+            lists.remove(deleted)
+            self._save([replace(each, within=None) if each.within == deleted.key else each for each in lists])
         return deleted
 
     def add(self, name: str, symbols: Sequence[str], position: int | None = None) -> Watchlist:
@@ -107,10 +166,21 @@ class Watchlists:
 
     def change(self, name: str, edit: Callable[[Watchlist], Watchlist]) -> Watchlist:
         with self._db.edit():
-            old = self.named(name)
+            old, lists = self.named(name), self.all()
+            if old not in lists:  # It is a shipped one, of which the user gets a copy.
+                lists.append(old := replace(old, id=_new_id()))
             new = edit(old)
-            self._save([new if watchlist == old else watchlist for watchlist in self.all()])
+            if old.within and new.symbols != old.symbols:
+                raise StocktuiError(f"{old.name} is a filter of {self.source_of(old)}: change the symbols there")
+            self._save([new if watchlist == old else watchlist for watchlist in lists])
         return new
+
+    def source_of(self, watchlist: Watchlist) -> str | None:
+        """What a saved filter follows, in words."""
+        if watchlist.within == EVERY_LIST:
+            return "all your lists"
+        followed = self.by_key(watchlist.within) if watchlist.within else None
+        return followed.name if followed else None
 
     def _first(self) -> Watchlist:
         return Watchlist(_FIRST, tuple(dict.fromkeys(map(parse, self._context.settings.watch.symbols))))
@@ -130,3 +200,22 @@ class Watchlists:
             connection.execute("DELETE FROM watchlists")
             rows = ((watchlist.name, msgspec.json.encode(watchlist).decode()) for watchlist in lists)
             connection.executemany("INSERT INTO watchlists (name, list) VALUES (?, ?)", rows)
+
+
+def _with_symbols(watchlist: Watchlist, lists: Sequence[Watchlist]) -> Watchlist:
+    """A saved filter with the symbols that it is over now."""
+    if (key := watchlist.within) is None:
+        return watchlist
+    if key == EVERY_LIST:
+        followed = [each for each in lists if each.within is None]
+    else:
+        followed = [each for each in (_shipped() if key.startswith("shipped:") else lists) if each.key == key]
+    return replace(watchlist, symbols=tuple({symbol: 0 for each in followed for symbol in each.symbols}))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _new_id() -> str:
+    return os.urandom(16).hex()  # Longer than a name can be.

@@ -16,6 +16,8 @@ class Ask(TextDialog):
     `typed` hears each change of the text, and `cancel` is called if Esc comes while `act` is at work.
     """
 
+    how = "Enter accepts, Esc leaves"
+
     def __init__(
         self,
         question: str,
@@ -29,7 +31,7 @@ class Ask(TextDialog):
     ) -> None:
         super().__init__(answer, example)
         self._act, self._done, self._typed, self._cancel = act, done, typed, cancel
-        self._question = title(question, "Enter accepts, Esc leaves")
+        self._question = title(question, self.how)
 
     def compose(self) -> ComposeResult:
         yield Vertical(self._question, self.field, self.remark, classes="dialog")

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from stocktui.api import signatures
 from stocktui.api.alerts import AlertRow, AlertsApi
-from stocktui.api.lists import ListRow, ListsApi
+from stocktui.api.lists import ListRow, ListsApi, lists_to_open
 from stocktui.api.rows import Rows
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
 from stocktui.engine.watch.alerts.alert import EXAMPLES, AlertKind
+from stocktui.engine.analysis.columns import condition_of
+from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import Cancelled, StocktuiError
 from stocktui.tui.screens.page import Page
 
@@ -47,13 +49,31 @@ def lists(page: Page) -> None:
             page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=show)
         else:
             size = numbers.count(len(state.watchlist.symbols), "symbol")
-            page.confirm(f"Delete {name}, with its {size}?", delete)
+            page.confirm(f"Delete {name}?" if state.source else f"Delete {name}, with its {size}?", delete)
 
+    own, shipped = lists_to_open(page.session)
     options: dict[str, Cell] = {
-        f"open:{each.name}": [(each.name, "text"), (f"  {each.count}", "muted")] for each in api.lists()
+        f"open:{each.name}": [(each.name, "text" if each in own else "muted"), (f"  {_described(each)}", "muted")]
+        for each in (*own, *shipped)
     }
     options |= {"new": "New list…", "rename": f"Rename {name}…", "delete": f"Delete {name}…"}
     page.choose("Lists", options, chosen, at=f"open:{name}")
+
+
+def _described(watchlist: Watchlist) -> str:
+    dated = f", as of {watchlist.dated}" if watchlist.dated else ""
+    return watchlist.filter or f"{len(watchlist.symbols):,}{dated}"
+
+
+def save_filter(page: Page) -> None:
+    state = page.state
+    if not (condition := condition_of(state.filter)):
+        state.tell("There is no condition to save. Press / and type one, such as rsi(14) < 30.")
+        return
+    state.leave_sample()
+    create = partial(ListsApi(page.session).lists_create, list=state.watchlist.name, filter=condition)
+    example = f"It will always hold those of {state.watchlist.name} that pass {condition}"
+    page.ask("Name the new list", create, example=example, done=lambda rows: state.open_list(rows[0].name))
 
 
 def alert(page: Page) -> None:

@@ -10,12 +10,15 @@ from textual.timer import Timer
 
 from stocktui.api.watch import watch_rows
 from stocktui.display.view import study_choices, typed_average
+from stocktui.engine.analysis.columns import column_metric, column_name, condition_of, filtered
+from stocktui.engine.analysis.vocabulary import completions
 from stocktui.engine.analysis.metrics import COLUMNS
 from stocktui.engine.market.quote import FILE
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.briefing import Briefing
+from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.prices import PricePanel
 from stocktui.tui.widgets.watchlist import WatchTable
 
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 
 # Seconds. Keys that come closer than this are one key held down, and the chart waits for its end.
 _HELD = 0.07
+_OFFERED = ("rsi(14)", "change(20)", "from_high", "relative_volume", "strength(60)", "atr(14)")  # As columns.
 
 
 class WatchScreen(Page):
@@ -35,18 +39,20 @@ class WatchScreen(Page):
         self.table, self.prices, self.briefing = WatchTable(), PricePanel(), Briefing()
         self.table.opened = lambda: self.app.switch_mode("forecast")
         self._moved = 0.0
-        self._filter = ""  # Kept while another screen is in view, where the whole list counts.
+        self._about = Text(lambda _: [self.table.about], id="about")
         self._settling: Timer | None = None
 
     def body(self) -> ComposeResult:
         self.state.visible = lambda: [row.symbol for row in self.table.in_view]
-        yield Container(Vertical(self.table, self.prices, id="market"), self.briefing, id="panels")
+        yield Container(Vertical(self._about, self.table, self.prices, id="market"), self.briefing, id="panels")
 
     def reload(self, change: Change) -> None:
         if change == "symbol":
             self._follow_cursor()
             return
         self.table.reload()
+        self._about.display = bool(self.table.about)
+        self._about.redraw()
         if change != "news":
             self.prices.reload()
         if change not in ("bars", "intraday"):
@@ -54,15 +60,16 @@ class WatchScreen(Page):
 
     def enter(self) -> None:
         state, selected = self.state, self.state.symbol
-        if self._filter and selected:
-            state.narrow(self._filter)
+        kept, state.kept_filter = state.kept_filter, ""
+        if kept and selected:
+            state.narrow(kept)
             state.select(selected)
 
     def leave(self) -> None:
         super().leave()
         self.state.show_chart()
-        self._filter = self.state.filter
-        if self._filter:
+        self.state.kept_filter = self.state.filter
+        if self.state.filter:
             self.state.narrow("")
 
     def is_ready_for(self, binding_id: str) -> bool:
@@ -92,7 +99,8 @@ class WatchScreen(Page):
         from stocktui.tui.dialogs.search import Search
 
         self.state.leave_sample()
-        self.app.push_screen(Search(self.session, self._add))
+        if self.table.can_change_symbols():
+            self.app.push_screen(Search(self.session, self._add))
 
     def _add(self, resolved: "Resolved") -> None:
         listed = self.state.watchlist.symbols
@@ -118,17 +126,50 @@ class WatchScreen(Page):
         self.table.toggle_unusual()
 
     def action_sort(self) -> None:
-        options = {"": "Your own order"} | {name: metric.about for name, metric in COLUMNS.items()}
+        options = {"": "Your own order"} | {
+            name: column_metric(name).about for name in (*COLUMNS, *self.state.columns)
+        }
         self.choose(
             "Sort by", options, lambda name: self.table.sort_by(name or None), at=self.state.watchlist.sort
         )
 
     def action_columns(self) -> None:
-        options = {name: metric.about for name, metric in COLUMNS.items() if name != "symbol"}
-        self.choose("Columns", options, self.table.toggle_column, ticked=self.table.chosen)
+        chosen = self.table.chosen
+        options = {name: column_metric(name).about for name in (*COLUMNS, *chosen, *_OFFERED)}
+        del options["symbol"]
+        self.choose("Columns (E adds any expression)", options, self.table.toggle_column, ticked=chosen)
+
+    def action_expression_column(self) -> None:
+        def add(name: str) -> None:
+            if name not in ("symbol", *self.table.chosen):
+                self.table.toggle_column(name)
+
+        example = "Such as rsi(14), or 100 * atr(14) / close. C takes it off again."
+        self.state.read_bars()
+        self.ask_expression("Add a column", column_name, example=example, done=add)
 
     def action_filter(self) -> None:
-        self.ask("Show symbols and names that contain", str, self.state.filter, typed=self.state.narrow)
+        state = self.state
+
+        def typed(text: str) -> None:
+            # The start of a condition would otherwise empty the list, as a name that no symbol has.
+            begun = not condition_of(text) and any(map(completions, text.lstrip("(-").split()[:1]))
+            state.narrow("" if begun and not filtered(state.by_symbol.values(), text) else text)
+
+        state.read_bars()
+        self.ask_expression(
+            "Filter",
+            lambda text: condition_of(text) or text,
+            state.filter,
+            example="Part of a symbol or a name, or a condition such as rsi(14) < 30 and close > sma(200)",
+            typed=typed,
+            done=partial(state.narrow, wait=True),
+        )
+
+    def action_save_filter(self) -> None:
+        from stocktui.tui.dialogs import prompts
+
+        prompts.save_filter(self)
 
     def action_lists(self) -> None:
         from stocktui.tui.dialogs import prompts
@@ -163,7 +204,7 @@ class WatchScreen(Page):
         )
 
     def action_export(self) -> None:
-        self.export("watchlist", watch_rows(self.state.rows))
+        self.export("watchlist", watch_rows(self.state.rows, self.state.columns))
 
     def action_train(self) -> None:
         self.state.open_training()

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from stocktui.api import lists, watch
 from stocktui.api.lists import ListsApi
 from stocktui.display import watchlist as display
-from stocktui.display.tables import Cell, Column
+from stocktui.display.tables import Cell, Column, Span
+from stocktui.engine.analysis.columns import condition_of
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.tui.state import Removal
@@ -26,33 +27,53 @@ class WatchTable(CursorTable[SymbolSnapshot]):
 
     @property
     def chosen(self) -> Sequence[str]:
+        return watch.chosen_columns(self.state.session, self.state.watchlist)
+
+    @property
+    def about(self) -> list[Span]:
+        """What the rows are, if a condition or an index has chosen them."""
+        state, watchlist = self.state, self.state.watchlist
+        typed = condition_of(state.filter)
+        if not (conditions := [text for text in (watchlist.filter, typed) if text]):
+            return [(f" The index's members as of {watchlist.dated}", "muted")] if watchlist.dated else []
+        count = "…" if state.pending else f"{len(state.rows):,}"
+        source = f" in {state.source}" if state.source else ""
+        return [
+            (f" {count} of {len(state.by_symbol):,}{source} pass ", "muted"),
+            (" / ".join(conditions), "forecast"),
+            (" · S saves it, Esc clears it" if typed else "", "muted"),
+        ]
+
+    def can_change_symbols(self) -> bool:
+        """If not, it says why."""
         state = self.state
-        own = state.watchlist.columns
-        return state.session.settings.watch.columns if own is None else own
+        if state.source:
+            state.tell(f"{state.watchlist.name} is a filter of {state.source}: change the symbols there.")
+        return not state.source
 
     def reload(self) -> None:
         state = self.state
         watchlist = state.watchlist
-        wanted = display.wanted(watch.columns_of(state.session, watchlist), state.rows)
+        wanted = display.wanted(state.columns, state.rows)
         names = display.shown(wanted, state.rows)
         layout = (watchlist.name, state.filter, wanted, names, watchlist.sort, watchlist.descending)
         if layout != self._layout_of:
             self._layout_of, self._names = layout, names
             expendable = [names.index(name) for name in reversed(wanted) if name in names]
             self.set_columns([self._column(name) for name in names], expendable)
-        self.empty = (
-            f"Nothing in {watchlist.name} matches '{state.filter}'. Esc clears the filter."
-            if state.filter
-            else f"{watchlist.name} is empty. Press + to add symbols, or I to import a price file."
-        )
+        if state.filter:
+            self.empty = f"Nothing in {watchlist.name} matches '{state.filter}'. Esc clears the filter."
+        elif watchlist.filter:
+            self.empty = "Screening…" if state.pending else f"Nothing is in {watchlist.name} just now. Press l for another list."
+        else:
+            self.empty = f"{watchlist.name} is empty. Press + to add symbols, or I to import a price file."
         self.styles.height = len(state.rows) + 1
         self.show(state.rows, state.symbol)
 
     def _column(self, name: str) -> Column:
         state, column = self.state, display.column(name, self._names)
-        title = (
-            f"{state.watchlist.name} /{state.filter}".removesuffix(" /") if name == "symbol" else column.title
-        )
+        text = "" if condition_of(state.filter) else state.filter
+        title = f"{state.watchlist.name} /{text}".removesuffix(" /") if name == "symbol" else column.title
         if name == state.watchlist.sort:
             title = f"{'↓' if state.watchlist.descending else '↑'}{title}"
         return Column(title, column.right, column.elastic)
@@ -72,7 +93,7 @@ class WatchTable(CursorTable[SymbolSnapshot]):
     def remove_symbol(self) -> None:
         state, symbol = self.state, self.state.symbol
         state.leave_sample()
-        if symbol and symbol in state.watchlist.symbols:
+        if symbol and symbol in state.watchlist.symbols and self.can_change_symbols():
             name = state.watchlist.name
             state.removals.append(Removal(name, symbol, state.watchlist.symbols.index(symbol)))
             state.edit(partial(ListsApi(state.session).lists_remove, name, symbol))
@@ -96,7 +117,7 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         state, symbol = self.state, self.state.symbol
         if state.watchlist.sort or state.filter:
             state.tell("Symbols move only in your own order, unfiltered: press s and choose it.")
-        elif symbol:
+        elif symbol and self.can_change_symbols():
             state.leave_sample()
             state.edit(partial(lists.move_symbol, state.session, state.watchlist.name, symbol, by))
 
@@ -107,13 +128,14 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         self._change(watch.unusual_first, top=self.state.watchlist.sort != "unusual")
 
     def toggle_column(self, name: str) -> None:
-        default = self.state.session.settings.watch.columns
+        session = self.state.session
 
         def toggled(watchlist: Watchlist) -> Watchlist:
-            old = default if watchlist.columns is None else watchlist.columns
+            old = watch.chosen_columns(session, watchlist)
             # A new one goes near the front, where a narrow screen will not drop it.
             new = tuple(each for each in old if each != name) if name in old else (*old[:2], name, *old[2:])
-            return replace(watchlist, columns=new)
+            sort = None if name in old and watchlist.sort == name else watchlist.sort  # Or it would stay.
+            return replace(watchlist, columns=new, sort=sort)
 
         self._change(toggled)
 

@@ -70,6 +70,7 @@ def read_quote(row: dict[str, Any], now: datetime) -> Quote | None:
         delay=int(number("exchangeDataDelayedBy") or 0),
         extended=extended,
         extended_time=extended_time if extended else None,
+        open=number("regularMarketOpen"),
         low=number("regularMarketDayLow"),
         high=number("regularMarketDayHigh"),
         volume=number("regularMarketVolume"),

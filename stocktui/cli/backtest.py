@@ -1,0 +1,32 @@
+from typing import TYPE_CHECKING, Any
+
+from cyclopts import Parameter
+
+from stocktui.api.backtests import BacktestRow, BacktestRows, BacktestsApi, EquityRow
+from stocktui.cli.common import Run, command
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_LAST_TRADES = 8
+
+
+def _table(run: Run, rows: BacktestRows[Any]) -> "RenderableType | None":
+    if not rows or rows.row_type is EquityRow:
+        return None
+    from rich.console import Group
+
+    from stocktui.display import backtest as display
+
+    if rows.row_type is not BacktestRow:
+        return display.trades_table(rows, run.look)
+    if len(rows) > 1:
+        return display.summary_table(rows, run.look)
+    trades = rows.tests[0].trades()
+    more = [f"The last {_LAST_TRADES}; --view trades has all."] if len(trades) > _LAST_TRADES else []
+    last = display.trades_table(trades[-_LAST_TRADES:], run.look)
+    return Group(display.report(rows[0], rows.tests[0], run.look), "", last, *more)
+
+
+_SIGNED = Parameter(allow_leading_hyphen=True)
+backtest = command(BacktestsApi.backtest, _table, flags={"rule": _SIGNED, "exit": _SIGNED})
