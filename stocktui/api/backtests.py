@@ -114,7 +114,11 @@ class BacktestsApi(Api):
         if exit is not None and rule is None:
             raise UsageError("`exit` goes with a `rule`")
         tester = _Tester(session, *arguments.days(start, end), checked_cost(cost), day_first, messages)
-        rules = [checked_rule(text, name) for name, text in {"rule": rule, "exit": exit}.items() if text is not None]
+        rules = [
+            checked_rule(text, name)
+            for name, text in {"rule": rule, "exit": exit}.items()
+            if text is not None
+        ]
         if model is not None:
             self._engine.catalogue.horizons(model)
         if not sources and list is None:
@@ -143,7 +147,9 @@ def checked_cost(cost: float) -> float:
     return float(cost)
 
 
-def backtest_rows(tests: Sequence[Backtest], view: BacktestView, messages: Messages | None = None) -> AnyBacktestRows:
+def backtest_rows(
+    tests: Sequence[Backtest], view: BacktestView, messages: Messages | None = None
+) -> AnyBacktestRows:
     rows: AnyBacktestRows
     if view == "trades":
         rows = BacktestRows(BacktestTrade, [trade for test in tests for trade in test.trades()], messages)
@@ -168,11 +174,11 @@ def summary(test: Backtest) -> BacktestRow:
         exposure=test.exposure,
         max_drawdown=float(backtest.drawdown(test.equity).min()),
         hold_drawdown=float(backtest.drawdown(test.hold).min()),
-        win_rate=_mean(100.0 * (returns > 0)),
+        win_rate=100 * len(wins) / len(returns) if len(returns) else None,
         average_win=_mean(wins),
         average_loss=_mean(losses),
         profit_factor=float(wins.sum() / -losses.sum()) if losses.any() else None,
-        average_bars=_mean(1.0 * (test.exits - test.entries)),
+        average_bars=_mean((test.exits - test.entries).astype(float)),
         p_value=chance,
         verdict=verdict if len(returns) else "it never bought",
         first=first,
@@ -221,14 +227,18 @@ class _Tester:
 
         tests = messages.gather(wanted, run_source)
         if undecided:
-            messages.note(f"the rule lacks a value on every bar, as with too short a history: {some(undecided)}")
+            messages.note(
+                f"the rule lacks a value on every bar, as with too short a history: {some(undecided)}"
+            )
         return tests
 
     def of_model(self, wanted: Sequence[SymbolOrFile], name: str) -> list[Backtest]:
         from stocktui.api.forecasts import histories
 
         tests = []
-        for _, history in histories(self.session, list(wanted), name, None, None, self.day_first, self.messages):
+        for _, history in histories(
+            self.session, list(wanted), name, None, None, self.day_first, self.messages
+        ):
             try:
                 tests.append(self._of_calls(history, name))
             except StocktuiError as error:
@@ -248,12 +258,20 @@ class _Tester:
         origins = np.arange(max(first, unseen), len(history))
         quantiles = model.quantiles(history, origins, catalogue.horizons(name)[:1])
         if silent := np.count_nonzero(np.isnan(quantiles).all(axis=(1, 2))):
-            self.messages.note(f"{symbol}: {name} has no call on {silent:,} of {len(origins):,} bars, so stays out")
+            self.messages.note(
+                f"{symbol}: {name} has no call on {silent:,} of {len(origins):,} bars, so stays out"
+            )
         return backtest.simulate_calls(history.bars, origins, quantiles, self.cost)
 
     def _first(self, bars: Bars, whole: Bars) -> int:
         """The index of the period's first bar among `bars`, which are `whole` up to its end."""
-        days = self.session.engine.prices.calendars.of(bars).days_of(bars) if bars and bars.intraday else bars.time
+        days = (
+            self.session.engine.prices.calendars.of(bars).days_of(bars)
+            if bars and bars.intraday
+            else bars.time
+        )
         if (first := int(day_span(days, self.start, None).start)) >= len(bars):
-            raise StocktuiError(f"no finished bars in those dates; it has {whole.when(0)} to {whole.when(-1)}")
+            raise StocktuiError(
+                f"no finished bars in those dates; it has {whole.when(0)} to {whole.when(-1)}"
+            )
         return first

@@ -3,9 +3,8 @@
 from typing import Self
 
 from stocktui.api.alerts import AlertsApi
-from stocktui.api.company import CompanyApi
 from stocktui.api.backtests import BacktestsApi
-from stocktui.api.screens import ScreensApi
+from stocktui.api.company import CompanyApi
 from stocktui.api.comparison import ComparisonApi
 from stocktui.api.doctor import DoctorApi
 from stocktui.api.earnings import EarningsApi
@@ -21,6 +20,7 @@ from stocktui.api.news import NewsApi
 from stocktui.api.options import OptionsApi
 from stocktui.api.plans import PlansApi
 from stocktui.api.quotes import QuotesApi
+from stocktui.api.screens import ScreensApi
 from stocktui.api.training import TrainingApi
 from stocktui.api.watch import WatchApi
 

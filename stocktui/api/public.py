@@ -2,8 +2,6 @@
 
 from stocktui.api.alerts import AlertRow
 from stocktui.api.backtests import BacktestRow, EquityRow
-from stocktui.api.screens import ScreenRow
-from stocktui.engine.analysis.backtest import BacktestTrade
 from stocktui.api.company import CompanyRow
 from stocktui.api.comparison import CompareRow
 from stocktui.api.desk import Desk
@@ -20,8 +18,10 @@ from stocktui.api.options import ContractRow, ExpiryRow
 from stocktui.api.plans import PlanRow
 from stocktui.api.quotes import QuoteRow
 from stocktui.api.rows import Rows
+from stocktui.api.screens import ScreenRow
 from stocktui.api.training import LossRow, PredictionRow, TrainRow
 from stocktui.api.watch import WatchRow
+from stocktui.engine.analysis.backtest import BacktestTrade
 from stocktui.engine.analysis.explore import ReturnSummary
 from stocktui.engine.forecast.score_rows import LiveScore, Score
 from stocktui.engine.imports import Imported

@@ -69,7 +69,9 @@ class ScreensApi(Api):
         wanted = arguments.sources(session, sources, list, messages)
         if any(isinstance(each, Path) for each in wanted):
             condition.require_history("on a file")
-        catch_up_for(self._engine, [each for each in wanted if isinstance(each, str)], [condition], messages.note)
+        catch_up_for(
+            self._engine, [each for each in wanted if isinstance(each, str)], [condition], messages.note
+        )
         snapshots: Sequence[SymbolSnapshot] = ()
         if day:
             series = _as_of(session, wanted, condition, day, day_first, messages)
@@ -88,7 +90,9 @@ class ScreensApi(Api):
         return Rows(kind, rows, messages)
 
 
-def stored_bars(session: Session, source: SymbolOrFile, day_first: bool | None, messages: Messages) -> list[Bars]:
+def stored_bars(
+    session: Session, source: SymbolOrFile, day_first: bool | None, messages: Messages
+) -> list[Bars]:
     """Each series of a file, or a symbol's daily bars from the store."""
     prices = session.engine.prices
     if isinstance(source, Path):
@@ -179,7 +183,9 @@ def _why_no_bars(session: Session, symbol: str) -> str:
     return quotes.why_missing(symbol) if quotes.unknown(symbol) else f"no 1d bars in {place}{hint(symbol)}"
 
 
-def _tell_of_gaps(series: Sequence[Bars], passed: Sequence[float], day: date | None, messages: Messages) -> None:
+def _tell_of_gaps(
+    series: Sequence[Bars], passed: Sequence[float], day: date | None, messages: Messages
+) -> None:
     if undecided := [bars.symbol for bars, value in zip(series, passed, strict=True) if value != value]:
         messages.note(f"left out for a missing value, such as too short a history: {some(undecided)}")
     ends = {bars.symbol: bars[-1:].days[0].item() for bars in series if bars}

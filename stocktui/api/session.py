@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from stocktui import config
 from stocktui.api.rows import Messages
-from stocktui.engine.engine import Engine, read_settings
+from stocktui.engine.engine import Engine, OnLoading, read_settings
 from stocktui.engine.runtime.context import Mode as Mode
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.home import Home
@@ -68,8 +68,7 @@ class Session:
         """The time, which in the sample stands still."""
         return self.engine.context.now()
 
-    def on_loading(self, tell: Callable[[int, int], None]) -> None:
-        """Has `tell` told how many of a long list's bars a call has fetched, and of how many."""
+    def on_loading(self, tell: OnLoading) -> None:
         self.engine.on_loading = tell
 
     def services(self) -> list[ServiceState]:

@@ -10,21 +10,25 @@ from stocktui.api import arguments
 from stocktui.api.arguments import Words
 from stocktui.api.rows import Messages, Rows, with_expressions, with_fields
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.analysis.columns import column_metric, column_name, condition_of, filtered, in_order, sorts_descending
+from stocktui.engine.analysis.columns import (
+    column_metric,
+    column_name,
+    condition_of,
+    filtered,
+    in_order,
+    sorts_descending,
+)
 from stocktui.engine.analysis.expressions import read_expression
 from stocktui.engine.analysis.metrics import COLUMNS, METRICS, TYPES
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.catch_up import catch_up
-from stocktui.engine.news.progress import as_notes
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import UsageError
 
 _SHOWN_AS = {"close": "last", "days_to_report": "earnings", "news_count": "news"}
 
 
-@with_fields(
-    {each.name: TYPES.get(each.unit, float) | None for each in METRICS if each.name != "symbol"}
-)
+@with_fields({each.name: TYPES.get(each.unit, float) | None for each in METRICS if each.name != "symbol"})
 class WatchRow(msgspec.Struct, frozen=True):
     """A symbol with every figure of the Watch screen."""
 
@@ -76,7 +80,9 @@ class WatchApi(Api):
         layout = _laid_out(session, layout, filter, [column] if isinstance(column, str) else column, sort)
         wanted = arguments.symbols(session, symbols, list, messages)
         shown = columns_of(session, layout, filter)
-        layout = replace(layout, columns=tuple(shown), filter="")  # Other symbols can stand beside its members.
+        layout = replace(
+            layout, columns=tuple(shown), filter=""
+        )  # Other symbols can stand beside its members.
         catch_up(engine, [*dict.fromkeys([*benchmark_of(session, layout, filter), *wanted])], messages.note)
         found = snapshots(session, wanted, expressions_of(session, layout, filter))
         for symbol in (each.symbol for each in found if not each.quote):
@@ -100,7 +106,9 @@ def _laid_out(
         raise UsageError(f"`sort` takes one of {', '.join(COLUMNS)}, or an expression: {error}") from None
 
 
-def snapshots(session: Session, symbols: Sequence[str], expressions: Sequence[str] = ()) -> list[SymbolSnapshot]:
+def snapshots(
+    session: Session, symbols: Sequence[str], expressions: Sequence[str] = ()
+) -> list[SymbolSnapshot]:
     """What the store holds of each symbol, with the values of some expressions."""
     found = session.engine.snapshots.of(symbols)
     return session.engine.screener.with_values(found, expressions) if expressions else found

@@ -68,7 +68,10 @@ class Run:
 
 @contextmanager
 def running(common: Common) -> Iterator[Run]:
-    with closing(Session(mode_of(common.offline, common.demo), listener=say)) as session, loading_progress() as show:
+    with (
+        closing(Session(mode_of(common.offline, common.demo), listener=say)) as session,
+        loading_progress() as show,
+    ):
         session.on_loading(show)
         if common.demo:
             say(f"SAMPLE, as of {session.now():%Y-%m-%d}")

@@ -38,16 +38,18 @@ def news_progress() -> Iterator[OnProgress]:
 
 
 @contextmanager
-def loading_progress() -> Iterator[Callable[[int, int], None]]:
-    """On a terminal, a bar while a long list's bars are fetched."""
+def loading_progress() -> Iterator[Callable[[int, int, bool], None]]:
+    """On a terminal, a bar while a long list's bars are fetched. Elsewhere, lines for its first load."""
     with ExitStack() as stack:
         opened = cache(lambda: stack.enter_context(bar()))
 
-        def show(done: int, total: int) -> None:
+        def show(done: int, total: int, first_load: bool) -> None:
             if done == total:
                 stack.close()
                 opened.cache_clear()
             elif sys.stderr.isatty():
                 opened()(done / total, f"{done:,} of {total:,} loaded")
+            elif first_load and done % 50 == 0:
+                say(f"{done:,} of {total:,} loaded")
 
         yield show

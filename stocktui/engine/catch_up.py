@@ -35,7 +35,9 @@ def catch_up_bars(engine: Engine, symbols: Sequence[str], note: Note, forecasts:
         engine.forecasts.refresh(symbols)
 
 
-def catch_up_for(engine: Engine, symbols: Sequence[str], expressions: Sequence[Expression], note: Note) -> None:
+def catch_up_for(
+    engine: Engine, symbols: Sequence[str], expressions: Sequence[Expression], note: Note
+) -> None:
     """Brings up to date what some expressions read of the symbols, and no more."""
     if any(each.reads_benchmark for each in expressions):
         symbols = list(dict.fromkeys([engine.context.settings.holdings.benchmark.upper(), *symbols]))
@@ -58,24 +60,26 @@ def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
     wanted = [
         each
         for each in engine.snapshots.of(symbols)
-        if not each.unknown and (each.symbol in due or not (each.near_stored_closes and each.split_consistent))
+        if not each.unknown
+        and (each.symbol in due or not (each.near_stored_closes and each.split_consistent))
     ]
     long, failed = len(wanted) > _LONG_LIST, defaultdict(list)
-    if (new := sum(each.series is None for each in wanted)) > _LONG_LIST:
-        note(f"fetching the bars of {new:,} symbols, at a request each")
+    first_load = sum(each.series is None for each in wanted) > _LONG_LIST
     for done, each in enumerate(wanted):
         if long and not engine.yahoo.budget.has_room:
             left = len(wanted) - done
-            note(f"the hour's budget of requests is spent, with {left:,} symbols' bars to go: try again later")
+            note(
+                f"the hour's budget of requests is spent, with {left:,} symbols' bars to go: try again later"
+            )
             break
         if long:
-            engine.on_loading(done, len(wanted))
+            engine.on_loading(done, len(wanted), first_load)
         try:
             engine.prices.refresh(each.symbol, note=note)
         except StocktuiError as error:
             failed[str(error)].append(each.symbol)
     if long:
-        engine.on_loading(len(wanted), len(wanted))
+        engine.on_loading(len(wanted), len(wanted), first_load)
     for cause, names in failed.items():
         note(f"{some(names)}: {cause}")
 

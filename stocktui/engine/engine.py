@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from stocktui.engine.watch.alerts.service import Alerts
 
 T = TypeVar("T")
+OnLoading = Callable[[int, int, bool], None]
+"""Is told how many of a long list's bars have been fetched, of how many, and if that is its first load."""
 
 
 class _Lazy(Generic[T]):
@@ -60,7 +62,7 @@ class Engine:
         self.quotes = Quotes(context, self.yahoo, Cboe(context, self.upstream))
         self.snapshots = Snapshots(context, self.quotes)
         self.lists = Watchlists(context)
-        self.on_loading: Callable[[int, int], None] = lambda _done, _total: None  # Of a long list's bars.
+        self.on_loading: OnLoading = lambda *_: None
 
     @classmethod
     def open(cls, mode: Mode = "live", home: Home | None = None, note: Note = no_note) -> "Engine":
@@ -88,7 +90,11 @@ class Engine:
 
     def members(self, watchlist: Watchlist) -> Sequence[str]:
         """A list's symbols that pass its filter, by what the store holds."""
-        return self.screener.passing(watchlist.symbols, watchlist.filter) if watchlist.filter else watchlist.symbols
+        return (
+            self.screener.passing(watchlist.symbols, watchlist.filter)
+            if watchlist.filter
+            else watchlist.symbols
+        )
 
     @_Lazy
     def alerts(self) -> "Alerts":

@@ -61,6 +61,7 @@ class Stocktui(App[None], inherit_bindings=False):
         self.state.refresher.running = True
         self.set_interval(1, self._tick)
         self._changed("all")
+        self.state.compute_pending()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste):
@@ -173,3 +174,4 @@ class Stocktui(App[None], inherit_bindings=False):
         if self.is_running:
             self._changed("all")
             self.page.redraw()
+            self.state.compute_pending()

@@ -135,7 +135,7 @@ class AppState:
             self.refresher.wake("quotes")
 
     def narrow(self, text: str, wait: bool = False) -> None:
-        """Sets the filter. A condition's rows come from a worker, which with `wait` the next key waits for."""
+        """Sets the filter. A condition's rows come from a worker; with `wait`, before the next key acts."""
         self.filter = text
         if not self.pending:
             self._arrange()
@@ -145,9 +145,15 @@ class AppState:
         else:
             self.reload("all")
 
+    def compute_pending(self) -> None:
+        if self.pending:
+            self.reload("all")
+
     def read_bars(self) -> None:
         """Has the list's bars in memory by the time that an expression has been typed."""
-        SerialWorker(self._app, "bars").run(partial(watch.snapshots, self.session, self.watchlist.symbols, ["close"]))
+        SerialWorker(self._app, "bars").run(
+            partial(watch.snapshots, self.session, self.watchlist.symbols, ["close"])
+        )
 
     def reload(self, change: Change) -> None:
         """Reads the rows again, on a worker, and then tells the screen in view."""
@@ -231,8 +237,7 @@ class AppState:
         self._start(session, unreachable)
         self.refresher.running = True
         self.changed("all")
-        if self.pending:
-            self.reload("all")
+        self.compute_pending()
 
     def _focus(self) -> Focus:
         return Focus(

@@ -47,7 +47,10 @@ def get(address, **options):
             "options AAPL --premium 4.5 --expiry 2023-09-29",
         ),
         ("screen?expression=rsi(14)%3C40&as_of=2022-06-16", "screen rsi(14)<40 --as-of 2022-06-16"),
-        ("backtest?symbols=AAPL&rule=close%3Esma(50)&cost=0.1", "backtest AAPL --rule close>sma(50) --cost 0.1"),
+        (
+            "backtest?symbols=AAPL&rule=close%3Esma(50)&cost=0.1",
+            "backtest AAPL --rule close>sma(50) --cost 0.1",
+        ),
         ("holdings", "holdings"),
         ("company?symbols=AAPL,NVDA", "company AAPL NVDA"),
     ],

@@ -122,7 +122,7 @@ def simulate(bars: Bars, wanted: Flags, cost: float = USUAL_COST) -> Backtest:
 
 
 def simulate_calls(bars: Bars, origins: Ints, quantiles: Floats, cost: float = USUAL_COST) -> Backtest:
-    """Holds while a model calls a rise: its median is above the close, at the first horizon in `quantiles`."""
+    """Holds while a model calls a rise: its median is above the close, at the first horizon given."""
     wanted = np.zeros(len(bars), bool)
     wanted[origins] = quantiles[:, 0, MEDIAN] > 0
     return simulate(bars[origins[0] :], wanted[origins[0] :], cost)

@@ -23,7 +23,9 @@ def evaluate(
     evaluator = _Evaluator(panel, snapshots)
     try:
         with np.errstate(all="ignore"):
-            return [np.broadcast_to(evaluator.eval(each.text, each.tree), panel.shape) for each in expressions]
+            return [
+                np.broadcast_to(evaluator.eval(each.text, each.tree), panel.shape) for each in expressions
+            ]
     finally:
         evaluator.nodes.clear()  # They refer back to it, which would keep its arrays until a collection.
 

@@ -21,7 +21,7 @@ _SLIPS = {
     r"!(?!=)": "write 'not'",
     r"=[<>]": "write <= or >=",
     r"(?<![<>=!])=(?!=)": "write == to compare",
-    r"[^a-z0-9_ .,()<>=!+\-*/]": "an expression has only numbers, metrics, + - * /, comparisons, and, or, not",
+    r"[^a-z0-9_ .,()<>=!+\-*/]": "write only numbers, metrics, + - * /, comparisons, and, or, not",
     r"(?<![\w.])(?>[\d.][\d._]*(?:e[+-]?\d+)?)(?<=\d)[a-z]\w*": "write a number in full, or as 2e6",
     r"\breturn\b": "a return is change(n)",
 }

@@ -1,6 +1,6 @@
 """The figures of a watchlist. One entry of METRICS makes a field of its rows, a column and a sort order."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 

@@ -65,7 +65,9 @@ class Screener:
         """The snapshots, with the `values` of expressions. Bars that are behind their quote give none."""
         expressions = [read_expression(text) for text in texts]
         length = bars_needed(expressions)
-        series = [bars if is_current(bars := self.bars(each, length), each) else NO_BARS for each in snapshots]
+        series = [
+            bars if is_current(bars := self.bars(each, length), each) else NO_BARS for each in snapshots
+        ]
         values = last_values(expressions, series, self.benchmark(expressions, length), snapshots)
         return [
             msgspec.structs.replace(

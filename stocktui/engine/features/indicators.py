@@ -57,7 +57,9 @@ def bollinger_position(close: Floats) -> Floats:
 def rsi(close: Floats, length: int = _RSI_BARS) -> Floats:
     """Wilder's relative strength index, from 0 to 100; 50 for a price that has not moved."""
     change = close - lagged(close, 1)
-    gain, movement = _exponential_smoothing(np.stack([np.maximum(change, 0), abs(change)]), length, 1 / length)
+    gain, movement = _exponential_smoothing(
+        np.stack([np.maximum(change, 0), abs(change)]), length, 1 / length
+    )
     return 100 * _ratio_or_half(gain, movement)
 
 

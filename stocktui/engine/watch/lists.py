@@ -171,7 +171,9 @@ class Watchlists:
                 lists.append(old := replace(old, id=_new_id()))
             new = edit(old)
             if old.within and new.symbols != old.symbols:
-                raise StocktuiError(f"{old.name} is a filter of {self.source_of(old)}: change the symbols there")
+                raise StocktuiError(
+                    f"{old.name} is a filter of {self.source_of(old)}: change the symbols there"
+                )
             self._save([new if watchlist == old else watchlist for watchlist in lists])
         return new
 

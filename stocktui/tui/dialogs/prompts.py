@@ -12,8 +12,8 @@ from stocktui.api.lists import ListRow, ListsApi, lists_to_open
 from stocktui.api.rows import Rows
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
-from stocktui.engine.watch.alerts.alert import EXAMPLES, AlertKind
 from stocktui.engine.analysis.columns import condition_of
+from stocktui.engine.watch.alerts.alert import EXAMPLES, AlertKind
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import Cancelled, StocktuiError
 from stocktui.tui.screens.page import Page
@@ -53,7 +53,10 @@ def lists(page: Page) -> None:
 
     own, shipped = lists_to_open(page.session)
     options: dict[str, Cell] = {
-        f"open:{each.name}": [(each.name, "text" if each in own else "muted"), (f"  {_described(each)}", "muted")]
+        f"open:{each.name}": [
+            (each.name, "text" if each in own else "muted"),
+            (f"  {_described(each)}", "muted"),
+        ]
         for each in (*own, *shipped)
     }
     options |= {"new": "New list…", "rename": f"Rename {name}…", "delete": f"Delete {name}…"}

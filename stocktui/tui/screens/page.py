@@ -118,7 +118,9 @@ class Page(BaseScreen):
 
         self.app.push_screen(Ask(question, act, answer, **options))
 
-    def ask_expression(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
+    def ask_expression(
+        self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any
+    ) -> None:
         """Opens an `Ask` dialog that completes the names of metrics."""
         from stocktui.tui.dialogs.expression import AskExpression
 

@@ -11,8 +11,8 @@ from textual.timer import Timer
 from stocktui.api.watch import watch_rows
 from stocktui.display.view import study_choices, typed_average
 from stocktui.engine.analysis.columns import column_metric, column_name, condition_of, filtered
-from stocktui.engine.analysis.vocabulary import completions
 from stocktui.engine.analysis.metrics import COLUMNS
+from stocktui.engine.analysis.vocabulary import completions
 from stocktui.engine.market.quote import FILE
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
@@ -44,7 +44,9 @@ class WatchScreen(Page):
 
     def body(self) -> ComposeResult:
         self.state.visible = lambda: [row.symbol for row in self.table.in_view]
-        yield Container(Vertical(self._about, self.table, self.prices, id="market"), self.briefing, id="panels")
+        yield Container(
+            Vertical(self._about, self.table, self.prices, id="market"), self.briefing, id="panels"
+        )
 
     def reload(self, change: Change) -> None:
         if change == "symbol":
@@ -149,9 +151,10 @@ class WatchScreen(Page):
         self.ask_expression("Add a column", column_name, example=example, done=add)
 
     def action_filter(self) -> None:
-        state = self.state
+        state, selected = self.state, self.state.symbol
 
         def typed(text: str) -> None:
+            state.symbol = selected  # What was typed on the way may have hidden it.
             # The start of a condition would otherwise empty the list, as a name that no symbol has.
             begun = not condition_of(text) and any(map(completions, text.lstrip("(-").split()[:1]))
             state.narrow("" if begun and not filtered(state.by_symbol.values(), text) else text)
@@ -161,7 +164,7 @@ class WatchScreen(Page):
             "Filter",
             lambda text: condition_of(text) or text,
             state.filter,
-            example="Part of a symbol or a name, or a condition such as rsi(14) < 30 and close > sma(200)",
+            example="Part of a name, or a condition such as rsi(14) < 30 and close > sma(200)",
             typed=typed,
             done=partial(state.narrow, wait=True),
         )

@@ -64,7 +64,11 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         if state.filter:
             self.empty = f"Nothing in {watchlist.name} matches '{state.filter}'. Esc clears the filter."
         elif watchlist.filter:
-            self.empty = "Screening…" if state.pending else f"Nothing is in {watchlist.name} just now. Press l for another list."
+            self.empty = (
+                "Screening…"
+                if state.pending
+                else f"Nothing is in {watchlist.name} just now. Press l for another list."
+            )
         else:
             self.empty = f"{watchlist.name} is empty. Press + to add symbols, or I to import a price file."
         self.styles.height = len(state.rows) + 1
