@@ -97,3 +97,8 @@ async def test_without_colour_the_fan_is_shaded_with_characters(opened, monkeypa
 @pytest.mark.parametrize("size", SIZES)
 def test_plan(looks_the_same, size):
     assert looks_the_same(SIZES[size], ["2", "p", *"165 190 10d $500", "enter"], "55 shares")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_filter(looks_the_same, size):
+    assert looks_the_same(SIZES[size], [*"/rsi(14)<45 and cha", "tab", *"5)<0"], r"pass .*change\(5\) < 0")

@@ -80,7 +80,7 @@ async def test_lists_sorting_and_filtering(opened):
         await trader.press("slash")
         await trader.type("net")
         await trader.until(lambda: trader.symbols() == ["NFLX"] and len(trader.app.screen_stack) == 1)
-        await trader.press("escape", "l", "down", "enter")
+        await trader.press("escape", "l", "G", "k", "k", "enter")
         await trader.type("Chips [/b]")
         await trader.sees("Chips [/b] is empty. Press +")
         await trader.press("l", "g", "enter")

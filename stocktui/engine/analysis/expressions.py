@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from stocktui.engine.analysis.metrics import Unit
-from stocktui.engine.analysis.vocabulary import FUNCTIONS, TERMS, Term, nearest
+from stocktui.engine.analysis.vocabulary import FUNCTIONS, TERMS, ExpressionTerm, nearest
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import UsageError
@@ -180,7 +180,7 @@ class _Reader:
             unit = "score"
         return unit, reach + max((each for _, each in inner), default=0)
 
-    def _length(self, node: ast.expr, term: Term) -> int:
+    def _length(self, node: ast.expr, term: ExpressionTerm) -> int:
         match node:
             case ast.Constant(int() as length) if 1 <= length <= limits.EXPRESSION_BARS:
                 return length

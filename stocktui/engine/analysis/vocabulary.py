@@ -10,7 +10,7 @@ _YEAR = 370  # Bars that are sure to reach back 52 weeks, even for a coin.
 _WILDER_FADES, _EMA_FADES = 19, 10
 
 
-class Term(NamedTuple):
+class ExpressionTerm(NamedTuple):
     """A metric or a function. `Panel` computes it in its method of the same name, unless it is `now_only`.
 
     In `usage`, `n` is a number of bars, and a parameter in brackets can be left out.
@@ -37,34 +37,34 @@ class Term(NamedTuple):
 
 
 _OF_BARS = (
-    Term("close", "The close; in a session, the price now", "price"),
-    Term("price", "The same as close", "price"),
-    Term("open", "The day's open", "price"),
-    Term("high", "The day's high", "price"),
-    Term("low", "The day's low", "price"),
-    Term("volume", "The day's volume", "volume"),
-    Term("sma(n[, x])", "The mean of the last n closes, or of x", None, 0, 1),
-    Term("ema(n[, x])", "The exponential average of the closes, or of x", None, 0, _EMA_FADES),
-    Term("rsi(n)", "Wilder's relative strength index, from 0 to 100", "score", 1, _WILDER_FADES),
-    Term("atr(n)", "Wilder's average true range", "price", 1, _WILDER_FADES),
-    Term("change(n)", "The change over n bars, in per cent", "percent", 0, 1),
-    Term("gap", "The open against the close before, in per cent", "percent", 1),
-    Term("from_high", "The close against the 52-week high, in per cent", "percent", _YEAR),
-    Term("from_low", "The close against the 52-week low, in per cent", "percent", _YEAR),
-    Term("relative_volume", "The day's volume over the mean of the 20 before", "score", 20),
-    Term("strength(n)", "change(n), less the benchmark's over the same days", "percent", 0, 1),
-    Term("macd", "The MACD line, of 12 and 26 bars", "score", 26 * _EMA_FADES),
-    Term("macd_signal", "The 9-bar signal line of macd", "score", 35 * _EMA_FADES),
-    Term("highest(n[, x])", "The highest high of the last n bars, or the highest x", None, 0, 1),
-    Term("lowest(n[, x])", "The lowest low of the last n bars, or the lowest x", None, 0, 1),
-    Term("ago(n[, x])", "The close, or x, as it was n bars ago", None, 0, 1),
+    ExpressionTerm("close", "The close; in a session, the price now", "price"),
+    ExpressionTerm("price", "The same as close", "price"),
+    ExpressionTerm("open", "The day's open", "price"),
+    ExpressionTerm("high", "The day's high", "price"),
+    ExpressionTerm("low", "The day's low", "price"),
+    ExpressionTerm("volume", "The day's volume", "volume"),
+    ExpressionTerm("sma(n[, x])", "The mean of the last n closes, or of x", None, 0, 1),
+    ExpressionTerm("ema(n[, x])", "The exponential average of the closes, or of x", None, 0, _EMA_FADES),
+    ExpressionTerm("rsi(n)", "Wilder's relative strength index, from 0 to 100", "score", 1, _WILDER_FADES),
+    ExpressionTerm("atr(n)", "Wilder's average true range", "price", 1, _WILDER_FADES),
+    ExpressionTerm("change(n)", "The change over n bars, in per cent", "percent", 0, 1),
+    ExpressionTerm("gap", "The open against the close before, in per cent", "percent", 1),
+    ExpressionTerm("from_high", "The close against the 52-week high, in per cent", "percent", _YEAR),
+    ExpressionTerm("from_low", "The close against the 52-week low, in per cent", "percent", _YEAR),
+    ExpressionTerm("relative_volume", "The day's volume over the mean of the 20 before", "score", 20),
+    ExpressionTerm("strength(n)", "change(n), less the benchmark's over the same days", "percent", 0, 1),
+    ExpressionTerm("macd", "The MACD line, of 12 and 26 bars", "score", 26 * _EMA_FADES),
+    ExpressionTerm("macd_signal", "The 9-bar signal line of macd", "score", 35 * _EMA_FADES),
+    ExpressionTerm("highest(n[, x])", "The highest high of the last n bars, or the highest x", None, 0, 1),
+    ExpressionTerm("lowest(n[, x])", "The lowest low of the last n bars, or the lowest x", None, 0, 1),
+    ExpressionTerm("ago(n[, x])", "The close, or x, as it was n bars ago", None, 0, 1),
 )
 _FUNCTIONS = (
-    Term("crosses_above(a, b)", "a is above b, and was not on the bar before", "flag", 1),
-    Term("crosses_below(a, b)", "a is below b, and was not on the bar before", "flag", 1),
-    Term("abs(x)", "x without its sign", None),
-    Term("min(a, b)", "The lower of the two", None),
-    Term("max(a, b)", "The higher of the two", None),
+    ExpressionTerm("crosses_above(a, b)", "a is above b, and was not on the bar before", "flag", 1),
+    ExpressionTerm("crosses_below(a, b)", "a is below b, and was not on the bar before", "flag", 1),
+    ExpressionTerm("abs(x)", "x without its sign", None),
+    ExpressionTerm("min(a, b)", "The lower of the two", None),
+    ExpressionTerm("max(a, b)", "The higher of the two", None),
 )
 _NOW_ONLY = {
     "change_pct": "The Day column, in per cent",
@@ -80,7 +80,10 @@ TERMS = {
     term.name: term
     for term in (
         *_OF_BARS,
-        *(Term(name, about, OF_SNAPSHOT[name].unit, now_only=True) for name, about in _NOW_ONLY.items()),
+        *(
+            ExpressionTerm(name, about, OF_SNAPSHOT[name].unit, now_only=True)
+            for name, about in _NOW_ONLY.items()
+        ),
         *_FUNCTIONS,
     )
 }
@@ -103,7 +106,7 @@ def nearest(word: str) -> str:
     return f"{term.name}({length[0]})" if length and "n" in term.parameters else term.name
 
 
-def completions(start: str) -> list[Term]:
+def completions(start: str) -> list[ExpressionTerm]:
     """The terms that begin with some letters, and then those that have them or also go by them."""
     start = start.lower()
     others = {name for word, name in _ALSO_CALLED.items() if word.startswith(start)}

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from stocktui.display.tables import Cell, Column
-from stocktui.engine.analysis.vocabulary import Term, completions
+from stocktui.engine.analysis.vocabulary import ExpressionTerm, completions
 from stocktui.errors import UsageError
 from stocktui.tui.dialogs.ask import Ask
 from stocktui.tui.widgets.rows import CursorTable
@@ -23,7 +23,7 @@ class AskExpression(Ask):
     def __init__(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         super().__init__(question, act, answer, **options)
         self._example = options.get("example", "")
-        self._terms = CursorTable[Term]([Column.left(""), Column.left("", elastic=True)], _cells)
+        self._terms = CursorTable[ExpressionTerm]([Column.left(""), Column.left("", elastic=True)], _cells)
         self._terms.can_focus = False
         self._word: str | None = None
 
@@ -58,5 +58,5 @@ class AskExpression(Ask):
             self._terms.show(completions(word))
 
 
-def _cells(term: Term) -> list[Cell]:
+def _cells(term: ExpressionTerm) -> list[Cell]:
     return [term.usage, (term.about, "muted")]
