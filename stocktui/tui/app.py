@@ -9,6 +9,7 @@ from typing import Any, cast, get_args
 from msgspec import structs
 from textual import events
 from textual.app import App
+from textual.binding import Binding
 from textual.driver import Driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.notifications import Notify
@@ -148,6 +149,9 @@ class Stocktui(App[None], inherit_bindings=False):
             lambda cause: self.state.tell(f"{key.title()}: {value}, for now. It could not be kept: {cause}"),
         )
 
+    def get_key_display(self, binding: Binding) -> str:
+        return "–" if binding.key.startswith(pages.UNBOUND) else super().get_key_display(binding)
+
     def _tick(self) -> None:
         self.state.refresher.tick()
         self.state.look_for_edits()
@@ -158,7 +162,7 @@ class Stocktui(App[None], inherit_bindings=False):
     def _read_settings(self) -> Settings:
         session = self.state.session
         settings = session.read_settings()
-        pages.check_keymap(settings.keys, session.home.config)
+        pages.keymap(settings.keys, session.home.config)
         return settings
 
     def _apply(self, settings: Settings) -> None:
@@ -170,7 +174,7 @@ class Stocktui(App[None], inherit_bindings=False):
         self.register_theme(themes.theme(look.palette))
         self.theme = look.palette
         self.set_class(look.glyphs == "ascii", "-ascii", update=self.is_running)
-        self.set_keymap(settings.keys)
+        self.set_keymap(pages.keymap(settings.keys, self.state.session.home.config))
         if self.is_running:
             self._changed("all")
             self.page.redraw()

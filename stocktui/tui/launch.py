@@ -26,7 +26,7 @@ _GRACE = 0.3  # Seconds for a write that is under way.
 def build(mode: Mode, symbols: Sequence[str] = (), list_name: str | None = None) -> Stocktui:
     """The app, on the list of that name if one is given, with `symbols` added to it."""
     session = Session(mode)
-    pages.check_keymap(session.settings.keys, session.home.config)
+    pages.keymap(session.settings.keys, session.home.config)
     config.write_template(session.home.config)
     if list_name is not None:
         lists.ListsApi(session).lists_use(list_name)

@@ -89,8 +89,8 @@ APP_BINDINGS = [
 ]
 
 
-# These work only while their view is in front, so their keys can have other jobs on the same screen.
-_OF_ONE_VIEW = keys.PLAN + keys.OPTIONS
+UNBOUND = "unbound "
+"""With its id, stands for the key of a binding that has lost its own, so the palette can still run it."""
 
 
 def every_binding() -> dict[str, Binding]:
@@ -99,21 +99,33 @@ def every_binding() -> dict[str, Binding]:
     return {str(binding.id): binding for binding in (*own, *keys.COMPANY, *APP_BINDINGS, *keys.LIST)}
 
 
-def check_keymap(keymap: Mapping[str, str], file: object) -> None:
-    """Raises UsageError if the user's `[keys]` name no binding, or give a key two jobs on one screen."""
+def keymap(chosen: Mapping[str, str], file: object) -> dict[str, str]:
+    """The user's `[keys]`, and what is left to each binding that they took a key from.
+
+    Raises UsageError if they name no binding, give one key two jobs, or take a key that every screen needs.
+    """
     known = every_binding()
-    for name, chosen in keymap.items():
+    for name, own in chosen.items():
         if name not in known:
             raise UsageError(f"{file}: unknown key keys.{name}: `?` in the app lists the ids")
-        if not all(key.strip() for key in chosen.split(",")):
+        if not all(_split(own)):
             raise UsageError(f"{file}: bad value for keys.{name}: name a key, and write a comma as 'comma'")
-    for page in PAGES.values() if keymap else ():
-        owners: dict[str, str | None] = {}
-        for binding in (*APP_BINDINGS, *keys.LIST, *page.bindings):
-            if binding in _OF_ONE_VIEW and binding.id not in keymap:
-                continue
-            for key in map(str.strip, keymap.get(str(binding.id), binding.key).split(",")):
+    left: dict[str, list[str]] = {}
+    for page in PAGES.values() if chosen else ():
+        bindings, owners = (*APP_BINDINGS, *keys.LIST, *page.bindings), dict[str, str | None]()
+        firm = [each for each in bindings if each.id in chosen or each in (*keys.APP, *keys.LIST)]
+        for binding in firm:
+            for key in _split(chosen.get(str(binding.id), binding.key)):
                 if (other := owners.setdefault(format_key(key), binding.id)) != binding.id:
                     raise UsageError(
                         f"{file}: bad value under [keys]: {key} would be both {other} and {binding.id}"
                     )
+        for binding in (each for each in bindings if each not in firm):
+            before = left.get(str(binding.id), _split(binding.key))
+            if (kept := [key for key in before if owners.get(format_key(key)) not in chosen]) != before:
+                left[str(binding.id)] = kept
+    return {name: ",".join(kept) or UNBOUND + name for name, kept in left.items()} | dict(chosen)
+
+
+def _split(keys: str) -> list[str]:
+    return [key.strip() for key in keys.split(",")]

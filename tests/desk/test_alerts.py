@@ -183,3 +183,13 @@ def test_an_alert_that_is_put_back_does_not_fire_again(stocktui, engine, check):
     assert len(check()) == 1
     removed = engine.alerts.remove(1)
     assert (engine.alerts.restore(1), check()) == (removed, [])
+
+
+def test_an_alert_set_after_hours_does_not_fire_on_the_close(stocktui, yahoo, check):
+    listing = yahoo.listings["AAPL"]
+    close = listing.bars["close"].iloc[-1]
+    listing.quote |= {"postMarketPrice": close * 1.1, "postMarketTime": listing.traded() + 3600}
+    stocktui("alerts", "add", "AAPL", "below", f"{close * 1.05:.2f}")
+    assert check() == []
+    listing.quote["postMarketPrice"] = close * 1.04
+    assert len(check()) == 1

@@ -25,6 +25,8 @@ def test_a_command_prints_what_it_did(run, command):
     result, before = run(command), PRINTED[command]
     assert (result.code, len(result.rows)) == (before["code"], before["count"] + ADDED.get(command, 0))
     for row, old in zip(result.rows, before["rows"], strict=False):
+        if "choices" in old:  # There may be more of these too.
+            assert set(old.pop("choices").split()) <= set(row["choices"].split())
         assert {name: row[name] for name in old} == pytest.approx(old, rel=1e-4)
 
 

@@ -155,6 +155,17 @@ def test_an_unknown_binding_is_refused(home):
         build("demo")
 
 
+async def test_a_chosen_key_is_taken_from_its_default_job_which_stays_in_the_palette(opened, home):
+    (home / "config.toml").write_text('[keys]\n"watch.add" = "p"\n"app.page_alerts" = "s"\n')
+    async with opened("demo") as trader:
+        await trader.press("p")
+        await trader.sees("Add")
+        await trader.burst("escape", "ctrl+p", *"sort by a column", "enter")
+        await trader.sees("Sort by")
+        await trader.burst("escape", "s")
+        assert trader.app.current_mode == "alerts"
+
+
 def test_a_key_cannot_be_given_two_jobs(home):
     (home / "config.toml").write_text('[keys]\n"watch.add" = "q"\n')
     with pytest.raises(UsageError, match=r"both app\.quit and watch\.add"):

@@ -78,7 +78,7 @@ class Palette(Picker[_Choice]):
                     yield self._command(binding, name)
 
     def _command(self, binding: Binding, screen: str = "") -> _Choice:
-        keys = self._page.session.settings.keys.get(str(binding.id), binding.key)
+        keys = self._page.app._keymap.get(str(binding.id), binding.key)
         key = self._page.app.get_key_display(binding.with_key(keys.partition(",")[0].strip()))
         ids = [f"app.page_{screen}", str(binding.id)] if screen else [str(binding.id)]
         return _Choice(binding.tooltip, screen.title(), key, partial(self._keyboard.put_first, *ids))

@@ -35,9 +35,12 @@ def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertStat
     if not snapshot.split_consistent:
         return None
     if alert.kind in PRICE_KINDS:
-        crossed = quote.price >= alert.level if alert.kind == "above" else quote.price <= alert.level
+        # One that was set after hours must not fire on the close, which was already out of date.
+        latest = snapshot.trade
+        price = latest.price if latest and alert.created > quote.time else quote.price
+        crossed = price >= alert.level if alert.kind == "above" else price <= alert.level
         return (
-            AlertState("crossed", f"is at {quote.price:,.10g}, {alert.kind} {alert.level:,.10g}")
+            AlertState("crossed", f"is at {price:,.10g}, {alert.kind} {alert.level:,.10g}")
             if crossed
             else AlertState()
         )
