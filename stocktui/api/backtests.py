@@ -24,6 +24,7 @@ from stocktui.engine.catch_up import catch_up_for
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars, Floats, as_dates, day_span
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.engine.runtime.text import some
 from stocktui.errors import StocktuiError, UsageError
 
@@ -113,12 +114,11 @@ class BacktestsApi(Api):
             raise UsageError("give either a `rule` or a `model`")
         if exit is not None and rule is None:
             raise UsageError("`exit` goes with a `rule`")
-        tester = _Tester(session, *arguments.days(start, end), checked_cost(cost), day_first, messages)
-        rules = [
-            checked_rule(text, name)
-            for name, text in {"rule": rule, "exit": exit}.items()
-            if text is not None
-        ]
+        tester = _Tester(session, *arguments.days(start, end), _checked_cost(cost), day_first, messages)
+        rules = []
+        for name, text in {"rule": rule, "exit": exit}.items():
+            with arguments.naming(name):
+                rules += [] if text is None else [checked_rule(text)]
         if model is not None:
             self._engine.catalogue.horizons(model)
         if not sources and list is None:
@@ -134,14 +134,17 @@ class BacktestsApi(Api):
         return backtest_rows(tests, view, messages)
 
 
-def checked_rule(text: str, parameter: str) -> Expression:
-    with arguments.naming(parameter):
-        rule = read_condition(text)
-        rule.require_history("in a backtest")
+def checked_rule(text: str) -> Expression:
+    rule = read_condition(text)
+    rule.require_history("in a backtest")
     return rule
 
 
-def checked_cost(cost: float) -> float:
+def typed_cost(text: str) -> float:
+    return _checked_cost(parse_number(text.removesuffix("%")))
+
+
+def _checked_cost(cost: float) -> float:
     if not (isinstance(cost, Real) and 0 <= cost <= _HIGHEST_COST):
         raise UsageError(f"`cost` takes per cent a side, from 0 to {_HIGHEST_COST}")
     return float(cost)

@@ -78,8 +78,16 @@ class ListsApi(Api):
         return self._list_rows([self._engine.lists.rename(name, new_name)], self._session.messages())
 
     def lists_delete(self, name: str, /) -> Rows[ListRow]:
-        """Delete a watchlist. Its row has the symbols that it held."""
-        return self._list_rows([self._engine.lists.delete(name)], self._session.messages())
+        """Delete a watchlist, and any alerts on it. Its row has the symbols that it held."""
+        engine, messages = self._engine, self._session.messages()
+        with engine.context.db.edit():
+            deleted = engine.lists.delete(name)
+            removed = [
+                engine.alerts.remove(each.id) for each in engine.alerts.all() if each.scope == deleted.key
+            ]
+        for alert in removed:
+            messages.note(f"its alert was removed with it: {alert.condition}")
+        return self._list_rows([deleted], messages)
 
     def lists_use(self, name: str, /) -> Rows[ListRow]:
         """Make a watchlist the current one, which the app opens on."""
@@ -107,6 +115,10 @@ def lists_to_open(session: Session) -> tuple[list[Watchlist], list[Watchlist]]:
     return own, [each for each in lists.shipped() if each.name.casefold() not in taken]
 
 
+def count_alerts(session: Session, watchlist: Watchlist) -> int:
+    return sum(alert.scope == watchlist.key for alert in session.engine.alerts.all())
+
+
 def source_of(session: Session, watchlist: Watchlist) -> str | None:
     return session.engine.lists.source_of(watchlist)
 
@@ -119,7 +131,7 @@ def current_list(session: Session, preferred: str | None = None) -> Watchlist:
 def has_entries(session: Session) -> bool:
     """Whether the user has put a symbol, a list, an alert or a lot in the store."""
     engine = session.engine
-    return engine.lists.edited() or bool(engine.alerts.symbols() or engine.holdings.symbols())
+    return engine.lists.edited() or bool(engine.alerts.all() or engine.holdings.symbols())
 
 
 def insert_symbol(session: Session, name: str, symbol: str, position: int) -> None:

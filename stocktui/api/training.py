@@ -34,6 +34,7 @@ class TrainRow(Score, frozen=True):
     news_share: float | None = None
     headlines: str | None = None
     shipped: str | None = None
+    backtest: str | None = None
 
 
 class LossRow(msgspec.Struct, frozen=True):
@@ -242,6 +243,7 @@ def _scores(result: Result) -> Iterator[TrainRow]:
             left_out=" ".join(result.left_out) if own else None,
             news_share=result.news.with_news / result.news.bars if own and result.news else None,
             headlines=result.headlines if first else None,
+            backtest=result.backtest if first else None,
             shipped=result.shipped.verdict if first and result.shipped else None,
         )
     for score in result.shipped.scores if result.shipped else ():

@@ -17,6 +17,7 @@ def _table(run: Run, rows: BacktestRows[Any]) -> "RenderableType | None":
     from rich.console import Group
 
     from stocktui.display import backtest as display
+    from stocktui.display.tables import Prose
 
     if rows.row_type is not BacktestRow:
         return display.trades_table(rows, run.look)
@@ -25,7 +26,8 @@ def _table(run: Run, rows: BacktestRows[Any]) -> "RenderableType | None":
     trades = rows.tests[0].trades()
     more = [f"The last {_LAST_TRADES}; --view trades has all."] if len(trades) > _LAST_TRADES else []
     last = display.trades_table(trades[-_LAST_TRADES:], run.look)
-    return Group(display.report(rows[0], rows.tests[0], run.look), "", last, *more)
+    head = Prose(display.headline(rows[0]), run.look)
+    return Group(head, display.charts(rows.tests[0], run.look), "", last, *more)
 
 
 _SIGNED = Parameter(allow_leading_hyphen=True)

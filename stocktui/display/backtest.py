@@ -10,21 +10,20 @@ from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Line
 from stocktui.display.look import Look, direction
-from stocktui.display.tables import Cell, Column, Prose, Span, Table
+from stocktui.display.tables import Cell, Column, Span, Table
 from stocktui.engine.analysis.backtest import Backtest, BacktestTrade, drawdown
 from stocktui.engine.runtime.text import printable
 
 _GUTTER = 9  # The same for both charts, so that their dates line up.
 
 
-def report(row: BacktestRow, test: Backtest, look: Look, height: int = 16) -> Group:
-    """One symbol's figures, over charts of that `height` together."""
+def charts(test: Backtest, look: Look, height: int = 16) -> Group:
+    """The equity over the drawdown, in that `height` together."""
     below = max(height // 3, 4)
     equity = [Line(test.equity, "forecast", label="signals"), Line(test.hold, "muted", label="holding")]
     falls = [Line(drawdown(test.equity), "down"), Line(drawdown(test.hold), "faint")]
     log = max(test.hold.max(), test.equity.max()) > 4 * min(test.hold.min(), test.equity.min())
     return Group(
-        Prose(headline(row), look),
         Chart(equity, "What 1 became", height - below, look, x_axis=False, log=log, gutter=_GUTTER),
         Chart(falls, "Drawdown", below, look, test.times, y_format=lambda y: f"{y:z.0f}%", gutter=_GUTTER),
     )

@@ -53,6 +53,7 @@ def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
         parts.append(loss_chart(result.curves, look, height=9))
     if charts and result.track:
         parts.append(track_chart(result.track, look, height=13))
+    parts.append(Prose([result.backtest], look))
     return Group(*(each for part in parts for each in (part, "")))
 
 

@@ -98,9 +98,11 @@ class Engine:
 
     @_Lazy
     def alerts(self) -> "Alerts":
+        from stocktui.engine.watch.alerts.scopes import Scopes
         from stocktui.engine.watch.alerts.service import Alerts
 
-        return Alerts(self.context, self.snapshots)
+        scopes = Scopes(self.context, self.lists, self.members, self.holdings)
+        return Alerts(self.context, self.snapshots, scopes, lambda: self.screener)
 
     @_Lazy
     def holdings(self) -> "Holdings":

@@ -158,13 +158,13 @@ EXPLORE = group(
 )
 TRAIN = group(
     "train",
-    ("s", "start", "start", "Train, or run the comparison"),
+    ("s", "start", "start", "Train, or run the comparison or the backtest"),
     ("escape", "cancel", "cancel/back", "Cancel the training, or go back to the form"),
     ("u", "use", "use model", "Use the model for its symbol"),
     ("e", "on_returns", "retrain on returns", "Train again on returns, if the price has left its range"),
     ("b", "backfill", "fetch headlines", "Fetch past headlines to learn from, or stop that"),
     ("m", "more", "more settings", "Show all the recipe's settings, or only the main ones"),
-    ("v", "view", "view", "Train, compare or saved models"),
+    ("v", "view", "view", "Train, compare, saved models or backtest"),
     ("d", "defaults", "", "Put the recipe's settings back"),
     ("o", "order", "sort", "Sort the leaderboard by another score"),
     ("minus,delete", "delete", "delete", "Delete the saved model"),

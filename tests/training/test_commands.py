@@ -45,6 +45,16 @@ def test_the_table_has_the_verdict_the_scores_and_the_charts(stocktui, price_fil
         assert part in result.out
 
 
+def test_the_last_line_is_the_backtest_of_the_saved_model(stocktui, price_file):
+    path = price_file()
+    line = stocktui("train", path, *TINY).out.rpartition("Would it have made money on the test days?")[2]
+    result = stocktui("backtest", path, "--model", "tiny-WALK", "--offline", *JSON)
+    (row,), line = result.rows, " ".join(line.split())
+    assert f"holding made {row['hold_return']:+.1f}%" in line
+    assert (f"{row['total_return']:+.1f}% after" if row["trades"] else "never called") in line
+    assert "cut-off" in result.err
+
+
 def test_curves_and_predictions_come_as_rows(stocktui, price_file):
     losses = stocktui("train", price_file(), *TINY, "--show", "losses", *JSON).rows
     assert [row["epoch"] for row in losses] == [1, 2, 3] and losses[0]["validation"] > 0

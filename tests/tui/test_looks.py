@@ -102,3 +102,8 @@ def test_plan(looks_the_same, size):
 @pytest.mark.parametrize("size", SIZES)
 def test_filter(looks_the_same, size):
     assert looks_the_same(SIZES[size], [*"/rsi(14)<45 and cha", "tab", *"5)<0"], r"pass .*change\(5\) < 0")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_backtest(looks_the_same, size):
+    assert looks_the_same(SIZES[size], "5vvvs", "What 1 became")

@@ -151,15 +151,21 @@ def judged(advantage: Floats) -> tuple[float | None, str]:
     return chance, f"{'better' if advantage.sum() > 0 else 'worse'} than holding"
 
 
-def money_line(test: Backtest) -> str:
-    """Whether a model's calls would have made money on its test bars."""
+def money_line(bars: Bars, origins: Ints, quantiles: Floats) -> str:
+    """Whether a new model's calls would have made money on its test bars, which are `origins`."""
+    question = "Would it have made money on the test days?"
+    if not len(origins):
+        return f"{question} Not known: none were kept."
+    try:
+        test = simulate_calls(bars, origins, quantiles)
+    except StocktuiError as error:
+        return f"{question} Not known: {str(error).removeprefix(f'{bars.symbol}: ')}."
     count, holding = len(test.entries), f"holding made {test.hold_return:+,.1f}%"
     if not count:
-        return f"Would it have made money? No: it never called a rise on the test bars, where {holding}."
+        return f"{question} No: it never called a rise, and {holding}."
     return (
-        f"Would it have made money? {'Yes' if test.total_return > 0 else 'No'}: {test.total_return:+,.1f}% "
-        f"after costs in {count:,} trade{'s' if count > 1 else ''} on the test bars, where {holding}; "
-        f"{judged(test.advantage)[1]}."
+        f"{question} {'Yes' if test.total_return > 0 else 'No'}: {test.total_return:+,.1f}% after costs in "
+        f"{count:,} trade{'s' if count > 1 else ''}, where {holding}; {judged(test.advantage)[1]}."
     )
 
 

@@ -55,6 +55,15 @@ class Expression:
     def reads_forecast(self) -> bool:
         return not self.names.isdisjoint(("unusual", "range"))
 
+    @property
+    def reads_news(self) -> bool:
+        return not self.names.isdisjoint(("news_score", "news_count"))
+
+    @property
+    def in_shares(self) -> bool:
+        """Whether it names a price or a volume, which a split changes."""
+        return any(TERMS[name].unit in ("price", "volume", None) for name in self.names - FUNCTIONS)
+
     def require_history(self, purpose: str) -> None:
         if self.now_only:
             name = self.now_only[0]

@@ -9,6 +9,7 @@ from pathlib import Path
 MIGRATIONS = Path(__file__).with_name("migrations")
 USER_TABLES = (
     "alerts",
+    "alert_states",
     "fired",
     "lots",
     "watchlists",

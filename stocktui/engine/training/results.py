@@ -110,6 +110,7 @@ class Result:
     verdict: str
     track: Track | None
     notes: tuple[str, ...]
+    backtest: str  # Whether its calls would have made money on the test bars.
     refusal: str | None  # Why it gives no forecast from the last bar, if it does not.
     left_out: tuple[str, ...] = ()  # Inputs that were not available.
     news: NewsCoverage | None = None  # None for a recipe that reads no headlines.

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import msgspec
 import numpy as np
 
+from stocktui.engine.analysis.backtest import money_line
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.model import first_unseen
@@ -136,6 +137,7 @@ class Trainer:
                 verdict=scoring.verdict(own, self.recipe),
                 track=_track(history, tests[history], horizon, forecasts[history]) if own else None,
                 notes=tuple(training.notes),
+                backtest=money_line(history.bars, tests[history], forecasts[history]),
                 refusal=self._why_no_forecast(saved, history),
             )
             for history, own in scores.items()

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 from stocktui.api import signatures
 from stocktui.api.alerts import AlertRow, AlertsApi
-from stocktui.api.lists import ListRow, ListsApi, lists_to_open
+from stocktui.api.lists import ListRow, ListsApi, count_alerts, lists_to_open
 from stocktui.api.rows import Rows
 from stocktui.display import numbers
 from stocktui.display.tables import Cell
 from stocktui.engine.analysis.columns import condition_of
-from stocktui.engine.watch.alerts.alert import EXAMPLES, AlertKind
+from stocktui.engine.analysis.vocabulary import TERMS
+from stocktui.engine.watch.alerts.alert import EXAMPLES, AlertKind, is_condition
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import Cancelled, StocktuiError
 from stocktui.tui.screens.page import Page
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 R = TypeVar("R")
 T = TypeVar("T", bound=Rows[Any])
-_CONDITION = re.compile(rf"(?:{'|'.join(get_args(AlertKind))})(?:\s|[<>]|$)|[<>]", re.IGNORECASE)
+_CONDITION = re.compile(rf"(?:{'|'.join(get_args(AlertKind))}|trail)(?:\s|[<>]|$)|[<>]", re.IGNORECASE)
 _FIGURE = re.compile(r"[$@+-]?[\d.,]+[%p]?")
 
 
@@ -49,7 +50,11 @@ def lists(page: Page) -> None:
             page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=show)
         else:
             size = numbers.count(len(state.watchlist.symbols), "symbol")
-            page.confirm(f"Delete {name}?" if state.source else f"Delete {name}, with its {size}?", delete)
+            alerts = count_alerts(page.session, state.watchlist)
+            lost = [*([] if state.source else [size]), *([numbers.count(alerts, "alert")] if alerts else [])]
+            page.confirm(
+                f"Delete {name}, with its {' and '.join(lost)}?" if lost else f"Delete {name}?", delete
+            )
 
     own, shipped = lists_to_open(page.session)
     options: dict[str, Cell] = {
@@ -84,25 +89,35 @@ def alert(page: Page) -> None:
     state.leave_sample()
 
     def add(text: str, cancelled: Callable[[], bool]) -> AlertRow:
-        symbol, condition = _symbol_and_condition(text)
+        api, (symbol, condition) = AlertsApi(page.session), _symbol_and_condition(text)
+        if symbol.lower() == "list":
+            return api.alerts_add(condition, list=state.watchlist.name, cancelled=cancelled)[0]
+        if symbol.lower() == "holdings":
+            return api.alerts_add(condition, holdings=True, cancelled=cancelled)[0]
         if not (symbol := symbol or selected or ""):
             raise StocktuiError("start with a symbol, as in AAPL above 250")
-        return AlertsApi(page.session).alerts_add(symbol, condition, cancelled=cancelled)[0]
+        return api.alerts_add(symbol, condition, cancelled=cancelled)[0]
 
     def added(new: AlertRow) -> None:
-        state.tell(f"Alert set for {new.symbol}: {new.condition}.")
+        state.tell(f"Alert set for {new.subject}: {new.condition}.")
         state.refresher.force()
         page.reload("all")
 
-    example = f"{'Another symbol first, if need be' if selected else 'A symbol'}, then one of: {EXAMPLES}"
-    ask_to_save(page, f"Alert on {selected or ''}".strip(), add, example, added)
+    example = f"{'If need be, another' if selected else 'A'} symbol, 'list' or 'holdings'; then: {EXAMPLES}"
+    ask_to_save(page, f"Alert on {selected or ''}".strip(), add, example, added, completes=True)
 
 
 def _symbol_and_condition(text: str) -> tuple[str, str]:
     """The symbol is empty if the text starts with its condition. MOVE is a symbol only before another."""
     first, rest = re.split(r"\s+|(?<=.)(?=[<>])|$", text, maxsplit=1)
-    is_condition = _CONDITION.match(first) or _FIGURE.fullmatch(first)
-    return ("", text) if not rest or (is_condition and not _CONDITION.match(rest)) else (first, rest)
+    if is_condition(text):
+        # LOW > 200 is a price for Lowe's, and low > 200 a condition on the day's low.
+        continues = re.match(r"[<>=!+*/]|- |(and|or) ", rest, re.IGNORECASE)
+        named = re.fullmatch(r"[\w^$.=&-]+", first) and first.lower() != "not" and rest
+        level = not is_condition(rest) and (first.isupper() or first.lower() not in TERMS)
+        return (first, rest) if named and (not continues or (level and rest[0] in "<>")) else ("", text)
+    is_level = _CONDITION.match(first) or _FIGURE.fullmatch(first)
+    return ("", text) if not rest or (is_level and not _CONDITION.match(rest)) else (first, rest)
 
 
 def import_file(page: Page, watch: Callable[[Sequence[str]], Any]) -> None:
@@ -134,6 +149,7 @@ def ask_to_save(
     save: Callable[[str, Callable[[], bool]], R],
     example: str,
     done: Callable[[R], Any],
+    completes: bool = False,
 ) -> None:
     """Asks for a line to `save`, which can take a while and is told if Esc has been pressed meanwhile."""
     stop = threading.Event()
@@ -144,7 +160,9 @@ def ask_to_save(
         except Cancelled:
             raise StocktuiError("Cancelled. Nothing was saved.") from None
 
-    page.ask(question, act, example=example, done=done, cancel=stop.set)
+    (page.ask_expression if completes else page.ask)(
+        question, act, example=example, done=done, cancel=stop.set
+    )
 
 
 def _with_file(use_case: Callable[..., T], line: str, cancelled: Callable[[], bool]) -> T:

@@ -10,6 +10,7 @@ from stocktui.api.rows import Rows
 from stocktui.display import numbers
 from stocktui.display.tables import Cell, Column
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.engine.runtime.text import some
 from stocktui.engine.watch.alerts.alert import FiredAlert
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
@@ -45,7 +46,7 @@ class AlertsScreen(Page):
     @property
     def snapshot(self) -> SymbolSnapshot | None:
         row = self.fired.current if self.fired.is_focused else self.alerts.current
-        return self._snapshots.get(row.symbol) if row else None
+        return self._snapshots.get(row.symbol or "") if row else None
 
     def body(self) -> ComposeResult:
         yield self.alerts
@@ -57,7 +58,7 @@ class AlertsScreen(Page):
 
         def read() -> _Read:
             alerts, fired = api.alerts(), api.alerts_history()
-            symbols = {row.symbol for rows in (alerts, fired) for row in rows}
+            symbols = {row.symbol for rows in (alerts, fired) for row in rows if row.symbol}
             return alerts, fired, watch.snapshots(session, list(symbols))
 
         self.load(change, read, self._show)
@@ -70,7 +71,7 @@ class AlertsScreen(Page):
             self._removed += rows
             self.report(
                 rows,
-                *(f"Removed the alert for {row.symbol}: {row.condition}. Press u to undo." for row in rows),
+                *(f"Removed the alert for {row.subject}: {row.condition}. Press u to undo." for row in rows),
             )
             self.reload("all")
 
@@ -102,4 +103,9 @@ class AlertsScreen(Page):
 
 def _cells(row: AlertRow) -> list[Cell]:
     state = ("armed", "muted") if row.armed else ("fired, and still holds", "text")
-    return [row.symbol, row.condition, ("waiting for fresh data", "warn") if row.waiting else state]
+    if row.fired_for and not row.symbol:
+        state = (f"holds for {some(row.fired_for.split(), 2)}", "text")
+    elif row.stop and row.armed:
+        state = (f"armed at {numbers.price(row.stop)}", "muted")
+    waiting = ("waiting for fresh data" if row.symbol else "some wait for fresh data", "warn")
+    return [row.subject, row.condition, waiting if row.waiting else state]

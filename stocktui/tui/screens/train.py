@@ -1,4 +1,4 @@
-"""The Train screen: one recipe, a comparison of many, and the saved models."""
+"""The Train screen: one recipe, a comparison of many, the saved models, and backtests."""
 
 from functools import partial
 
@@ -13,11 +13,14 @@ from stocktui.tui import keys
 from stocktui.tui.backfill import toggle_backfill
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
+from stocktui.tui.training.backtest import BacktestPanel
 from stocktui.tui.training.compare import ComparePanel
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.training.saved import SavedModelsPanel
 from stocktui.tui.training.train import TrainPanel
 from stocktui.tui.widgets.pane import Text
+
+_View = TrainPanel | ComparePanel | SavedModelsPanel | BacktestPanel
 
 
 class TrainScreen(Page):
@@ -27,17 +30,19 @@ class TrainScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self.single, self.compare, self.saved = TrainPanel(), ComparePanel(), SavedModelsPanel()
-        self._views: dict[str, TrainPanel | ComparePanel | SavedModelsPanel] = {
+        self.backtest = BacktestPanel()
+        self._views: dict[str, _View] = {
             "Train": self.single,
             "Compare": self.compare,
             "Saved models": self.saved,
+            "Backtest": self.backtest,
         }
         self._name_in_view = "Train"
         self._tabs = Text(self._title)
-        self.compare.display = self.saved.display = False
+        self.compare.display = self.saved.display = self.backtest.display = False
 
     @property
-    def view(self) -> TrainPanel | ComparePanel | SavedModelsPanel:
+    def view(self) -> _View:
         return self._views[self._name_in_view]
 
     def body(self) -> ComposeResult:
@@ -52,7 +57,9 @@ class TrainScreen(Page):
             self._prepare(recipe)
         if isinstance(self.view, TrainingPanel):
             self.view.form.reload()
-        else:
+        if self.view is self.backtest:
+            self.load(change, self.backtest.read_choices, self.backtest.form.reload)
+        elif self.view is self.saved:
             self.load(change, ModelsApi(self.session).models, self.saved.show)
 
     def is_ready_for(self, binding_id: str) -> bool:
@@ -98,7 +105,7 @@ class TrainScreen(Page):
             self.view.cancel()
 
     def action_use(self) -> None:
-        if not isinstance(self.view, ComparePanel):
+        if isinstance(self.view, TrainPanel | SavedModelsPanel):
             self.state.edits.run(self.view.use, self._changed)
 
     def action_on_returns(self) -> None:
@@ -140,7 +147,7 @@ class TrainScreen(Page):
             self.state.edits.run(partial(users_of, self.session, name), confirm)
 
     def action_export(self) -> None:
-        self.export("scores", self.view.scores())
+        self.export("backtest" if self.view is self.backtest else "scores", self.view.scores())
 
     def _changed(self, choices: Rows[ModelChoice], *summary: str) -> None:
         users: dict[str, list[str]] = {}

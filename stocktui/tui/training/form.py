@@ -8,6 +8,7 @@ from stocktui.display.tables import Cell, Column
 from stocktui.engine.training.form import FormField
 from stocktui.tui.dialogs.ask import Ask
 from stocktui.tui.dialogs.choose import Choose
+from stocktui.tui.dialogs.expression import AskExpression
 from stocktui.tui.widgets.rows import CursorTable
 
 
@@ -25,6 +26,7 @@ class Form(CursorTable[FormField]):
     ) -> None:
         super().__init__([Column.left(""), Column.left("", elastic=True)], _cells, lambda field: field.name)
         self._fields, self._change, self._changed = fields, change, changed
+        self.expressions: Sequence[str] = ()  # The fields whose dialog completes metrics' names.
 
     def reload(self, _result: object = None) -> None:
         self.show(self._fields())
@@ -47,7 +49,8 @@ class Form(CursorTable[FormField]):
             )
         else:
             example = f"Any of {', '.join(field.choices)}" if field.choices else ""
-            self.app.push_screen(Ask(question, change, field.value, example=example, done=self.reload))
+            dialog = AskExpression if field.name in self.expressions else Ask
+            self.app.push_screen(dialog(question, change, field.value, example=example, done=self.reload))
 
 
 def _cells(field: FormField) -> list[Cell]:

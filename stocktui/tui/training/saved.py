@@ -31,7 +31,7 @@ class SavedModelsPanel(Vertical):
         left = Column.left
         columns = [left("Model", True), left("Used by", True), left("Cut-off"), left("Trained"), left("Bars")]
         self.rows, self.sheet = CursorTable[ModelRow](columns, _cells, lambda row: row.name), Sheet()
-        self.rows.empty = ("No saved models. Press v to go to Train, then s.", "muted")
+        self.rows.empty = ("No saved models. Press v twice to go to Train, then s.", "muted")
         self.rows.moved = self._describe
 
     def compose(self) -> ComposeResult:

@@ -13,6 +13,7 @@ from stocktui.api.training import TrainingApi, TrainRows
 from stocktui.display import training as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose, Span, beside
+from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Result
@@ -168,7 +169,8 @@ def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: i
                 "",
             ]
         lines += rendered(Group(*rest), width)
-    return lines + rendered(Prose([(note, "warn") for note in notes], look), width)
+    money = [(f"{printable(each.symbol)}: " if len(results) > 1 else "") + each.backtest for each in results]
+    return lines + rendered(Prose([*((note, "warn") for note in notes), *money], look), width)
 
 
 def _charts(result: Result, width: int, rows: int, look: Look) -> Lines:

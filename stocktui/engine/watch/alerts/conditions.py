@@ -1,36 +1,56 @@
 """Whether an alert's condition holds now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.engine.market.quote import FILE, Quote
 from stocktui.engine.news.headline import Headline
-from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert
+from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert, AlertState
+
+_NO_LONGER_TRADED = timedelta(days=10)
 
 
-@dataclass(frozen=True)
-class AlertState:
-    """An alert fires when its `crossing` changes to a new one. With none, it is armed again."""
+class Reading(NamedTuple):
+    """An alert's state now on one symbol, what to say if it fires, and a trailing stop's price."""
 
-    crossing: str | None = None
+    state: AlertState
     message: str = ""
+    stop: float | None = None
 
 
-def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertState | None:
-    """The alert's state now. None where the data is stale or missing, and so tells nothing either way."""
+def fresh_quote(snapshot: SymbolSnapshot) -> Quote | None:
     quote = snapshot.quote
-    if quote is None or (quote.stale and not quote.stands_in):
+    return quote if quote and (quote.stands_in or not quote.stale) else None
+
+
+def is_traded(snapshot: SymbolSnapshot) -> bool:
+    """False for a symbol that the source does not list, that is a file's, or that has stopped trading."""
+    quote = snapshot.quote
+    return not (
+        snapshot.unknown
+        or (quote and (quote.source == FILE or quote.fetched - quote.time > _NO_LONGER_TRADED))
+    )
+
+
+def _reading(crossing: str | None = None, message: str = "") -> Reading:
+    return Reading(AlertState(crossing), message)
+
+
+def on_quote(alert: Alert, snapshot: SymbolSnapshot, before: str | None, now: datetime) -> Reading | None:
+    """`before` is the last crossing. None where the data is stale or missing, and so tells nothing."""
+    if (quote := fresh_quote(snapshot)) is None:
         return None
     if alert.kind == "earnings":
         if (report := quote.next_report(now)) is None:
-            return AlertState(alert.crossing)
+            return _reading(before)
         day, estimated = report
         soon = (day - quote.local(now).date()).days <= alert.level
         return (
-            AlertState(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' if estimated else ''}")
+            _reading(f"{day:%Y-%m}", f"reports on {day}{' (estimated)' if estimated else ''}")
             if soon
-            else AlertState()
+            else _reading()
         )
     if not snapshot.split_consistent:
         return None
@@ -40,9 +60,9 @@ def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertStat
         price = latest.price if latest and alert.created > quote.time else quote.price
         crossed = price >= alert.level if alert.kind == "above" else price <= alert.level
         return (
-            AlertState("crossed", f"is at {price:,.10g}, {alert.kind} {alert.level:,.10g}")
+            _reading("crossed", f"is at {price:,.10g}, {alert.kind} {alert.level:,.10g}")
             if crossed
-            else AlertState()
+            else _reading()
         )
     change, expected = quote.change_pct if alert.kind == "move" else snapshot.move, snapshot.expected_range
     if change is None:
@@ -50,19 +70,19 @@ def on_quote(alert: Alert, snapshot: SymbolSnapshot, now: datetime) -> AlertStat
     move = f"{quote.day} {'up' if change > 0 else 'down'}"
     if alert.kind == "move":
         return (
-            AlertState(move, f"has moved {change:+.2f}% on the day")
+            _reading(move, f"has moved {change:+.2f}% on the day")
             if abs(change) >= alert.level
-            else AlertState()
+            else _reading()
         )
     if expected is None:
         return None
     message = f"has moved {change:+.2f}%, outside its range of {expected[0]:+.1f}% to {expected[1]:+.1f}%"
-    return AlertState(move, message) if snapshot.outside_range else AlertState()
+    return _reading(move, message) if snapshot.outside_range else _reading()
 
 
-def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> AlertState | None:
+def on_news(alert: Alert, headlines: Sequence[Headline], before: str | None, now: datetime) -> Reading | None:
     """A new state only for a story that broke after the alert was set, and within the last day."""
-    since, told = max(alert.created.replace(microsecond=0), now - timedelta(days=1)), int(alert.crossing or 0)
+    since, told = max(alert.created.replace(microsecond=0), now - timedelta(days=1)), int(before or 0)
     strong = [
         each
         for each in headlines
@@ -71,4 +91,4 @@ def on_news(alert: Alert, headlines: Sequence[Headline], now: datetime) -> Alert
     if not strong:
         return None
     strongest = max(strong, key=lambda each: abs(each.score or 0))
-    return AlertState(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")
+    return _reading(str(max(each.id for each in strong)), f"has {strongest.label} news: {strongest.title}")
