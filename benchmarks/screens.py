@@ -35,19 +35,21 @@ def ratio(words: list[str], case: Case) -> float:
     return statistics.median(cpu_seconds(command, case.env) / cpu_seconds(pandas, case.env) for _ in range(5))
 
 
-def filter_milliseconds(app: Terminal, condition: str) -> float:
-    """From the key that changes a condition to the count of those that pass it."""
+def filter_milliseconds(app: Terminal, condition: str) -> str:
+    """From the key that changes a condition to the count of those that pass it, and the CPU time of that."""
     app.press(f"/{condition} and close > 1")
     app.until("of 500 pass")
-    times = []
-    for digits in range(1, 8):
+    times, used = [], []
+    for digits in range(1, 12):
         app.rest(0.3)
+        before = app.cpu_seconds()
         app.press("0" if digits % 2 else "\x7f")
         times.append(app.until("of 500 pass"))
+        used.append(app.cpu_seconds() - before)
     for _ in range(2):  # The first closes the dialog, and the second clears the filter.
         app.press("\x1b")
         app.rest(0.3)
-    return 1000 * statistics.median(times)
+    return f"{1000 * statistics.median(times):.0f} ms, {1000 * statistics.median(used):.0f} ms of CPU"
 
 
 def main() -> None:
@@ -62,7 +64,7 @@ def main() -> None:
             screen, backtest = (
                 ratio([*words, condition], case) for words in (["screen"], ["backtest", "--rule"])
             )
-            print(f"| `{condition}` | {screen:.2f}x | {backtest:.2f}x | {took:.0f} ms |")
+            print(f"| `{condition}` | {screen:.2f}x | {backtest:.2f}x | {took} |")
 
 
 if __name__ == "__main__":

@@ -21,10 +21,10 @@ class ListRow(msgspec.Struct, frozen=True):
     name: str
     count: int
     current: bool
-    symbols: str
     filter: str | None
     within: str | None
     dated: date | None
+    symbols: str
 
 
 class ListsApi(Api):
@@ -99,7 +99,7 @@ class ListsApi(Api):
         for each in found:
             members, within = engine.members(each), engine.lists.source_of(each)
             about = (each.filter or None, within, each.dated)
-            rows.append(ListRow(each.name, len(members), each.key == current, " ".join(members), *about))
+            rows.append(ListRow(each.name, len(members), each.key == current, *about, " ".join(members)))
         return Rows(ListRow, rows, messages)
 
 

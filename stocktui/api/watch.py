@@ -84,7 +84,7 @@ class WatchApi(Api):
             layout, columns=tuple(shown), filter=""
         )  # Other symbols can stand beside its members.
         catch_up(engine, [*dict.fromkeys([*benchmark_of(session, layout, filter), *wanted])], messages.note)
-        found = snapshots(session, wanted, expressions_of(session, layout, filter))
+        found = with_values(session, snapshots(session, wanted), expressions_of(session, layout, filter))
         for symbol in (each.symbol for each in found if not each.quote):
             messages.fail(symbol, engine.quotes.why_missing(symbol))
         found = arranged(found, replace(layout, descending=layout.descending != reverse), filter)
@@ -106,11 +106,15 @@ def _laid_out(
         raise UsageError(f"`sort` takes one of {', '.join(COLUMNS)}, or an expression: {error}") from None
 
 
-def snapshots(
-    session: Session, symbols: Sequence[str], expressions: Sequence[str] = ()
+def snapshots(session: Session, symbols: Sequence[str]) -> list[SymbolSnapshot]:
+    """What the store holds of each symbol."""
+    return session.engine.snapshots.of(symbols)
+
+
+def with_values(
+    session: Session, found: list[SymbolSnapshot], expressions: Sequence[str]
 ) -> list[SymbolSnapshot]:
-    """What the store holds of each symbol, with the values of some expressions."""
-    found = session.engine.snapshots.of(symbols)
+    """The snapshots with the values of some expressions. With none, it loads no numpy."""
     return session.engine.screener.with_values(found, expressions) if expressions else found
 
 

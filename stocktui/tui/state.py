@@ -16,20 +16,12 @@ from stocktui.display.look import Look
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.engine.watch.lists import Watchlist
+from stocktui.tui.listed import Listed
 from stocktui.tui.refresher import Refresher
 from stocktui.tui.worker import SerialWorker
 
 Change = str
-"""What is new: "symbol" for the selection, the name of the refresh job that stored something, or "all"."""
-
-
-class _Listed(NamedTuple):
-    session: Session
-    watchlist: Watchlist
-    snapshots: list[SymbolSnapshot]
-    names: list[str]  # Of every list.
-    computed: Sequence[str]  # The expressions whose values the snapshots have.
-    source: str | None  # What the list follows, if it is a saved filter.
+"""What is new: "symbol" for the selection, "filter", the name of a job that stored something, or "all"."""
 
 
 class Removal(NamedTuple):
@@ -85,7 +77,7 @@ class AppState:
     @property
     def pending(self) -> bool:
         """Whether the values of a column or a filter have yet to be computed."""
-        return not set(watch.expressions_of(self.session, self.watchlist, self.filter)) <= set(self._computed)
+        return self._listed.lacks_values(self.filter)
 
     def tell(self, message: str) -> None:
         self._app.notify(message, markup=False)
@@ -143,7 +135,7 @@ class AppState:
         elif wait:
             self.edit(lambda: None)
         else:
-            self.reload("all")
+            self.reload("filter")
 
     def compute_pending(self) -> None:
         if self.pending:
@@ -151,31 +143,33 @@ class AppState:
 
     def read_bars(self) -> None:
         """Has the list's bars in memory by the time that an expression has been typed."""
-        SerialWorker(self._app, "bars").run(
-            partial(watch.snapshots, self.session, self.watchlist.symbols, ["close"])
-        )
+        read = partial(watch.with_values, self.session, self._listed.snapshots, ["close"])
+        SerialWorker(self._app, "bars").run(read)
 
     def reload(self, change: Change) -> None:
         """Reads the rows again, on a worker, and then tells the screen in view."""
 
-        def done(listed: _Listed) -> None:
+        def done(listed: Listed) -> None:
             symbol = self.symbol
             self._take(listed)
             changes, self._changes = self._changes, set()
-            for each in ["all"] if "all" in changes or symbol != self.symbol else changes:
+            if symbol != self.symbol:
+                changes.add("symbol" if changes == {"filter"} else "all")
+            for each in ["all"] if "all" in changes else sorted(changes):
                 self.changed(each)
 
         self._changes.add(change)
-        self._reading.run(self._read, done)
+        refilter = partial(self._listed.with_values, self.filter)
+        self._reading.run(refilter if self._changes == {"filter"} else self._read, done)
 
     def edit(self, change: Callable[[], Any], select: str | None = None) -> None:
         """Changes the lists on a worker, in the order asked."""
 
-        def work() -> _Listed:
+        def work() -> Listed:
             change()
             return self._read()
 
-        def done(listed: _Listed) -> None:
+        def done(listed: Listed) -> None:
             self._take(listed, select)
             self.changed("all")
             if self._reading.busy:  # What it is reading is from before the change.
@@ -224,7 +218,7 @@ class AppState:
         self.removals: list[Removal] = []
         self.plans: dict[str, PlanTerms] = {}  # By symbol.
         self._list = None  # This app's own: another may have a different one in view.
-        self._take(self._read(compute=False))  # That takes numpy, which the first paint does without.
+        self._take(Listed.read(session, None))
 
     def _switch(self, session: Session, unreachable: str = "") -> None:
         if session is self.session:
@@ -281,22 +275,15 @@ class AppState:
             told = f"{unreachable}. This is the sample; press r to try again."
             self._app.notify(told, severity="warning", timeout=10, markup=False)
 
-    def _read(self, compute: bool = True) -> _Listed:
-        session = self.session
-        watchlist = lists.current_list(session, self._list)
-        names = lists.list_names(session)
-        texts = watch.expressions_of(session, watchlist, self.filter or self.kept_filter) if compute else []
-        found = watch.snapshots(session, watchlist.symbols, texts)
-        # A snapshot keeps its live range, so the app's thread need not work it out.
-        watch.arranged(found, watchlist)
-        return _Listed(session, watchlist, found, names, texts, lists.source_of(session, watchlist))
+    def _read(self) -> Listed:
+        return Listed.read(self.session, self._list).with_values(self.filter or self.kept_filter)
 
-    def _take(self, listed: _Listed, select: str | None = None) -> None:
+    def _take(self, listed: Listed, select: str | None = None) -> None:
         if listed.session is not self.session:
             return
         before, self.watchlist = self.watchlist, listed.watchlist
         self._list = self._list or self.watchlist.name
-        self._computed, self.source = listed.computed, listed.source
+        self._listed, self.source = listed, listed.source
         self.by_symbol = {row.symbol: row for row in listed.snapshots}
         same_list = before.name == self.watchlist.name or before.symbols == self.watchlist.symbols
         if before.name != self.watchlist.name and before.name not in listed.names and same_list:

@@ -7,9 +7,9 @@ import numpy as np
 
 from stocktui.engine.features import indicators
 from stocktui.engine.features.exogenous import latest_known
-from stocktui.engine.market.bars import Bars, Floats
+from stocktui.engine.market.bars import Bars, Floats, Ints
 
-_YEAR = np.timedelta64(365, "D")
+_YEAR = 365 * 86_400  # Seconds.
 _VOLUME_BARS = 20
 _ROUNDING = 1e-12  # Two figures this close are equal: an average of equal closes is not above them.
 
@@ -127,15 +127,29 @@ class Panel:
 
     def _best_of_year(self, values: Floats) -> Floats:
         """The highest of the last 52 weeks, by date. It is missing until there are bars for that long."""
-        firsts = self._stack([bars.time.searchsorted(bars.time - _YEAR, "right") for bars in self._series])
-        counts = self._stack([np.arange(1, len(bars) + 1) for bars in self._series])
-        lengths = np.where(firsts > 0, counts - firsts, 0).astype(np.int64)
-        best, span = np.full(self.shape, np.nan), 1
-        while span <= lengths.max():  # Two stretches of `span` bars cover any window up to twice as long.
-            rows, ends = np.nonzero((span <= lengths) & (lengths < 2 * span))
-            best[rows, ends] = np.maximum(values[rows, ends], values[rows, ends - lengths[rows, ends] + span])
-            values, span = np.maximum(values, self.ago(span, values)), 2 * span
+        lengths = self._stack([_bars_in_year(bars.time.view(np.int64).copy()) for bars in self._series])
+        rows, ends = np.nonzero(lengths > 0)
+        windows = lengths[rows, ends].astype(np.int64)
+        best, values, span = np.full(self.shape, np.nan), values.copy(), 1
+        while span <= windows.max(
+            initial=0
+        ):  # Two stretches of `span` bars cover any window up to twice that.
+            fits = np.flatnonzero((span <= windows) & (windows < 2 * span))
+            row, end = rows[fits], ends[fits]
+            best[row, end] = np.maximum(values[row, end], values[row, end - windows[fits] + span])
+            values[:, span:] = np.maximum(values[:, span:], values[:, :-span])
+            span *= 2
         return best
+
+
+def _bars_in_year(seconds: Ints) -> Ints:
+    """How many bars the 52 weeks up to each have. 0 until the series is that long."""
+    counts = np.zeros(len(seconds), np.int64)
+    first = seconds.searchsorted(seconds[0] + _YEAR) if len(seconds) else 0
+    counts[first:] = (
+        np.arange(first, len(seconds)) + 1 - seconds.searchsorted(seconds[first:] - _YEAR, "right")
+    )
+    return counts
 
 
 def _percent(value: Floats, base: Floats) -> Floats:

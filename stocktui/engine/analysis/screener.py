@@ -22,7 +22,7 @@ from stocktui.engine.runtime.context import Context
 
 NO_BARS = Bars.of("", "1d", [])
 _KEPT_BARS, _KEPT_SYMBOLS = 600, 2_000  # In memory, that is 38 KB a symbol.
-_CELLS_AT_ONCE = 60_000  # Arrays of this size stay in the processor's cache.
+_CELLS_AT_ONCE = 16_000  # Arrays of this size stay in the processor's cache.
 _LONGEST_BREAK = timedelta(days=10)  # Between two sessions.
 
 

@@ -92,17 +92,15 @@ def _exponential_smoothing(values: Floats, length: int, weight: float) -> Floats
     if weight == 1:
         return values.copy()
     known = np.isfinite(values)
-    count = known.cumsum(axis=-1)
-    running = known & (count > length)
-    decays, added = np.where(running, 1 - weight, 1), np.where(known, values, 0)
-    added *= np.where(running, weight, 1 / length)
-    # Each level is the last times its decay, plus what is added. A cumulative sum solves that for a whole
-    # block, which ends before the product of the decays is too small for a float.
-    block = int(_LOG_SMALLEST / math.log(1 - weight))
-    smooth, level = np.empty(values.shape), np.zeros((*values.shape[:-1], 1))
+    count = known.cumsum(axis=-1, dtype=np.int32)
+    decays = np.maximum(count - length, 0)  # How often the level has decayed so far.
+    added = np.where(known, values, 0) * np.where(decays > 0, weight, 1 / length)
+    # Each level is the last one decayed, plus what is added. A cumulative sum solves that for a whole
+    # block, which ends before what is left of its first level is too small for a float.
+    block = max(min(int(_LOG_SMALLEST / math.log(1 - weight)), values.shape[-1]), 1)
+    powers, smooth = (1 - weight) ** np.arange(block + 1), np.empty(values.shape)
     for start in range(0, values.shape[-1], block):
-        part = np.s_[..., start : start + block]
-        left = decays[part].cumprod(axis=-1)
-        smooth[part] = left * (level + (added[part] / left).cumsum(axis=-1))
-        level = smooth[part][..., -1:]
+        part, before = np.s_[..., start : start + block], np.s_[..., start - 1 : start]
+        left = powers.take(decays[part] - decays[before] if start else decays[part])
+        smooth[part] = left * ((smooth[before] if start else 0) + (added[part] / left).cumsum(axis=-1))
     return np.where(known & (count >= length), smooth, np.nan)

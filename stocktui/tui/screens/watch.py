@@ -55,6 +55,8 @@ class WatchScreen(Page):
         self.table.reload()
         self._about.display = bool(self.table.about)
         self._about.redraw()
+        if change == "filter":
+            return
         if change != "news":
             self.prices.reload()
         if change not in ("bars", "intraday"):
@@ -154,9 +156,10 @@ class WatchScreen(Page):
         state, selected = self.state, self.state.symbol
 
         def typed(text: str) -> None:
-            state.symbol = selected  # What was typed on the way may have hidden it.
+            if not (condition := condition_of(text)):
+                state.symbol = selected  # A letter or two on the way to a condition may have hidden it.
             # The start of a condition would otherwise empty the list, as a name that no symbol has.
-            begun = not condition_of(text) and any(map(completions, text.lstrip("(-").split()[:1]))
+            begun = not condition and any(map(completions, text.lstrip("(-").split()[:1]))
             state.narrow("" if begun and not filtered(state.by_symbol.values(), text) else text)
 
         state.read_bars()
