@@ -7,7 +7,7 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.analysis.expressions import read_expression
+from stocktui.engine.analysis.expressions import stored_expression
 from stocktui.engine.catch_up import catch_up, require_listed
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import memos
@@ -118,7 +118,7 @@ class AlertsApi(Api):
         engine = self._engine
         wanted: dict[str, None] = {}
         for alert in engine.alerts.all():
-            if alert.kind == "news" or (alert.expression and read_expression(alert.expression).reads_news):
+            if alert.kind == "news" or ((read := stored_expression(alert.expression)) and read.reads_news):
                 on = engine.alerts.scopes.members(alert.scope) if alert.scope else [alert.symbol]
                 wanted |= dict.fromkeys(on)
         for done, symbol in enumerate(wanted):

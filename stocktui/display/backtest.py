@@ -20,8 +20,8 @@ _GUTTER = 9  # The same for both charts, so that their dates line up.
 def charts(test: Backtest, look: Look, height: int = 16) -> Group:
     """The equity over the drawdown, in that `height` together."""
     below = max(height // 3, 4)
-    equity = [Line(test.equity, "forecast", label="signals"), Line(test.hold, "muted", label="holding")]
-    falls = [Line(drawdown(test.equity), "down"), Line(drawdown(test.hold), "faint")]
+    equity = [Line(test.hold, "muted", label="holding"), Line(test.equity, "forecast", label="signals")]
+    falls = [Line(drawdown(test.equity), "down")]
     log = max(test.hold.max(), test.equity.max()) > 4 * min(test.hold.min(), test.equity.min())
     return Group(
         Chart(equity, "What 1 became", height - below, look, x_axis=False, log=log, gutter=_GUTTER),

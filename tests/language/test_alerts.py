@@ -1,6 +1,8 @@
 """Alerts from expressions, on lists and on holdings, and trailing stops."""
 
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -123,6 +125,17 @@ def test_of_two_processes_only_one_tells_of_each_symbol(desk, yahoo):
             each.symbol for rows in threads.map(lambda d: d.alerts_check(), (desk, other)) for each in rows
         ]
     assert sorted(fired) == sorted(yahoo.listings)
+
+
+def test_a_damaged_expression_costs_only_itself(desk, home, check):
+    desk.lists_create("Dips", "AAPL", filter="rsi(14) < 30")
+    desk.alerts_add("AAPL", "rsi(14) < 30")
+    desk.alerts_add("MSFT", "close > 1")
+    with closing(sqlite3.connect(next(home.rglob("store.sqlite")))) as store, store:
+        store.execute("UPDATE alerts SET expression = replace(expression, 'rsi', 'r#i')")
+        store.execute("UPDATE watchlists SET list = replace(list, 'rsi', 'r#i')")
+    assert (check(), len(desk.alerts_check().failures)) == (["MSFT"], 1)
+    assert (len(desk.alerts_remove(1)), len(desk.watch(list="Dips"))) == (1, 1)
 
 
 @pytest.mark.parametrize(

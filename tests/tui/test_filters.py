@@ -59,3 +59,12 @@ async def test_a_saved_condition_follows_the_quotes(opened, yahoo, stocktui):
         yahoo.listings["MSFT"].quote["regularMarketPrice"] = last * 1.02
         await trader.press("r")
         await trader.sees("1 of 1 pass", "▸MSFT")
+
+
+async def test_an_index_is_opened_from_the_lists_and_shows_its_progress(opened, yahoo):
+    async with opened() as trader:
+        await trader.sees("live")
+        yahoo.answers["/chart/ADBE"] = "hang"
+        yahoo.listings["ADBE"] = yahoo.listings["AAPL"]
+        await trader.burst(*"lGkkk", "enter")
+        await trader.sees("Nasdaq-100", "members as of 2026-10-09", "of 102 loaded")

@@ -93,6 +93,14 @@ def read_condition(text: str) -> Expression:
     return expression
 
 
+def stored_expression(text: str) -> Expression | None:
+    """None for no text, and for one that damage to the store has made unreadable."""
+    try:
+        return _read(text) if text else None
+    except UsageError:
+        return None
+
+
 def both(first: str, second: str) -> str:
     """The condition that two others both hold."""
     grouped = (f"({text})" if " or " in text else text for text in (first, second))

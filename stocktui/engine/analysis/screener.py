@@ -51,7 +51,8 @@ def bars_needed(expressions: Iterable[Expression]) -> int:
 
 def is_current(bars: Bars, snapshot: SymbolSnapshot) -> bool:
     """Whether bars reach to the day of the symbol's quote."""
-    return len(bars) > 0 and (snapshot.quote is None or bars.when(-1) >= snapshot.quote.day)
+    quote = snapshot.quote
+    return len(bars) > 0 and (quote is None or quote.source == FILE or bars.when(-1) >= quote.day)
 
 
 class Screener:

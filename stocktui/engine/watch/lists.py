@@ -11,7 +11,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from stocktui.engine.analysis.expressions import both
+from stocktui.engine.analysis.expressions import both, stored_expression
+from stocktui.engine.analysis.metrics import COLUMNS
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context
@@ -67,7 +68,7 @@ class Watchlists:
 
     def all(self) -> list[Watchlist]:
         rows = self._db.read("SELECT list FROM watchlists ORDER BY rowid")
-        stored = [msgspec.json.decode(text, type=Watchlist) for (text,) in rows]
+        stored = [_readable(msgspec.json.decode(text, type=Watchlist)) for (text,) in rows]
         return [_with_symbols(each, stored) for each in stored] or [self._first()]
 
     def shipped(self) -> list[Watchlist]:
@@ -202,6 +203,20 @@ class Watchlists:
             connection.execute("DELETE FROM watchlists")
             rows = ((watchlist.name, msgspec.json.encode(watchlist).decode()) for watchlist in lists)
             connection.executemany("INSERT INTO watchlists (name, list) VALUES (?, ?)", rows)
+
+
+def _readable(watchlist: Watchlist) -> Watchlist:
+    """The list less any column or filter that damage has spoilt, which would keep the app from opening."""
+
+    def is_sound(name: str | None) -> bool:
+        return name in COLUMNS or stored_expression(name or "") is not None
+
+    return replace(
+        watchlist,
+        columns=watchlist.columns and tuple(filter(is_sound, watchlist.columns)),
+        sort=watchlist.sort if is_sound(watchlist.sort) else None,
+        filter=watchlist.filter if is_sound(watchlist.filter) else "",
+    )
 
 
 def _with_symbols(watchlist: Watchlist, lists: Sequence[Watchlist]) -> Watchlist:

@@ -46,7 +46,7 @@ class AskExpression(Ask):
 
     def action_complete(self) -> None:
         self._suggest()
-        if term := self._terms.current:
+        if (term := self._terms.current) and not (self._word or "")[:1].isdigit():
             end = self.field.cursor_position
             self.field.replace(term.name + ("(" if term.parameters else ""), end - len(self._word or ""), end)
 
@@ -55,7 +55,7 @@ class AskExpression(Ask):
         word = re.split(r"\W", before[-40:])[-1]
         if word != self._word:
             self._word, self._terms.items, self._terms.cursor = word, (), 0
-            self._terms.show(completions(word))
+            self._terms.show(completions("" if word[:1].isdigit() else word))
 
 
 def _cells(term: ExpressionTerm) -> list[Cell]:

@@ -98,13 +98,15 @@ class BacktestPanel(TrainingPanel):
         self._stop.clear()
         self.sheet.show("Testing…")
         api = BacktestsApi(self.state.session)
-        self._worker.run(partial(api.backtest, *sources, **options), self._show, self._failed)
+        leaving = f"until {own['exit']}" if own["exit"] else ""
+        title = f"The calls of {own['model']}" if own["model"] else f"{own['rule']} {leaving}".strip()
+        self._worker.run(partial(api.backtest, *sources, **options), partial(self._show, title), self._failed)
         self.post_message(self.Progressed())
 
     def scores(self) -> Rows[Any] | None:
         return self.tested
 
-    def _show(self, tested: BacktestRows[Any]) -> None:
+    def _show(self, title: str, tested: BacktestRows[Any]) -> None:
         if self._stop.is_set() or not tested:
             self._failed(
                 "\n".join(map(str, tested.failures[:5]))
@@ -112,7 +114,7 @@ class BacktestPanel(TrainingPanel):
             )
             return
         self.tested = tested
-        self.sheet.show(partial(_draw, tested))
+        self.sheet.show(partial(_draw, title, tested))
         self.show_results()
         self.post_message(self.Progressed())
 
@@ -121,13 +123,14 @@ class BacktestPanel(TrainingPanel):
         self.post_message(self.Progressed())
 
 
-def _draw(tested: BacktestRows[Any], width: int, height: int, look: Look) -> Lines:
+def _draw(title: str, tested: BacktestRows[Any], width: int, height: int, look: Look) -> Lines:
     told = [*map(str, tested.failures[:5]), *(note for note in tested.notes if note != SURVIVORS)]
     notes = rendered(Prose([*((note, "text") for note in told), (SURVIVORS, "muted")], look), width)
+    named = rendered(Prose([(title, "forecast")], look), width)
     if len(tested) > 1:
-        return [*notes, [], *rendered(display.summary_table(tested, look), width)]
+        return [*named, *notes, [], *rendered(display.summary_table(tested, look), width)]
     (row,), (test,) = tested, tested.tests
-    head = rendered(Prose(display.headline(row), look), width)
+    head = named + rendered(Prose(display.headline(row), look), width)
     # The figures, the charts and the notes fill the first screen, and a tall one has trades too.
     rows = min(max(height - len(head) - len(notes) - 1, 10), 24)
     trades = display.trades_table(test.trades()[::-1][:_SHOWN_TRADES], look)

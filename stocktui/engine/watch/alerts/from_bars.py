@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from stocktui.engine.analysis.expressions import read_expression
+from stocktui.engine.analysis.expressions import read_expression, stored_expression
 from stocktui.engine.analysis.screener import Screener, bars_needed, is_current, last_values
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.market.bars import Bars, Floats
@@ -18,7 +18,8 @@ _LOOK_BACK = 30  # Bars in which a condition is seen to have lapsed, though no c
 def on_expression(
     alert: Alert, snapshots: Sequence[SymbolSnapshot], before: Mapping[str, AlertState], screener: Screener
 ) -> list[Reading | None]:
-    condition = read_expression(alert.expression)
+    if (condition := stored_expression(alert.expression)) is None:
+        return [None] * len(snapshots)
     length = bars_needed([condition]) + _LOOK_BACK if condition.reads_bars else 0
     series = [screener.bars(each, length) for each in snapshots]
     scaled = series if alert.shares == 1 else [bars.scaled(alert.shares) for bars in series]

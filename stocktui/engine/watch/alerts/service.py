@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from stocktui.engine.analysis.expressions import read_expression
+from stocktui.engine.analysis.expressions import stored_expression
 from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
 from stocktui.engine.market import symbols
 from stocktui.engine.news import store as news_store
@@ -72,7 +72,7 @@ class Alerts:
         """All that checking the alerts reads: their own symbols, those of their lists, and the benchmark."""
         rows = store.rows(self._db)
         found = [row.symbol for row in rows if row.symbol]
-        if any(row.expression and read_expression(row.expression).reads_benchmark for row in rows):
+        if any((read := stored_expression(row.expression)) and read.reads_benchmark for row in rows):
             found.append(self.scopes.benchmark)
         for scope in dict.fromkeys(row.scope for row in rows):
             found += self.scopes.reads(scope) if scope else ()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from stocktui.engine.analysis.expressions import read_expression
+from stocktui.engine.analysis.expressions import stored_expression
 from stocktui.engine.market import split_events
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.decoding import decoded
@@ -37,9 +37,8 @@ def rows(db: Database) -> list[StoredAlert]:
 def as_alert(db: Database, row: StoredAlert, crossing: str | None = None) -> Alert:
     """The alert in today's shares. One on many symbols is about their prices as they are, whatever splits."""
     created, shares = datetime.fromtimestamp(row.created, UTC), 1.0
-    if row.kind in PRICE_KINDS or (
-        row.expression and row.symbol and read_expression(row.expression).in_shares
-    ):
+    condition = stored_expression(row.expression)
+    if row.kind in PRICE_KINDS or (condition and row.symbol and condition.in_shares):
         shares = split_events.shares_since(db, row.symbol, date.fromisoformat(row.priced), created)
     details = (row.expression, bool(row.short), row.scope, shares)
     return Alert(row.id or 0, row.symbol, row.kind, row.level / shares, created, crossing, *details)
