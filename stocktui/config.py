@@ -103,6 +103,7 @@ class Settings(Section, frozen=True):
     recipes: dict[str, dict[str, Any]]
     alerts: AlertsSettings
     holdings: HoldingsSettings
+    layouts: dict[str, dict[str, Any]]
     network: NetworkSettings
     web: WebSettings
     keys: dict[str, str]

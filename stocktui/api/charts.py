@@ -37,6 +37,9 @@ def price_chart(
     series = replace(
         charts.price_series(bars, span, studies, timezone), decimals=quote.decimals if quote else None
     )
+    if symbol in engine.holdings.contents().spans:
+        profits = engine.holdings.profits()
+        series = replace(series, cost=profits.average_cost(symbol), fills=profits.fills(symbol))
     if interval == "1d":
         earnings = engine.earnings_dates.stored(symbol, engine.prices.calendars.of(bars))
         series = replace(series, earnings=earnings)

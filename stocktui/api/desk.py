@@ -14,12 +14,16 @@ from stocktui.api.forecasts import ForecastsApi
 from stocktui.api.history import HistoryApi
 from stocktui.api.holdings import HoldingsApi
 from stocktui.api.imports import ImportsApi
+from stocktui.api.ledger import LedgerApi
+from stocktui.api.ledger_files import LedgerFilesApi
 from stocktui.api.lists import ListsApi
 from stocktui.api.models import ModelsApi
 from stocktui.api.news import NewsApi
 from stocktui.api.options import OptionsApi
 from stocktui.api.plans import PlansApi
+from stocktui.api.portfolio import PortfolioApi
 from stocktui.api.quotes import QuotesApi
+from stocktui.api.risk import RiskApi
 from stocktui.api.screens import ScreensApi
 from stocktui.api.training import TrainingApi
 from stocktui.api.watch import WatchApi
@@ -38,13 +42,17 @@ class Desk(
     HistoryApi,
     HoldingsApi,
     ImportsApi,
+    LedgerApi,
+    LedgerFilesApi,
     ListsApi,
     ModelsApi,
     NewsApi,
     OptionsApi,
     PlansApi,
+    PortfolioApi,
     QuotesApi,
     ScreensApi,
+    RiskApi,
     TrainingApi,
     WatchApi,
 ):

@@ -17,7 +17,7 @@ from stocktui.version import __version__
 
 _LIBRARIES = ("textual", "plotext", "yfinance", "numpy", "pandas", "ai-edge-litert", "keras")
 _OPTIONAL = ("tensorflow-cpu", "tensorflow", "textual-serve", "distributed")
-_KEPT = ("quotes", "series", "imports", "headlines", "issued_forecasts", "alerts", "lots")
+_KEPT = ("quotes", "series", "imports", "headlines", "issued_forecasts", "alerts", "transactions")
 
 
 class Finding(msgspec.Struct, frozen=True):

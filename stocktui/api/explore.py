@@ -15,12 +15,12 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis import explore
 from stocktui.engine.analysis.explore import (
     Histogram,
-    Period,
     Regression,
     ReturnSeries,
     ReturnSummary,
     SummaryColumn,
 )
+from stocktui.engine.analysis.periods import Period
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.errors import StocktuiError, UsageError

@@ -1,28 +1,32 @@
-"""What the user holds, and what it is worth."""
+"""The lots that the user holds, and what they are worth."""
 
 import datetime
 import math
+from collections.abc import Iterable
+from decimal import Decimal
 
 import msgspec
 
 from stocktui.api import arguments
-from stocktui.api.arguments import Day, File
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import catch_up, require_listed
-from stocktui.engine.portfolio.lots import Lot
+from stocktui.engine.catch_up import catch_up_ledger
+from stocktui.engine.portfolio import listings
+from stocktui.engine.portfolio.book import Book
+from stocktui.engine.portfolio.transaction import Transaction, multiplier
+from stocktui.engine.portfolio.valuation import Valuation
 from stocktui.engine.runtime import memos
-from stocktui.engine.runtime.processes import Stop, never
+from stocktui.engine.runtime.text import some
 
 
-class HoldingRow(msgspec.Struct, frozen=True):
-    """A lot today, after any split. Value and profits are in `base`, or else `problem` says why not."""
+class HoldingRow(msgspec.Struct, frozen=True, gc=False):
+    """An open lot, after any split. Value and profits are in `base`, or else `problem` says why not."""
 
     id: int
     symbol: str
     date: datetime.date
     quantity: float
-    cost: float
+    cost: float | None  # Of one share, with fees.
     price: float | None
     currency: str | None
     value: float | None
@@ -37,12 +41,24 @@ class HoldingRow(msgspec.Struct, frozen=True):
     source: str | None
     delay: int | None
     decimals: int | None
+    account: str | None
+    price_profit: float | None
+    currency_profit: float | None
 
 
-class AddedLots(msgspec.Struct, frozen=True):
-    """How many lots an import added."""
+class TransactionRow(msgspec.Struct, frozen=True, gc=False):
+    """A row of the ledger. `amount` is before the fee, and with no `currency` it is in the listing's unit."""
 
-    added: int
+    id: int
+    date: datetime.date
+    type: str
+    symbol: str | None
+    quantity: float | None
+    price: float | None
+    amount: float | None
+    fee: float | None
+    currency: str | None
+    account: str | None
 
 
 class HoldingRows(Rows[HoldingRow]):
@@ -56,88 +72,101 @@ class HoldingRows(Rows[HoldingRow]):
 
 class HoldingsApi(Api):
     @read_only
-    def holdings(self) -> HoldingRows:
-        """Each lot's value, profit and 1-in-20 bad day, in the base currency of the settings."""
-        engine, messages = self._engine, self._session.messages()
-        catch_up(engine, engine.holdings.symbols(), messages.note)
-        catch_up(engine, engine.holdings.rates(), messages.note, bars=False)
-        if loss := memos.loss(engine.context.db, "lots"):
+    def holdings(self, *, account: str | None = None) -> HoldingRows:
+        """Each open lot's value, profit and 1-in-20 bad day, in the base currency of the settings."""
+        messages = self._session.messages()
+        return lot_rows(fresh_valuation(self._session, account, messages), messages=messages)
+
+
+def fresh_valuation(
+    session: Session, account: str | None, messages: Messages, whole: bool = False
+) -> Valuation:
+    """The ledger's value, after asking for what is new: with `whole`, also all that returns and risk need."""
+    engine = session.engine
+    with arguments.naming("account"):
+        name = None if account is None else engine.holdings.account_named(account)
+    catch_up_ledger(engine, messages.note, whole)
+    for table in ("lots", "transactions"):
+        if loss := memos.loss(engine.context.db, table):
             messages.fail("holdings", loss)
-        return stored_holdings(self._session, messages)
-
-    def holdings_add(
-        self, symbol: str, quantity: str | float, cost: str | float, /, *, date: Day | None = None
-    ) -> Rows[Lot]:
-        """Add a lot.
-
-        Parameters
-        ----------
-        quantity
-            Negative for a short position.
-        cost
-            Of one share, in the listing's own unit: pence in London.
-        date
-            The day that the quantity and cost are as of; later splits are applied. By default, today.
-        """
-        figures = (f"{each:.12f}" if isinstance(each, float) else each for each in (quantity, cost))
-        return add_typed_lot(
-            self._session, " ".join(map(str, [symbol, *figures, arguments.day(date, "date") or ""]))
-        )
-
-    def holdings_remove(self, *ids: int) -> Rows[Lot]:
-        """Remove lots by their ids."""
-        messages, remove = self._session.messages(), self._engine.holdings.remove
-        return Rows(
-            Lot, messages.gather(arguments.at_least_one(ids, "id"), lambda id: [remove(id)]), messages
-        )
-
-    def holdings_import(
-        self, file: File, /, *, day_first: bool | None = None, cancelled: Stop = never
-    ) -> Rows[AddedLots]:
-        """Add the lots of a CSV file with symbol, quantity, cost and, if known, date and currency."""
-        messages, path = self._session.messages(), arguments.file(self._session, file)
-        added = self._engine.holdings.import_file(path, day_first, messages.note, cancelled)
-        return Rows(AddedLots, [AddedLots(added)], messages)
-
-    def holdings_export(self, file: File | None = None, /) -> Rows[Lot]:
-        """The lots as they were entered, in the form that an import reads.
-
-        Parameters
-        ----------
-        file
-            A new file to write them to as CSV, which only you can read.
-        """
-        messages, lots = self._session.messages(), list(self._engine.holdings.lots().values())
-        if file:
-            messages.note(f"saved {Rows(Lot, lots).save_csv(arguments.file(self._session, file))}")
-        return Rows(Lot, lots, messages)
+    valuation = engine.holdings.valuation(name)
+    for note in doubts(valuation):
+        messages.note(note)
+    return valuation
 
 
-def stored_holdings(session: Session, messages: Messages | None = None) -> HoldingRows:
-    """The lots, valued at the stored prices."""
-    base = session.settings.holdings.currency
+def doubts(valuation: Valuation) -> list[str]:
+    """What the figures lack, for want of a rate."""
+    profits, base = valuation.profits, valuation.profits.rates.base
+    cash = {
+        currency
+        for (_, currency), sum in profits.cash.balances.items()
+        if sum and not profits.rates.now(currency)
+    }
+    return [
+        *(
+            f"sums in {each} are left out, for want of its rate in {base}"
+            for each in sorted(profits.no_rate | cash)
+        ),
+        *(
+            f"some past rates of {each} are missing, so the nearest stands in"
+            for each in sorted(profits.rates.estimated)
+        ),
+    ]
+
+
+def missing_lots(book: Book, symbol: str | None = None) -> str:
+    """Which symbols were sold with no purchase in the ledger. Empty if none was."""
+    names = {
+        trade.lot.symbol for trade in book.closed if trade.missing_lot and symbol in (None, trade.lot.symbol)
+    }
+    sold = some(sorted(map(listings.spelled, names)))
+    return sold and f"missing opening lot for {sold}: what was closed without one has no profit"
+
+
+def lot_rows(
+    valuation: Valuation, symbol: str | None = None, most: int | None = None, messages: Messages | None = None
+) -> HoldingRows:
+    """The open lots, oldest first: all, or at most so many of one of the ledger's names."""
+    profits = valuation.profits
+    lots = profits.book.lots if symbol is None else profits.held[symbol].lots
     rows = [
         row_from(
             HoldingRow,
-            each,
-            symbol=each.lot.symbol,
-            date=each.lot.date,
-            base=base,
-            cost_currency=each.lot.currency or each.currency,
+            valuation.of_lot(lot),
+            id=lot.id,
+            symbol=listings.spelled(lot.symbol),
+            date=lot.date,
+            cost=None if lot.cost is None else float(lot.cost / lot.quantity / multiplier(lot.symbol)),
+            base=profits.rates.base,
+            cost_currency=profits.unit_of(lot.symbol, lot.currency),
+            account=lot.account or None,
         )
-        for each in session.engine.holdings.positions()
+        for lot in sorted(lots, key=lambda lot: (lot.symbol, lot.date))[:most]
     ]
     return HoldingRows(HoldingRow, rows, messages)
 
 
-def add_typed_lot(session: Session, line: str, cancelled: Stop = never) -> Rows[Lot]:
-    """Adds a lot that was typed as a symbol, a quantity, a cost and perhaps a day."""
-    messages, lot = session.messages(), session.engine.holdings.parse(line)
-    require_listed(session.engine, lot.symbol, messages.note, cancelled)
-    session.engine.holdings.add([lot])
-    return Rows(Lot, [lot], messages)
+def transaction_rows(
+    transactions: Iterable[Transaction], messages: Messages | None = None
+) -> Rows[TransactionRow]:
+    rows = [
+        TransactionRow(
+            row.id,
+            row.date,
+            row.type,
+            listings.spelled(row.symbol) or None,
+            as_float(row.quantity),
+            as_float(row.price),
+            as_float(row.gross),
+            as_float(row.fee),
+            row.currency,
+            row.account or None,
+        )
+        for row in transactions
+    ]
+    return Rows(TransactionRow, rows, messages)
 
 
-def restore_lot(session: Session, id: int) -> Lot:
-    """Puts back a lot that this session removed."""
-    return session.engine.holdings.restore(id)
+def as_float(number: Decimal | None) -> float | None:
+    return None if number is None else float(number) + 0.0

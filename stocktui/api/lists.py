@@ -131,7 +131,7 @@ def current_list(session: Session, preferred: str | None = None) -> Watchlist:
 def has_entries(session: Session) -> bool:
     """Whether the user has put a symbol, a list, an alert or a lot in the store."""
     engine = session.engine
-    return engine.lists.edited() or bool(engine.alerts.all() or engine.holdings.symbols())
+    return engine.lists.edited() or bool(engine.alerts.all() or len(engine.holdings.ledger))
 
 
 def insert_symbol(session: Session, name: str, symbol: str, position: int) -> None:

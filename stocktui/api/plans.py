@@ -3,7 +3,7 @@
 import builtins
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import msgspec
@@ -11,9 +11,11 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Moment
 from stocktui.api.forecasts import Start, held_on_reports, histories, quote_of
+from stocktui.api.holdings import as_float
+from stocktui.api.risk import bad_day_with
 from stocktui.api.rows import BarTime, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import catch_up
+from stocktui.engine.catch_up import catch_up, catch_up_ledger
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import Gap, TradeOdds, trade_odds
@@ -21,8 +23,9 @@ from stocktui.engine.forecast.plan_terms import DAYS, PlanRequest, PlanTerms
 from stocktui.engine.forecast.result import Forecast, ReportRecord
 from stocktui.engine.forecast.service import EVERY_HORIZON
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.market.quote import Quote, whole_currency
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.errors import StocktuiError, UsageError
 
@@ -56,6 +59,8 @@ class PlanRow(msgspec.Struct, frozen=True):
     report_gap_loss: float | None
     noise_stop: float
     model: str
+    portfolio_bad_day: float | None = None  # The 1-in-20 day of the holdings,
+    portfolio_bad_day_after: float | None = None  # and of them with these shares.
 
 
 @dataclass(frozen=True)
@@ -126,6 +131,10 @@ class PlansApi(Api):
                 if terms.risk:
                     fetch_rate(session, quote, messages.note)
                 plan = _plan(session, history, forecast, terms, quote)
+                if plan.row.shares and as_of is None and at is None and self._engine.holdings.symbols():
+                    if not rows:
+                        catch_up_ledger(self._engine, messages.note, whole=True)
+                    plan = _with_portfolio(session, plan)
             except StocktuiError as error:
                 if isinstance(error, UsageError) and len(wanted) == 1:
                     raise
@@ -143,9 +152,8 @@ class PlansApi(Api):
 def latest_plan(session: Session, forecast: Forecast, terms: PlanTerms) -> Plan:
     """The plan on a symbol's latest forecast, from the store alone."""
     history = session.engine.forecasts.history(forecast.symbol)
-    return _plan(
-        session, history, forecast, terms.checked(forecast.price), quote_of(session, forecast.symbol)
-    )
+    quote = quote_of(session, forecast.symbol)
+    return _with_portfolio(session, _plan(session, history, forecast, terms.checked(forecast.price), quote))
 
 
 def plan_rows(session: Session, forecast: Forecast, terms: PlanTerms) -> Rows[PlanRow]:
@@ -160,7 +168,7 @@ def noise_terms(forecast: Forecast, short: bool, days: int, risk: float | None) 
 
 def fetch_rate(session: Session, quote: Quote | None, note: Note = no_note) -> None:
     """Asks for the exchange rate that sizing a trade in that listing takes, if it takes one."""
-    if pairs := _pairs(session, quote):
+    if pairs := _rates(session, quote).wanted:
         catch_up(session.engine, session.engine.quotes.outdated(pairs), note, bars=False)
 
 
@@ -239,20 +247,22 @@ def _filled(
     return (gap.price, money(abs(price - gap.price))) if gap and gap.price else (None, None)
 
 
-def _pairs(session: Session, quote: Quote | None) -> list[str]:
-    """The symbols of the listing's currency in the base one, and of the reverse. None if they are one."""
-    base = session.settings.holdings.currency
-    currency = whole_currency(quote.currency)[0] if quote and quote.currency else base
-    return [] if currency == base else [f"{currency}{base}=X", f"{'' if base == 'USD' else base}{currency}=X"]
+def _with_portfolio(session: Session, plan: Plan) -> Plan:
+    """The plan with what its shares would add to the risk of the holdings, if there are both."""
+    row = plan.row
+    if not (row.value and plan.quote):
+        return plan
+    amount = -row.value if row.side == "short" else row.value
+    before, after = bad_day_with(session, row.symbol, plan.quote.currency, amount)
+    row = msgspec.structs.replace(row, portfolio_bad_day=before, portfolio_bad_day_after=after)
+    return replace(plan, row=row)
+
+
+def _rates(session: Session, quote: Quote | None) -> Rates:
+    units = [quote.currency] if quote and quote.currency else []
+    return Rates(session.engine.context.db, session.settings.holdings.currency, units)
 
 
 def _rate(session: Session, quote: Quote | None) -> float | None:
     """A price whose currency is not known, such as a file's, is taken to be in the base currency."""
-    parts = whole_currency(quote.currency)[1] if quote and quote.currency else 1
-    if not (pairs := _pairs(session, quote)):
-        return 1 / parts
-    direct, inverse = (quote_of(session, pair) for pair in pairs)
-    # Yahoo rounds a rate to four places, so a small one is read from its inverse.
-    if inverse and inverse.price > 0 and (direct is None or direct.price < 0.1):
-        return 1 / inverse.price / parts
-    return direct.price / parts if direct and direct.price >= 0.005 else None
+    return as_float(_rates(session, quote).now(quote.currency)) if quote and quote.currency else 1

@@ -10,13 +10,18 @@ from stocktui.api.earnings import EarningsRow
 from stocktui.api.explore import CorrelationRow, DailyReturnRow, RegressionRow
 from stocktui.api.forecasts import ForecastRow, PriceChanceRow
 from stocktui.api.history import BarRow
-from stocktui.api.holdings import AddedLots, HoldingRow
+from stocktui.api.holdings import HoldingRow, TransactionRow
+from stocktui.api.ledger import LedgerEdit, Lot
+from stocktui.api.ledger_files import AddedLots, LedgerRow
 from stocktui.api.lists import ListRow
 from stocktui.api.models import ModelChoice, ModelDetails, ModelRow, RecipeRow, SettingRow
 from stocktui.api.news import NewsRow, SentimentRow
 from stocktui.api.options import ContractRow, ExpiryRow
+from stocktui.api.performance import DailyValueRow, SummaryRow
 from stocktui.api.plans import PlanRow
+from stocktui.api.portfolio import ClosedRow, PositionRow, SectorRow
 from stocktui.api.quotes import QuoteRow
+from stocktui.api.risk import RiskRecordRow, RiskRow
 from stocktui.api.rows import Rows
 from stocktui.api.screens import ScreenRow
 from stocktui.api.training import LossRow, PredictionRow, TrainRow
@@ -25,7 +30,6 @@ from stocktui.engine.analysis.backtest import BacktestTrade
 from stocktui.engine.analysis.explore import ReturnSummary
 from stocktui.engine.forecast.score_rows import LiveScore, Score
 from stocktui.engine.imports import Imported
-from stocktui.engine.portfolio.lots import Lot
 from stocktui.engine.watch.alerts.alert import FiredAlert
 from stocktui.errors import Cancelled, Failure, SourceError, StocktuiError, UsageError
 
@@ -36,11 +40,13 @@ __all__ = [
     "BacktestTrade",
     "BarRow",
     "Cancelled",
+    "ClosedRow",
     "CompanyRow",
     "CompareRow",
     "ContractRow",
     "CorrelationRow",
     "DailyReturnRow",
+    "DailyValueRow",
     "Desk",
     "EarningsRow",
     "EquityRow",
@@ -51,6 +57,8 @@ __all__ = [
     "ForecastRow",
     "HoldingRow",
     "Imported",
+    "LedgerEdit",
+    "LedgerRow",
     "ListRow",
     "LiveScore",
     "LossRow",
@@ -60,20 +68,26 @@ __all__ = [
     "ModelRow",
     "NewsRow",
     "PlanRow",
+    "PositionRow",
     "PredictionRow",
     "PriceChanceRow",
     "QuoteRow",
     "RecipeRow",
     "RegressionRow",
     "ReturnSummary",
+    "RiskRecordRow",
+    "RiskRow",
     "Rows",
     "Score",
     "ScreenRow",
+    "SectorRow",
     "SentimentRow",
     "SettingRow",
     "SourceError",
     "StocktuiError",
+    "SummaryRow",
     "TrainRow",
+    "TransactionRow",
     "UsageError",
     "WatchRow",
 ]  # fmt: skip

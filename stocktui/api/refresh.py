@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stocktui.api.session import Session
-from stocktui.engine import refresh_options  # noqa: F401  # Its job declares itself.
+from stocktui.engine import refresh_ledger, refresh_options  # noqa: F401  # Their jobs declare themselves.
 from stocktui.engine.refresh import Focus as Focus
 from stocktui.engine.refresh import RefreshJob
 from stocktui.engine.watch.alerts.alert import FiredAlert

@@ -105,7 +105,7 @@ class Session:
                 yield self._untold.popleft()
 
     def last_edit(self) -> object:
-        """A value that changes with any process's edit to lists, alerts, lots, imports or models."""
+        """A value that changes with any process's edit to lists, alerts, the ledger, imports or models."""
         return self.engine.context.db.last_edit()
 
     def close(self) -> None:

@@ -13,6 +13,7 @@ SHARED_HELP = {
     "sources": "Symbols, or price files.",
     "symbols": "As Yahoo spells them: AAPL, BRK-B, VOD.L, ^GSPC, EURUSD=X.",
     "list": "A watchlist, whose symbols are taken too.",
+    "account": "Only this account of the ledger.",
     "start": "The first day, as 2024-01-31.",
     "end": "The last day.",
     "horizon": "Bars ahead, from 1 to 20. By default 1,5,20, or those that the model was trained for.",

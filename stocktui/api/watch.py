@@ -130,6 +130,11 @@ def benchmark_of(session: Session, watchlist: Watchlist, filter: str = "") -> li
     return [session.settings.holdings.benchmark.upper()] if reads else []
 
 
+def held(session: Session) -> frozenset[str]:
+    """The symbols that the user holds, long or short."""
+    return frozenset(session.engine.holdings.symbols())
+
+
 def why_unknown(session: Session, symbol: str) -> str:
     return session.engine.quotes.why_missing(symbol)
 

@@ -30,7 +30,9 @@ _COMMANDS = {
     "explore": "explore:explore Returns, risk and correlations.",
     "import": "imports:import_files Keep a file of prices or headlines in the store.",
     "alerts": "alerts:app Set and check alerts.",
-    "holdings": "holdings:app What you hold, and what it is worth.",
+    "holdings": "holdings:app Your lots, and the ledger that they come from.",
+    "portfolio": "portfolio:portfolio Positions, returns and closed trades.",
+    "risk": "risk:risk How much the holdings, or any amounts, may make or lose.",
     "web": "web:web Serve the app to a browser, and the API to scripts.",
     "doctor": "doctor:doctor Paths, versions and the state of the store and the sources.",
 }

@@ -40,7 +40,7 @@ def lines(plan: Plan) -> list[Cell]:
         (_level(plan, row.noise_stop), "text"),
         (" one time in five", "muted"),
     ]
-    every: list[Cell] = [terms, _size(plan), _outcomes(row), *_gaps(plan), noise]
+    every: list[Cell] = [terms, _size(plan), _outcomes(row), *_gaps(plan), noise, _portfolio(row)]
     return [*filter(None, every), ("These odds come from the range's width, and claim no edge", "muted")]
 
 
@@ -106,6 +106,13 @@ def _size(plan: Plan) -> list[Span]:
             )
         ]
     return line
+
+
+def _portfolio(row: PlanRow) -> list[Span]:
+    if row.portfolio_bad_day is None or row.portfolio_bad_day_after is None:
+        return []
+    figures = f"{row.portfolio_bad_day:z,.0f} → {row.portfolio_bad_day_after:z,.0f} {row.currency}"
+    return [("Your portfolio's 1-in-20 day, with this trade: ", "muted"), (figures, "text")]
 
 
 def _outcomes(row: PlanRow) -> list[Span]:

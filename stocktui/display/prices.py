@@ -8,7 +8,7 @@ import numpy as np
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.forecast import EARNINGS, fan, levels
-from stocktui.display.layers import Candles, Columns, Label, Layer, Line, Rule
+from stocktui.display.layers import Candles, Columns, Label, Layer, Line, Points, Rule
 from stocktui.display.look import SERIES, Look, direction
 from stocktui.display.tables import Lines, Span, fit, segments
 from stocktui.display.view import ChartView, averages
@@ -50,6 +50,8 @@ class PriceChart:
             title = f"{size} × {title}" if size > 1 else title
         else:
             layers.append(Line(shown.close))
+        layers += self._held(shown)
+        title += f" · cost {self._price(self.series.cost, last)}" if self.series.cost else ""
         at = None if self.view.cursor is None else max(len(shown) - 1 - self.view.cursor, 0)
         tagged = last if at is None else float(shown.close[at])
         frame = Chart([], look=look, x_range=x_range, gutter=gutter, cursor=at, x_axis=False)
@@ -101,6 +103,22 @@ class PriceChart:
         )
         days = days[(shown.days[0] <= days) & (days <= shown.days[-1])]
         return [Label(x, None, EARNINGS, "warn") for x in np.searchsorted(shown.days, days)]
+
+    def _held(self, shown: Bars) -> list[Layer]:
+        """The user's cost and trades, where they are within the prices in view."""
+        low, high = np.fmin(shown.low, shown.close).min(), np.fmax(shown.high, shown.close).max()
+        cost, layers = self.series.cost, list[Layer]()
+        for bought, mark, tone in () if shown.intraday else ((True, "▲", "up"), (False, "▼", "down")):
+            first = shown.when(0)
+            fills = [each for each in self.series.fills if each.bought == bought and each.day >= first]
+            if fills := [each for each in fills if 0.95 * low <= each.price <= 1.05 * high]:
+                x = shown.days.searchsorted(np.array([each.day for each in fills], "M8[D]"), "right") - 1
+                layers.append(Points([each.price for each in fills], tone, x, mark=mark))
+        return (
+            [Rule(cost, "warn"), Label(0, cost, "cost", "warn"), *layers]
+            if cost and low <= cost <= high
+            else layers
+        )
 
     def _overlays(self) -> list[Layer]:
         studies = self.series.studies

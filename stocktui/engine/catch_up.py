@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from stocktui.engine.analysis.expressions import Expression
 from stocktui.engine.engine import Engine
@@ -12,6 +13,7 @@ from stocktui.engine.runtime.text import some
 from stocktui.errors import Cancelled, SourceError, StocktuiError
 
 _LONG_LIST = 50  # Symbols. The bars of more than this keep to the budget, and show their progress.
+_LOOKED_UP = 40  # Names, sectors or pages of reports that one command asks for. The next asks for more.
 
 
 def catch_up(
@@ -84,9 +86,34 @@ def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
         note(f"{some(names)}: {cause}")
 
 
-def require_listed(engine: Engine, symbol: str, note: Note, cancelled: Stop) -> None:
-    """Raises if the source has no such symbol. Else it is fetched, so that a later split will show."""
+def catch_up_ledger(engine: Engine, note: Note, whole: bool) -> None:
+    """Fetches what valuing the ledger takes and, with `whole`, the sectors and reports of what is held."""
+    holdings = engine.holdings
+    engine.listing_lookup.resolve(_LOOKED_UP, note)
+    held, past = holdings.symbols(), holdings.past_symbols()
+    catch_up(engine, held, note)
+    catch_up(engine, past, note, bars=False)
+    catch_up(engine, holdings.rates(), note, bars=False)
+    for symbol in [*engine.prices.due(holdings.pairs(whole)), *past]:
+        try:
+            if not engine.quotes.unknown(symbol) and engine.yahoo.budget.has_room:
+                engine.prices.refresh(symbol, note=note)
+        except StocktuiError as error:
+            note(f"{symbol}: {error}")
+    if whole:
+        with suppress(SourceError):
+            for quote in holdings.without_profile(engine.profiles)[:_LOOKED_UP]:
+                engine.profiles.refresh(quote)
+        with suppress(SourceError):
+            for symbol in engine.earnings_dates.due(held)[:_LOOKED_UP]:
+                engine.earnings_dates.refresh(symbol)
+        engine.forecasts.refresh(held)
+
+
+def require_listed(engine: Engine, symbol: str, note: Note, cancelled: Stop, optional: bool = False) -> None:
+    """Fetches a symbol, so that a later split will show. Unless that is `optional`, it must be listed."""
     catch_up(engine, [symbol], note)
-    refuse_unknown(engine.context, engine.yahoo, engine.quotes, symbol)
+    if not optional:
+        refuse_unknown(engine.context, engine.yahoo, engine.quotes, symbol)
     if cancelled():
         raise Cancelled

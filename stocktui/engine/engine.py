@@ -32,7 +32,10 @@ if TYPE_CHECKING:
     from stocktui.engine.news.archive import Archive
     from stocktui.engine.news.backfill import Backfill
     from stocktui.engine.news.polling import Poller
+    from stocktui.engine.portfolio.editing import LedgerEditor
+    from stocktui.engine.portfolio.exposure import StoredRisk
     from stocktui.engine.portfolio.holdings import Holdings
+    from stocktui.engine.portfolio.lookup import ListingLookup
     from stocktui.engine.training.service import Training
     from stocktui.engine.watch.alerts.service import Alerts
 
@@ -109,6 +112,24 @@ class Engine:
         from stocktui.engine.portfolio.holdings import Holdings
 
         return Holdings(self.context, self.snapshots)
+
+    @_Lazy
+    def ledger_editor(self) -> "LedgerEditor":
+        from stocktui.engine.portfolio.editing import LedgerEditor
+
+        return LedgerEditor(self.context, self.holdings)
+
+    @_Lazy
+    def listing_lookup(self) -> "ListingLookup":
+        from stocktui.engine.portfolio.lookup import ListingLookup
+
+        return ListingLookup(self.context, self.yahoo, self.quotes, self.holdings)
+
+    @_Lazy
+    def stored_risk(self) -> "StoredRisk":
+        from stocktui.engine.portfolio.exposure import StoredRisk
+
+        return StoredRisk(self.snapshots, self.forecasts)
 
     @_Lazy
     def prices(self) -> "Prices":

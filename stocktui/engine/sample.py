@@ -1,6 +1,7 @@
 """The bundled sample: real prices up to one day, in a store of its own, with the clock stopped there."""
 
 import tomllib
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,10 +11,13 @@ from stocktui.engine.market import store as market_store
 from stocktui.engine.market.facts import CompanyProfile
 from stocktui.engine.market.profiles import read_profile, write_profile
 from stocktui.engine.market.quote import SAMPLE, Quote
+from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.watch.lists import Watchlist, Watchlists
 
 CLOSE = datetime(2023, 9, 21, 20, tzinfo=UTC)
+BENCHMARK = "AAPL"  # The sample has no index fund.
 _FILES = Path(__file__).parent.parent / "assets" / "sample"
 
 
@@ -29,6 +33,21 @@ def enter(context: Context) -> None:
     # Its prices are caches like any other, and a damaged store loses them.
     if not (read_profile(db, "AAPL") and db.count("series") and db.count("quotes")):
         db.retrying(fill)
+    if not memos.get(db, "sample ledger", bool):
+        with suppress(StoreError):
+            _make_up_portfolio(context)
+
+
+def _make_up_portfolio(context: Context) -> None:
+    from stocktui.engine.portfolio import lines
+    from stocktui.engine.portfolio.ledger import Ledger
+
+    db, text = context.db, (_FILES / "ledger.txt").read_text("utf-8")
+    with db.edit() as connection:
+        if not len(ledger := Ledger(db)):
+            ledger.change("", [lines.parse(f"{line} USD", "Made-up") for line in text.splitlines()])
+            connection.execute("DELETE FROM ledger_changes")
+        memos.put(db, "sample ledger", True)
 
 
 def _fill(context: Context) -> None:

@@ -172,11 +172,20 @@ TRAIN = group(
 )
 HOLDINGS = group(
     "holdings",
-    ("plus,equals_sign", "add", "add", "Add a lot"),
-    ("minus,delete", "remove", "remove", "Remove the lot"),
-    ("u", "undo", "undo", "Undo a removal"),
-    ("I", "import_file", "import", "Import lots from CSV"),
-    ("x", "export", "export", "Export the lots as CSV"),
+    ("v", "view", "view", "Next view: positions, transactions, closed, performance, risk"),
+    ("V", "view_back", "", "Previous view"),
+    ("plus,equals_sign", "add", "add", "Add a lot, or any transaction"),
+    ("minus,delete", "remove", "remove", "Remove the transaction"),
+    ("e", "edit", "edit", "Edit the transaction"),
+    ("left_square_bracket", "shorter", "period", "Returns over a shorter period"),
+    ("right_square_bracket", "longer", "period", "Returns over a longer period"),
+    ("u", "undo", "undo", "Undo the last change or import"),
+    ("I", "import_file", "import", "Import a broker's file"),
+    ("slash", "filter", "filter", "Filter the transactions or closed trades"),
+    ("a", "account", "account", "One account, or all"),
+    ("m", "map", "map", "Say which listing the symbol is"),
+    ("x", "export", "export", "Export the ledger, or the view's rows, as CSV"),
+    ("escape", "reset", "", "Clear the filter"),
 )
 ALERTS = group(
     "alerts",

@@ -136,9 +136,9 @@ def test_long_rows_can_be_indexed_sliced_and_read_twice(desk):
 
 
 def test_edits_take_numbers_and_dates(desk):
-    desk.holdings_add("aapl", 0.00001, 100, date=date(2023, 1, 3))
+    desk.holdings_add("aapl", 0.00001, 100, date=date(2023, 1, 3), account="Mine")
     (alert,) = desk.alerts_add("AAPL", "above", 250)
-    assert (desk.holdings()[0].quantity, alert.level) == (0.00001, 250)
+    assert (desk.holdings(account="mine")[0].quantity, alert.level) == (0.00001, 250)
     assert [row.id for row in desk.alerts_remove(alert.id, 99)] == [alert.id]
 
 

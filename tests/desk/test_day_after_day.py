@@ -41,7 +41,7 @@ class Trader(RuleBasedStateMachine):
         self.today, self.minutes = 40, 0
         self.splits, self.listed = {}, {}  # By day: those that happened, and those that Yahoo lists.
         self.missing, self.down, self.seen = set(), False, set()
-        self.lots, self.alerts, self.ids = {}, {}, set()
+        self.lots, self.alerts, self.ids, self.recorded = {}, {}, set(), set()
         self.desk = None
         self.restart()
         self.refresh()
@@ -134,16 +134,22 @@ class Trader(RuleBasedStateMachine):
     def buy(self, quantity):
         self.refresh()
         self.minutes += 1
-        self.desk.holdings_add("X", quantity, 100)
-        (id,) = self.desk._engine.holdings.lots().keys() - self.lots.keys()
+        id = self.desk.holdings_add("X", quantity, 100)[0].id
         assert id not in self.ids
         self.ids.add(id)
         self.lots[id] = quantity / self.shares
 
     @precondition(lambda self: self.lots)
     @rule()
-    def sell(self):
+    def remove_the_last_purchase(self):
         assert len(self.desk.holdings_remove(self.lots.popitem()[0])) == 1
+
+    @precondition(lambda self: not self.down and self.day in self.splits and self.day not in self.recorded)
+    @rule()
+    def record_the_split_too(self):
+        self.refresh()
+        self.recorded.add(self.day)
+        self.desk.holdings_record(f"split X {self.splits[self.day]} {self.day.date()}")
 
     @precondition(lambda self: not self.down and len(self.alerts) < 3)
     @rule(distance=st.sampled_from([-0.3, -0.02, 0.02, 0.3]))
@@ -185,7 +191,10 @@ class Trader(RuleBasedStateMachine):
     @invariant()
     def nothing_of_the_users_is_lost(self):
         engine = self.desk._engine
-        assert (engine.holdings.lots().keys(), {each.id for each in engine.alerts.all()}) == (
+        assert (
+            {lot.id for lot in engine.holdings.contents().book.lots},
+            {each.id for each in engine.alerts.all()},
+        ) == (
             self.lots.keys(),
             self.alerts.keys(),
         )

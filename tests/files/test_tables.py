@@ -1,6 +1,5 @@
 import gzip
 from datetime import date, datetime
-from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -8,10 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from stocktui.engine.files.numbers import decimal_mark, plain_number
-from stocktui.engine.files.table import read_cells, read_table
+from stocktui.engine.files.table import read_table
 from stocktui.engine.market.files import read_prices
-from stocktui.engine.portfolio import lots
 from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError
 
@@ -154,30 +151,6 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
         read_prices(tmp_path / "ACME.xlsx")
 
 
-def test_holdings_take_a_few_lines(write):
-    def holdings(*lines):
-        table = read_table(write(*lines), ("symbol", "quantity", "cost"), ("date", "currency"))
-        figures = table.numbers("quantity"), table.numbers("cost")
-        return list(
-            zip(table.symbols(), *figures, table.dates().days.tolist(), table.text("currency"), strict=True)
-        )
-
-    lines = ("Ticker;Shares;Avg. cost;Purchase date;Ccy", "m&m.ns;10;1.500,5;31.01.2024;INR", "NA;2;3")
-    assert holdings(*lines, "Total;12;") == [
-        ("M&M.NS", 10, 1500.5, date(2024, 1, 31), "INR"),
-        ("NA", 2, 3, None, ""),
-    ]
-    with pytest.raises(StocktuiError, match="line 4: quantity 'ten'"):
-        holdings(*lines, "MSFT;ten;some")
-
-
-def test_a_price_beside_a_cost_basis_is_not_the_cost(write):
-    table = read_table(
-        write("Symbol,Quantity,Price,Cost Basis", "A,10,$9,$50"), ("symbol", "cost|total_cost")
-    )
-    assert "cost" not in table and table.numbers("total_cost").tolist() == [50]
-
-
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(st.tuples(st.integers(0, 70), st.sampled_from([*',;"\n\r-:.e9 \x00é', "", "AAPL"])), max_size=6)
@@ -232,41 +205,3 @@ def test_a_stray_quote_does_not_swallow_rows(write):
     lines = ("Date,Close,Remark", '2024-01-29,1,"open', "2024-01-30,2,", '2024-01-31,3,"shut')
     with pytest.raises(StocktuiError, match="line 2: a quotation mark"):
         closes(write(*lines))
-
-
-def test_cells_are_given_as_text_by_heading(write):
-    path = write(
-        "Symbol;Shares",
-        "NA;5",
-        "",
-        "Run Date;Symbol;Amount ;Note",
-        '01/02/25;NA;0,10;"two\nlines"',
-        "",
-        "01/03/25;007;(1.234,50 €);;extra",
-        "Small print",
-    )
-    cells = read_cells(path, {"Run Date", "Amount"})
-    assert cells["Symbol"].to_dict() == {5: "NA", 8: "007", 9: ""}
-    amounts = cells["Amount"].loc[:8]
-    exact = [Decimal(plain_number(cell, decimal_mark(amounts))) for cell in amounts]
-    assert list(map(str, exact)) == ["0.10", "-1234.50"]
-    assert read_cells(path, {"Run Date", "Fee"}) is None
-
-
-def test_a_real_brokers_cells_stay_as_written(real_data):
-    cells = read_cells(real_data / "brokers" / "robinhood.csv", {"Trans Code", "Amount"})
-    assert cells["Amount"].iloc[:2].tolist() == ["$0.41", "($5.00)"]
-
-
-@pytest.mark.parametrize(
-    ("heading", "currency"), [("COST", "USD"), ("AVG COST", "USD"), ("PRU", "USD"), ("COST (EUR)", "EUR")]
-)
-def test_only_a_unit_in_a_heading_names_a_lots_currency(write, heading, currency):
-    path = write(f"SYMBOL,QUANTITY,{heading},CURRENCY", "A,10,5.5,USD")
-    ((lot, _),) = lots.read(path, date(2025, 1, 1), None, print)
-    assert lot.currency == currency
-
-
-def test_a_lots_bad_symbol_is_named_by_its_line(write):
-    with pytest.raises(StocktuiError, match="line 3: symbol 'B C' is not a symbol"):
-        lots.read(write("symbol,quantity,cost", "A,1,2", "B C,1,2"), date(2025, 1, 1), None, print)

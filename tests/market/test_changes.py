@@ -31,7 +31,7 @@ class Market:
         self.whole = walk(120, end="2026-12-31")
         self.whole = divided(self.whole, self.whole["close"]["2026-11-02"] / 400)
         self.show("2026-11-02")
-        engine.holdings.add([engine.holdings.parse("AAPL 10 400 2026-10-01")])
+        engine.ledger_editor.add([engine.ledger_editor.parse("AAPL 10 400 2026-10-01")])
         engine.alerts.add("AAPL", "above 600")
 
     def show(self, day, ratio=1, listed=None, only_from=None):
@@ -51,7 +51,7 @@ class Market:
 
     @property
     def figures(self):
-        return self.engine.holdings.positions()[0].quantity, self.engine.alerts.all()[0].level
+        return self.engine.holdings.valuation().positions[0].quantity, self.engine.alerts.all()[0].level
 
 
 @pytest.fixture
@@ -94,10 +94,10 @@ def test_figures_typed_after_a_rewrite_are_in_the_new_shares(market, engine):
     later = engine.context.now() + timedelta(minutes=1)
     engine.context.now = lambda: later
     engine.alerts.add("AAPL", "below 80")
-    engine.holdings.add([engine.holdings.parse("AAPL 5 100")])
+    engine.ledger_editor.add([engine.ledger_editor.parse("AAPL 5 100")])
     assert market.show("2026-11-03", 4, {"2026-11-03": 4}) == []
     assert [each.level for each in engine.alerts.all()] == [150, 80]
-    assert [each.quantity for each in engine.holdings.positions()] == [40, 5]
+    assert [each.quantity for each in engine.holdings.contents().book.lots] == [40, 5]
 
 
 @pytest.mark.parametrize("ending", ["adjusted", "listed", "never explained", "a glitch"])
@@ -106,7 +106,7 @@ def test_alerts_and_values_wait_while_only_the_quote_shows_a_split(market, engin
     market.listing.quote["regularMarketPreviousClose"] = 100
     for day in ("2026-11-03", "2026-11-04", "2026-11-12"):
         assert market.show(day, 4, only_from="2026-11-03") == []
-        assert engine.holdings.positions()[0].problem == "checking for a split"
+        assert engine.holdings.valuation().positions[0].problem == "checking for a split"
         market.listing.quote.clear()
     fired = {
         "adjusted": lambda: market.show("2026-11-13", 4),
@@ -117,7 +117,7 @@ def test_alerts_and_values_wait_while_only_the_quote_shows_a_split(market, engin
         ),
         "a glitch": lambda: market.show("2026-11-13"),
     }[ending]()
-    (position,) = engine.holdings.positions()
+    (position,) = engine.holdings.valuation().positions
     assert (fired, position.quantity, position.problem) == ([], 10 if ending == "a glitch" else 40, None)
     assert np.abs(np.diff(np.log(engine.prices.stored("AAPL").close))).max() < 0.1
 
@@ -311,10 +311,10 @@ def test_figures_typed_at_a_split_quote_while_bars_fail_are_in_the_new_shares(ma
     market.listing.bars = divided(market.whole[:"2026-11-04"], 4)
     engine.context.now = lambda: datetime(2026, 11, 4, 22, tzinfo=UTC)
     engine.quotes.refresh(["AAPL"])
-    engine.holdings.add([engine.holdings.parse("AAPL 5 100")])
+    engine.ledger_editor.add([engine.ledger_editor.parse("AAPL 5 100")])
     engine.alerts.add("AAPL", "above 130")
     assert market.show("2026-11-10", 4) == []
-    assert [each.quantity for each in engine.holdings.positions()] == [40, 5]
+    assert [each.quantity for each in engine.holdings.contents().book.lots] == [40, 5]
 
 
 def test_a_split_between_entering_a_lot_and_first_valuing_it_counts(stocktui, yahoo):
@@ -326,6 +326,6 @@ def test_a_split_between_entering_a_lot_and_first_valuing_it_counts(stocktui, ya
 
 def test_a_lot_typed_on_a_splits_morning_is_in_the_shares_that_its_cost_shows(market, engine):
     engine.context.now = lambda: datetime(2026, 11, 3, 13, tzinfo=UTC)
-    engine.holdings.add(map(engine.holdings.parse, ["AAPL 1 399", "AAPL 7 100"]))
+    engine.ledger_editor.add(map(engine.ledger_editor.parse, ["AAPL 1 399", "AAPL 7 100"]))
     market.show("2026-11-03", 4, {"2026-11-03": 4})
-    assert [each.quantity for each in engine.holdings.positions()] == [40, 4, 7]
+    assert [each.quantity for each in engine.holdings.contents().book.lots] == [40, 4, 7]

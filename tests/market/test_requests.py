@@ -40,7 +40,7 @@ class App:
 
 def test_a_long_list_keeps_to_the_budget_and_serves_first_what_is_in_view_or_held(engine, yahoo):
     names = many(yahoo, 500)
-    engine.holdings.add([engine.holdings.parse("S499 1 1")])
+    engine.ledger_editor.add([engine.ledger_editor.parse("S499 1 1")])
     app = App(engine, Focus("S0", names, visible=names[:20]), ["quotes"])
     app.run(1)
     assert len(engine.quotes.stored(names)) == 500

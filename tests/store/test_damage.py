@@ -116,7 +116,7 @@ def test_cron_is_told_for_as_long_as_alerts_may_be_lost(stocktui, store, where):
     assert stocktui("alerts", "check").code == 0
 
 
-@pytest.mark.parametrize("place", ["alerts", "lots", "watchlists", "schema", 44, 60, "all"])
+@pytest.mark.parametrize("place", ["alerts", "transactions", "watchlists", "schema", 44, 60, "all"])
 def test_damage_that_sqlite_does_not_see_is_repaired_and_any_loss_told(stocktui, store, place):
     if place == "all":
         subprocess.run(["truncate", "-s", "0", store], check=True)
@@ -135,12 +135,12 @@ def test_damage_that_sqlite_does_not_see_is_repaired_and_any_loss_told(stocktui,
     assert (told.returncode, "has been rebuilt" in told.stderr) == (0, True), told.stderr
     assert ("none of your own data" in told.stderr) == (place in ("schema", 60))
     assert stocktui("alerts", "check").code == (place in ("alerts", 44, "all"))
-    assert stocktui("holdings").code == (place in ("lots", 44, "all"))
+    assert stocktui("holdings").code == (place in ("transactions", 44, "all"))
 
 
 @pytest.mark.parametrize("fate", ["rebuilt", "deleted"])
 def test_an_open_process_follows_the_store_to_its_new_file(stocktui, store, engine, fate):
-    assert len(engine.holdings.lots()) == 1
+    assert len(engine.holdings.ledger) == 1
     if fate == "deleted":
         store.unlink()
     else:
@@ -151,8 +151,8 @@ def test_an_open_process_follows_the_store_to_its_new_file(stocktui, store, engi
         ).returncode
         == 0
     )
-    engine.holdings.add([engine.holdings.parse("MSFT 1 2")])
-    assert sql(store, "SELECT symbol FROM lots") == [("AAPL",), ("MSFT",)][fate == "deleted" :]
+    engine.ledger_editor.add([engine.ledger_editor.parse("MSFT 1 2")])
+    assert sql(store, "SELECT symbol FROM transactions") == [("AAPL",), ("MSFT",)][fate == "deleted" :]
 
 
 def test_no_id_is_used_twice_even_after_a_repair(stocktui, store):
@@ -169,7 +169,7 @@ def test_an_old_format_is_backed_up_and_migrated_though_a_cache_is_damaged(home)
     first = Path(__file__).parent / "formats" / "1"
     shutil.copytree(first, home, dirs_exist_ok=True)
     overwrite(home / "store.sqlite", first_page(home / "store.sqlite", "quotes"), b"\xff" * 16)
-    assert len(Engine.open("offline").holdings.lots()) == 1
+    assert len(Engine.open("offline").holdings.ledger) == 1
     backup = home / "store.sqlite.format-1"
     assert (sql(backup, "PRAGMA user_version"), sql(backup, "SELECT count(*) FROM lots")) == ([(1,)], [(1,)])
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600

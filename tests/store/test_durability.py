@@ -11,19 +11,19 @@ import pytest
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.runtime.schema import MIGRATIONS
+from stocktui.engine.runtime.schema import MIGRATIONS, newest
 
 # Adds lots in pairs, and prints the count after each commit.
 WRITER = """
 import resource, sys
 from stocktui.engine.engine import Engine
 from stocktui.errors import StocktuiError
-holdings = Engine.open("offline").holdings
+ledger_editor = Engine.open("offline").ledger_editor
 if sys.argv[2:]:
     resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
 try:
     for count in range(1, int(sys.argv[1]) + 1):
-        holdings.add([holdings.parse("AAPL 1 2")] * 2)
+        ledger_editor.add([ledger_editor.parse("AAPL 1 2")] * 2)
         print(2 * count, flush=True)
 except StocktuiError as error:
     sys.exit(str(error))
@@ -38,7 +38,7 @@ def writer(*arguments):
 def lots():
     engine = Engine.open("offline")
     engine.context.db.check()
-    return len(engine.holdings.lots())
+    return len(engine.holdings.ledger)
 
 
 def test_three_processes_start_a_store_and_write_at_once():
@@ -67,7 +67,7 @@ def test_a_full_disk_is_named_and_loses_nothing():
 
 def test_only_the_owner_can_read_the_store_or_an_export(stocktui, home, tmp_path):
     engine = Engine.open("offline")
-    engine.holdings.add([engine.holdings.parse("AAPL 1 2")])
+    engine.ledger_editor.add([engine.ledger_editor.parse("AAPL 1 2")])
     stocktui("holdings", "export", tmp_path / "lots.csv", "--offline")
     files = [*home.glob("store.sqlite*"), tmp_path / "lots.csv"]
     assert len(files) == 4
@@ -94,14 +94,16 @@ def test_a_store_from_a_newer_release_is_refused_untouched(stocktui, home):
 def test_a_migration_keeps_the_data_or_else_changes_nothing(tmp_path):
     path, steps = tmp_path / "store.sqlite", tmp_path / "migrations"
     steps.mkdir()
-    (steps / "1").symlink_to(MIGRATIONS / "1")
+    for number in range(1, newest(MIGRATIONS) + 1):
+        (steps / str(number)).symlink_to(MIGRATIONS / str(number))
+    later = steps / str(number + 1)
     with Database(path, migrations=steps).write() as connection:
         connection.execute("INSERT INTO memos VALUES ('kept', '1')")
-    (steps / "2").mkdir()
-    (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new';\nSELECT * FROM missing;\n")
+    later.mkdir()
+    (later / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new';\nSELECT * FROM missing;\n")
     with pytest.raises(Exception, match="missing"):
         Database(path, migrations=steps)
     assert sqlite3.connect(path).execute("SELECT * FROM memos").fetchall() == [("kept", "1")]
-    (steps / "2" / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new;\n';")
+    (later / "a.sql").write_text("ALTER TABLE memos ADD note DEFAULT 'new;\n';")
     db = Database(path, migrations=steps)
-    assert (db.version, db.read("SELECT * FROM memos")) == (2, [("kept", "1", "new;\n")])
+    assert (db.version, db.read("SELECT * FROM memos")) == (number + 1, [("kept", "1", "new;\n")])

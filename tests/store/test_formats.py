@@ -45,8 +45,8 @@ def test_a_store_of_format_1(first):
     assert [each.title for each in first.archive.latest("ACME", 10)] == ["Acme profit soars"]
     assert [(each.kind, each.level, each.armed) for each in first.alerts.all()] == [("above", 1, False)]
     assert [each.message for each in first.alerts.history()] == ["ACME is at 114.69, above 1"]
-    (position,) = first.holdings.positions()
-    assert (position.quantity, position.cost, position.value) == (20, 100, pytest.approx(2293.8))
+    (position,) = first.holdings.valuation().positions
+    assert (position.quantity, position.average_cost, position.value) == (20, 100, pytest.approx(2293.8))
     assert {score.model for score in first.forecasts.live_record(history)} == {
         "quantile-lstm",
         "point",

@@ -47,6 +47,9 @@ def printed(stocktui):
         ("4vvvp", "Pairs of prices", "explore AAPL AMZN GOOG META --view pairs --prices"),
         ("4jv", "AMZN daily return", "explore AMZN --view returns"),
         ("6", "Value", "holdings export"),
+        ("6vv", "Out at", "portfolio --view closed"),
+        ("6VV", "Drawdown", "portfolio --view daily"),
+        ("6V", "80% held", "risk"),
         ("7", "250", "alerts"),
     ],
 )

@@ -34,13 +34,13 @@ async def test_each_edit_sees_the_one_before(opened):
 
 
 async def test_keys_wait_for_the_rows_of_a_screen_that_is_opening(opened, stocktui):
-    for symbol in ("AAPL", "AMZN", "GOOG"):
-        stocktui("holdings", "add", symbol, 1, 100, "--demo")
+    ids = [row["id"] for row in stocktui("portfolio", "--view=transactions", "--demo", "--format=json").rows]
     async with opened("demo") as trader:
-        await trader.burst(*"6j--", *"4vvvj j ", *"2mjj", "enter")
+        await trader.burst(*"6vj--", *"4vvvj j ", *"2mjj", "enter")
         await trader.sees("GOOG", "· ewma")
         assert trader.app.state.picked == ("AMZN", "GOOG")
-    assert [row["symbol"] for row in stocktui("holdings", "--demo", "--format", "json").rows] == ["AAPL"]
+    left = stocktui("portfolio", "--view=transactions", "--demo", "--format=json").rows
+    assert [row["id"] for row in left] == ids[:-3] + ids[-1:]
 
 
 @pytest.mark.parametrize("lost", ["blurred", "released outside"])
@@ -105,7 +105,7 @@ async def test_pasted_lines_are_all_kept(opened):
 async def test_the_palette_goes_to_another_screen_for_its_action(opened):
     async with opened("demo") as trader:
         await trader.burst("ctrl+p", *"add a lot", "enter", *"AAPL 10 100", "enter")
-        await trader.sees("Value 1,739.30")
+        await trader.sees("Value 99,036")
 
 
 async def test_a_click_on_a_toast_that_has_just_gone_is_harmless(opened):

@@ -18,7 +18,7 @@ SCREENS = {
     "news": ("3", "sentiment|headlines"),
     "explore": ("4", "Mean return"),
     "train": ("5", "had a headline"),
-    "holdings": ("6", "Value"),
+    "holdings": ("6", "1-in-20 day -"),
     "alerts": ("7", "250"),
 }
 
@@ -32,8 +32,7 @@ def looks_the_same(snap_compare, stocktui, home, monkeypatch):
         # With a baseline and VADER, the pictures change only when the screens do.
         settings = f'[forecast]\nmodel = "ewma"\n[news]\nscorer = "vader"\n[display]\n{display}\n'
         (home / "config.toml").write_text(settings)
-        for line in ("holdings add AAPL 10 150", "holdings add NVDA -5 40", "alerts add AAPL above 250"):
-            stocktui(*line.split(), "--demo")
+        stocktui("alerts", "add", "AAPL", "above", "250", "--demo")
 
         async def arrive(pilot):
             trader = Trader(pilot)
@@ -107,3 +106,13 @@ def test_filter(looks_the_same, size):
 @pytest.mark.parametrize("size", SIZES)
 def test_backtest(looks_the_same, size):
     assert looks_the_same(SIZES[size], "5vvvs", "What 1 became")
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [("6v", "dividend"), ("6vv", "Out at"), ("6VV", "Drawdown"), ("6V", "80% held")],
+    ids=["transactions", "closed", "performance", "risk"],
+)
+def test_holdings_view(looks_the_same, keys, words, size):
+    assert looks_the_same(SIZES[size], keys, f"(?s)1-in-20 day -.*{words}")

@@ -80,4 +80,4 @@ async def test_esc_during_a_look_up_saves_no_lot(opened, yahoo, home, offline):
         await trader.pilot.press("escape")
         await trader.until(lambda: any(each.problem for each in trader.app.state.session.services()))
         await trader.settled()
-    assert offline.holdings.lots() == {}
+    assert offline.holdings.ledger.stored() == []

@@ -8,7 +8,7 @@ SCREENS = {
     "3": "Headline",
     "4": "Mean return",
     "5": "Press s to train",
-    "6": "No holdings",
+    "6": "made-up portfolio",
     "7": "No alerts",
     "1": "MA50",
 }
@@ -72,17 +72,6 @@ async def test_explore_has_every_view(opened):
             await trader.sees(words)
         await trader.press("p")
         await trader.sees("Correlation of prices")
-
-
-async def test_a_lot_is_added_removed_and_brought_back(opened):
-    async with opened("demo") as trader:
-        await trader.press("6", "plus")
-        await trader.type("aapl 10 @ 100")
-        await trader.sees("Value 1,739.30 USD", "+739.30")
-        await trader.press("minus")
-        await trader.sees("No holdings")
-        await trader.press("u")
-        await trader.sees("Value 1,739.30 USD")
 
 
 async def test_a_model_is_trained_cancelled_compared_and_used(opened):

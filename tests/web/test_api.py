@@ -52,6 +52,8 @@ def get(address, **options):
             "backtest AAPL --rule close>sma(50) --cost 0.1",
         ),
         ("holdings", "holdings"),
+        ("portfolio?view=summary&period=1Y", "portfolio --view summary --period 1Y"),
+        ("risk?symbols=AAPL,NVDA&amounts=5000,-2000", "risk AAPL NVDA --amounts 5000,-2000"),
         ("company?symbols=AAPL,NVDA", "company AAPL NVDA"),
     ],
 )
@@ -80,6 +82,8 @@ def test_the_description_has_only_read_only_routes_and_their_rows_fields(served)
             "/holdings",
             "/lists",
             "/options",
+            "/portfolio",
+            "/risk",
             "/plan",
             "/screen",
         ),

@@ -71,6 +71,6 @@ def test_a_new_tab_takes_keys_at_once_and_pastes(serve):
             for key in ("Escape", "6", "+"):
                 await page.press(key)
             await page.paste("AAPL 10 100")
-            await page.shows("(?s)Add a lot.*AAPL 10 100")
+            await page.shows("(?s)Add a transaction.*AAPL 10 100")
 
     asyncio.run(visit())

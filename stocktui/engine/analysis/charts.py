@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from stocktui.config import AVERAGE, Study
+from stocktui.engine.analysis.fills import Fill
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.features import indicators
 from stocktui.engine.forecast.result import Forecast
@@ -30,6 +31,8 @@ class PriceSeries:
     earnings: Earnings = None
     forecast: Forecast | None = None  # From the last finished bar.
     decimals: int | None = None  # That the listing is quoted to.
+    cost: float | None = None  # The average, of what the user holds.
+    fills: Sequence[Fill] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """Returns, risk and correlations over a period. Returns include dividends; series meet by date."""
 
-from calendar import monthrange
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,14 +9,13 @@ from typing import Literal
 import msgspec
 import numpy as np
 
+from stocktui.engine.analysis.periods import first_day
 from stocktui.engine.market.bars import Bars, Floats, Times
 from stocktui.errors import StocktuiError
 
-Period = Literal["1M", "3M", "6M", "1Y", "3Y", "5Y", "MAX"]
 SummaryColumn = Literal[
     "symbol", "total_return", "mean_return", "risk", "skew", "kurtosis", "best", "worst", "drawdown", "days"
 ]
-_MONTHS = {"1M": 1, "3M": 3, "6M": 6, "1Y": 12, "3Y": 36, "5Y": 60, "MAX": None}
 _HOLIDAYS = timedelta(10)  # Longer than an exchange stays shut.
 _FEWEST = 5  # Days, alone or in common.
 
@@ -96,8 +94,8 @@ def series(
     short = False
     if len(bars) and start:
         bars, short = bars.between(start), bars.when(0) > start + _HOLIDAYS
-    elif len(bars) and (months := _MONTHS[period]):
-        until_start = len(bars.between(end=_months_before(bars.when(-1), months)))
+    elif len(bars) and (first := first_day(period, bars.when(-1))):
+        until_start = len(bars.between(end=first))
         bars, short = bars[max(until_start - 1, 0) :], not until_start
     if len(bars) < _FEWEST:
         raise StocktuiError(f"{bars.symbol}: {len(bars)} daily bars in that period, and {_FEWEST} are needed")
@@ -169,12 +167,6 @@ def correlations(every: Sequence[ReturnSeries], prices: bool = False) -> Floats:
             block = np.clip(x.T @ y / len(x), -1, 1)
             matrix[np.ix_(rows, columns)], matrix[np.ix_(columns, rows)] = block, block.T
     return matrix
-
-
-def _months_before(day: date, months: int) -> date:
-    """The same day of the month, or the last of a shorter month."""
-    year, month = divmod(12 * day.year + day.month - 1 - months, 12)
-    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 def _aligned(left: Sequence[ReturnSeries], right: Sequence[ReturnSeries], prices: bool) -> list[Floats]:

@@ -42,16 +42,10 @@ SPELLINGS = {
     "title": "title headline headlines newstitle articletitle titel titre titulo schlagzeile news text",
     "publisher": "publisher source sourcename provider outlet site quelle",
     "url": "url link articleurl href",
-    "quantity": "quantity qty shares units position anzahl stuck stuecke quantite cantidad",
-    "cost": """cost costpershare unitcost averagecost avgcost averagecostbasis costbasispershare costprice
-        purchaseprice buyprice pricepaid averageprice avgprice kaufkurs einstandskurs pru price""",
-    "total_cost": "totalcost costbasistotal costbasis bookcost bookvalue",
-    "side": "side action buysell transactiontype longshort",
-    "currency": "currency ccy wahrung devise moneda valuta",
 }
 NUMERIC = frozenset(
     {"open", "high", "low", "close", "adj_close", "volume", "dividend", "split"}
-    | {"segment", "seconds", "size", "quantity", "cost", "total_cost"}
+    | {"segment", "seconds", "size"}
 )
 
 # A unit such as "(USD)" is no part of a name. A scale such as "(000s)" is: that column is not in plain units.
@@ -94,6 +88,4 @@ def match(headings: dict[int, str], wanted: tuple[str, ...]) -> dict[str, int]:
         if ranked:
             found[name] = min(ranked)[1]
             del free[found[name]]
-    if {"cost", "total_cost"} <= found.keys() and meanings(headings[found["cost"]]) == meanings("price"):
-        del found["cost"]  # Beside a cost basis, a broker's Price is today's.
     return found

@@ -1,7 +1,7 @@
 """A file's table, read by column name.
 
-table = read_table(path, ("symbol", "quantity", "cost"), ("date", "currency"))
-lots = zip(table.symbols(), table.numbers("quantity"), table.numbers("cost"), table.dates().days.tolist())
+table = read_table(path, ("symbol", "date"), ("when",))
+reports = zip(table.symbols(), table.dates().days.tolist(), table.text("when"))
 """
 
 import re
@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 from stocktui.engine.files import columns
 from stocktui.engine.files.cells import BadCell
 from stocktui.engine.files.dates import DAY, Dates, looks_like_date, read_dates
-from stocktui.engine.files.header import Header, cells_of, find_header
+from stocktui.engine.files.header import Header, find_header
 from stocktui.engine.files.numbers import read_numbers
 from stocktui.engine.files.rows import read_rows
-from stocktui.engine.files.sheets import SEPARATORS, CsvSheet, check_limit, read_sheets
+from stocktui.engine.files.sheets import CsvSheet, check_limit, read_sheets
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.text import printable
@@ -156,22 +156,6 @@ def read_table(
         if name != "date" and meanings[position] and meanings.count(meanings[position]) > 1:
             raise sheet.error(header.lines, f"there are two {name} columns; keep one")
     return FileTable(sheet.label, header, read_rows(sheet, header, set(needed), note), needs)
-
-
-def read_cells(path: Path | str, headings: set[str]) -> pd.DataFrame | None:
-    """The cells below the first line that has these very headings, as text, by line and heading.
-
-    Nothing is converted or refused, and only empty rows are left out. None if no line has the headings.
-    """
-    for sheet in read_sheets(path):
-        with sheet.open() as text:
-            for number, line in enumerate(text, 1):
-                for separator in SEPARATORS if all(heading in line for heading in headings) else ():
-                    if headings.issubset(found := cells_of(line, separator)):
-                        body = replace(sheet, separator=separator, skipped=number)
-                        rows = body.read(max(len(found), body.widths.max())).dropna(how="all")
-                        return rows.fillna("").map(str.strip).rename(columns=dict(enumerate(found)))
-    return None
 
 
 def has_columns(path: Path, needs: tuple[str, ...]) -> bool:

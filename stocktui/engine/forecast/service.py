@@ -31,7 +31,7 @@ from stocktui.engine.forecast.result import (
 )
 from stocktui.engine.forecast.score_rows import LiveScore
 from stocktui.engine.forecast.targets import bars_between
-from stocktui.engine.market.bars import Ints
+from stocktui.engine.market.bars import Floats, Ints
 from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime import limits
@@ -164,6 +164,10 @@ class Forecasts:
             with_periods(forecast, history[: first_after(history.bars, forecast.as_of)])
             for forecast in self._quantiles(history, origins, model, EVERY_HORIZON).forecasts()
         )
+
+    def log_returns(self, history: History, origins: Ints, horizons: Sequence[int]) -> Floats:
+        """What `Model.quantiles` gives for the symbol's own model, with others standing in as usual."""
+        return self._quantiles(history, origins, None, horizons).returns
 
     def record(
         self,

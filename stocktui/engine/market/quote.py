@@ -20,6 +20,8 @@ FILE, SAMPLE = "file", "sample"
 
 def whole_currency(unit: str) -> tuple[str, int]:
     """The currency that a unit is part of, and how many of the unit make one of it."""
+    if unit == "KWF":  # Kuwait's shares are quoted in fils.
+        return "KWD", 1000
     return (HUNDREDTHS[unit], 100) if unit in HUNDREDTHS else (unit, 1)
 
 

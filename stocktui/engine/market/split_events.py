@@ -80,6 +80,15 @@ def suspected(db: Database, symbols: Sequence[str]) -> set[str]:
     return {symbol for (symbol,) in rows}
 
 
+def counted(db: Database, symbols: Sequence[str]) -> dict[str, list[SplitEvent]]:
+    """The splits that each symbol's prices allow for. A symbol with no record is left out."""
+    rows = db.read(
+        "SELECT DISTINCT symbol FROM splits WHERE symbol IN (SELECT value FROM json_each(?))",
+        (json.dumps(symbols),),
+    )
+    return {symbol: [event for event in read(db, symbol) if event.counts] for (symbol,) in rows}
+
+
 def shares_since(db: Database, symbol: str, day: date, typed: datetime | None = None) -> float:
     """How many shares one that was held at the close of `day` has become.
 

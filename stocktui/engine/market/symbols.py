@@ -2,6 +2,7 @@
 
 import os
 import re
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +16,7 @@ SymbolOrFile = str | Path
 """Where bars come from: a symbol as `parse` gives it, or a price file. Text is never taken for a path."""
 
 _SYMBOL = re.compile(r"[A-Z0-9^][A-Z0-9.\-=&^_+]*")
+_OPTION = re.compile(r"[A-Z]{1,6}\d?(\d{6})[CP]\d{8}")
 _CRYPTO = re.compile(r".+-(USD|USDT|USDC|EUR|GBP|JPY|CAD|AUD|INR|BTC|ETH)")
 
 
@@ -59,6 +61,14 @@ def asset_class(symbol: str) -> AssetClass:
     if symbol.startswith("^"):
         return "index"
     return "crypto" if _CRYPTO.fullmatch(symbol) else "security"
+
+
+def option_expiry(symbol: str) -> date | None:
+    """The last day of an option such as `MSFT290119C00400000`. None for anything else."""
+    try:
+        return date.fromisoformat(f"20{match[1]}") if (match := _OPTION.fullmatch(symbol)) else None
+    except ValueError:
+        return None
 
 
 def can_be_negative(symbol: str) -> bool:

@@ -1,1 +1,1 @@
-"""What the user holds, and what it is worth."""
+"""The ledger, and all that is derived from it: lots, profit, performance and risk."""

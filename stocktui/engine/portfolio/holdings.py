@@ -1,199 +1,186 @@
-"""What the user holds, and what it is worth in one currency."""
+"""What the user holds: the ledger's book, kept for as long as it stands, and its value now."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime
-from pathlib import Path
-
-from msgspec import Struct
-from msgspec.structs import astuple
+import threading
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cached_property
 
 from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
 from stocktui.engine.market import split_events
 from stocktui.engine.market import store as market_store
-from stocktui.engine.market.quote import NASDAQ, whole_currency
-from stocktui.engine.portfolio import lots
-from stocktui.engine.portfolio.lots import Lot
-from stocktui.engine.runtime import limits, memos
-from stocktui.engine.runtime.context import Context, Note, no_note
-from stocktui.engine.runtime.processes import Stop, never
-from stocktui.errors import Cancelled, StocktuiError
+from stocktui.engine.market.outline import outlines
+from stocktui.engine.market.profiles import Profiles
+from stocktui.engine.market.quote import NASDAQ, Quote
+from stocktui.engine.market.symbols import option_expiry
+from stocktui.engine.portfolio import listings
+from stocktui.engine.portfolio.book import Book, OpenLot, derive
+from stocktui.engine.portfolio.ledger import Ledger
+from stocktui.engine.portfolio.profits import Profits
+from stocktui.engine.portfolio.rates import Rates
+from stocktui.engine.portfolio.transaction import Transaction
+from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.database import StoreError
+from stocktui.errors import UsageError
 
-_COLUMNS = "id, symbol, quantity, cost, day, currency, entered, priced"
-_INSERT = f"INSERT INTO lots ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+_BEFORE = timedelta(days=60)  # A split any earlier than a symbol's first row cannot be one of the ledger's.
 
 
-class Position(Struct, frozen=True):
-    """A lot today. Quantity and cost have followed any split; the sums are in the base currency."""
+@dataclass(eq=False)
+class LedgerContents:
+    """The ledger as it stood after one edit of the store."""
 
-    id: int
-    lot: Lot
-    quantity: float
-    cost: float
-    price: float | None = None
-    currency: str | None = None
-    value: float | None = None
-    day_profit: float | None = None
-    profit: float | None = None
-    profit_pct: float | None = None
-    bad_day: float | None = None  # The loss that 1 day in 20 should exceed.
-    stale: bool = False
-    problem: str | None = None  # Why it has no value.
-    source: str | None = None  # Of the price, like the next two.
-    delay: int | None = None
-    decimals: int | None = None
+    edit: object
+    transactions: list[Transaction]  # With their listings.
+    splits: object = None  # The market's, from which the book was derived.
+    book: Book = field(default_factory=Book)
+    held: list[str] = field(default_factory=list)
+    profits: dict[str | None, tuple[object, Profits]] = field(default_factory=dict)  # By account.
+
+    @cached_property
+    def spans(self) -> dict[str, tuple[date, date]]:
+        """The first and the last day of each symbol."""
+        days = defaultdict(list)
+        for row in self.transactions:
+            days[row.symbol].append(row.date)
+        return {symbol: (min(own), max(own)) for symbol, own in days.items() if symbol}
+
+    @cached_property
+    def currencies(self) -> set[str]:
+        return set(filter(None, {row.currency for row in self.transactions}))
+
+    @cached_property
+    def accounts(self) -> list[str]:
+        return sorted({row.account for row in self.transactions})
 
 
 class Holdings:
-    """The user's lots, and their value now."""
+    """Reads the ledger, and derives its book again only after an edit or a split."""
 
     def __init__(self, context: Context, snapshots: Snapshots) -> None:
+        self.ledger = Ledger(context.db)
         self._context = context
         self._db = context.db
         self._snapshots = snapshots
-        self._removed: dict[int, tuple[object, ...]] = {}  # The rows that this process has deleted.
+        self._contents = LedgerContents(None, [])
+        self._lock = threading.RLock()
 
-    def lots(self) -> dict[int, Lot]:
-        rows = self._db.read(
-            "SELECT id, symbol, quantity, cost, day, currency FROM lots ORDER BY symbol, day, id"
-        )
-        return {
-            id: Lot(symbol, size, cost, date.fromisoformat(day), unit)
-            for id, symbol, size, cost, day, unit in rows
-        }
+    def contents(self) -> LedgerContents:
+        """The transactions and their book. Within an edit, this is for use before anything is written."""
+        with self._lock:
+            # The edit is read first, so that one which comes in between is seen at the next call.
+            if (edit := self._db.last_edit()) != self._contents.edit:
+                rows = self.ledger.resolved(self.ledger.stored())
+                if rows != self._contents.transactions:
+                    self._contents = LedgerContents(edit, rows)
+                self._contents.edit = edit
+            contents = self._contents
+            splits = {
+                symbol: recent
+                for symbol, events in split_events.counted(self._db, list(contents.spans)).items()
+                if (recent := [each for each in events if each.day > contents.spans[symbol][0] - _BEFORE])
+            }
+            if splits != contents.splits:
+                contents.book, contents.splits, contents.profits = (
+                    derive(contents.transactions, splits),
+                    splits,
+                    {},
+                )
+                contents.held = list(dict.fromkeys(lot.symbol for lot in contents.book.lots))
+            return contents
 
     def symbols(self) -> list[str]:
-        return [symbol for (symbol,) in self._db.read("SELECT DISTINCT symbol FROM lots")]
+        """The listings that are held."""
+        return [symbol for symbol in self.contents().held if not listings.is_unresolved(symbol)]
 
     def rates(self) -> list[str]:
-        """The currency pairs that valuing the lots takes."""
-        units = {quote.currency for quote in market_store.quotes(self._db, self.symbols()).values()}
-        units |= {unit for (unit,) in self._db.read("SELECT DISTINCT currency FROM lots")}
-        return sorted({pair for unit in units if unit and (pair := self._pair(unit))})
+        """The currency pairs that valuing the ledger can take."""
+        return self._units_and_rates(self.contents())[1].wanted
 
-    def parse(self, text: str) -> Lot:
-        return lots.parse(text, self._context.now().date())
+    def account_named(self, name: str) -> str:
+        """An account's name as the ledger spells it."""
+        accounts = self.contents().accounts
+        if found := [each for each in accounts if each.casefold() == name.strip().casefold()]:
+            return found[0]
+        known = ", ".join(filter(None, accounts))
+        raise UsageError(f"no account is called '{name[:60]}'" + (f"; there are: {known}" if known else ""))
 
-    def add(self, new: Iterable[Lot]) -> None:
-        now = self._context.now()
-        with self._db.edit() as connection:
-            memos.forget_loss(self._db, "lots")
-            for lot in new:
-                if (lot.date - now.date()).days > 1:
-                    raise StocktuiError(f"{lot.symbol}: {lot.date} is in the future")
-                if not lot.quantity or lot.cost < 0:
-                    raise StocktuiError(f"{lot.symbol}: the quantity cannot be 0, nor the cost negative")
-                if not max(abs(lot.quantity), lot.cost) <= limits.AMOUNT:
-                    raise StocktuiError(
-                        f"{lot.symbol}: a quantity or a cost can be at most {limits.AMOUNT:,}"
-                    )
-                typed = (now.timestamp(), self._priced(lot)) if lot.date >= now.date() else (None, None)
-                connection.execute(
-                    _INSERT,
-                    (None, lot.symbol, lot.quantity, lot.cost, str(lot.date), lot.currency, *typed),
-                )
+    def profits(self, account: str | None = None) -> Profits:
+        with self._lock:
+            contents = self.contents()
+            units, rates = self._units_and_rates(contents)
+            stamp = (units, rates.stamp)
+            if account not in contents.profits or contents.profits[account][0] != stamp:
+                book = contents.book if account is None else contents.book.of_account(account)
+                contents.profits[account] = stamp, Profits(book, units, rates)
+            return contents.profits[account][1]
 
-    def remove(self, id: int) -> Lot:
-        with self._db.edit() as connection:
-            if (lot := self.lots().get(id)) is None:
-                raise StocktuiError(f"there is no lot {id}")
-            (self._removed[id],) = self._db.read(f"SELECT {_COLUMNS} FROM lots WHERE id = ?", (id,))
-            connection.execute("DELETE FROM lots WHERE id = ?", (id,))
-        return lot
-
-    def restore(self, id: int) -> Lot:
-        """Undoes `remove`."""
-        if id not in self._removed:
-            raise StocktuiError("that lot was not removed from this store")
-        with self._db.edit() as connection:
-            connection.execute(_INSERT, self._removed.pop(id))
-            return self.lots()[id]
-
-    def import_file(
-        self, path: Path, day_first: bool | None = None, note: Note = no_note, cancelled: Stop = never
-    ) -> int:
-        """Adds the lots that are not held already, or none if a row is bad. Says how many."""
-        rows = lots.read(path, self._context.now().date(), day_first, note)
-        with self._db.edit():
-            # A row with no date is the same lot whatever day it was first imported on.
-            held = Counter(astuple(lot)[:size] for lot in self.lots().values() for size in (3, 4))
-            new = []
-            for lot, dated in rows:
-                key = astuple(lot)[: 4 if dated else 3]
-                held[key] -= 1
-                if held[key] < 0:
-                    new.append(lot)
-            self.add(new)
-            if cancelled():
-                raise Cancelled
-        if len(new) < len(rows):
-            note(f"{len(rows) - len(new)} of its lots were already held, and were not added again")
-        return len(new)
-
-    def positions(self) -> list[Position]:
+    def valuation(self, account: str | None = None) -> Valuation:
         """All as of one moment, or a quantity could be of other shares than its price."""
-        return self._db.at_one_moment(self._positions)
 
-    def _positions(self) -> list[Position]:
-        rows = {
-            snapshot.symbol: snapshot for snapshot in self._snapshots.of([*self.symbols(), *self.rates()])
+        def read() -> Valuation:
+            profits = self.profits(account)
+            closed = {trade.lot.symbol for trade in profits.last_closed}
+            found = self._snapshots.of([*{*profits.held, *closed, *profits.rates.wanted}])
+            return Valuation(profits, {each.symbol: each for each in found}, self._may_have_split)
+
+        return self._db.at_one_moment(read)
+
+    def past_symbols(self) -> list[str]:
+        """The listings that are no longer held, and whose bars end before their last transaction.
+
+        Their splits can leave shares open, and their prices are part of past returns.
+        """
+        contents = self.contents()
+        stored = outlines(self._db, list(contents.spans))
+        return [
+            symbol
+            for symbol, (_, last) in contents.spans.items()
+            if not (symbol in contents.held or listings.is_unresolved(symbol) or option_expiry(symbol))
+            and (symbol not in stored or stored[symbol].updated.date() <= last)
+        ]
+
+    def pairs(self, whole: bool) -> list[str]:
+        """The currency pairs whose bars are needed: for past transactions or, with `whole`, for risk too."""
+        contents = self.contents()
+        first = min((first for first, _ in contents.spans.values()), default=date.min)
+        in_use = self._units_and_rates(contents)[1].pairs.values()
+        return [quote.symbol for quote, _ in in_use if whole or first < quote.day]
+
+    def without_profile(self, profiles: Profiles) -> list[Quote]:
+        """The quotes of the shares that are held, and whose sectors have yet to be asked for."""
+        quotes = market_store.quotes(self._db, self.symbols()).values()
+        return [
+            each
+            for each in quotes
+            if each.kind == "EQUITY" and not profiles.stored(each) and profiles.is_due(each)
+        ]
+
+    def last_bad_day(self, valuation: Valuation) -> float | None:
+        """The 1-in-20 day as it was last worked out, if that was for the same shares and forecasts."""
+        stamp, share = memos.get(self._db, "bad day", tuple[int, float]) or (None, 0)
+        return share * valuation.gross if stamp == _stamp(valuation) else None
+
+    def keep_bad_day(self, valuation: Valuation, bad_day: float) -> None:
+        if valuation.profits.book is self.contents().book and self.last_bad_day(valuation) is None:
+            with suppress(StoreError):
+                memos.put(self._db, "bad day", (_stamp(valuation), bad_day / valuation.gross))
+
+    def _units_and_rates(self, contents: LedgerContents) -> tuple[dict[str, str | None], Rates]:
+        quotes = market_store.quotes(self._db, list(contents.spans))
+        units = {
+            symbol: quotes[symbol].currency if symbol in quotes else listings.likely_unit(symbol)
+            for symbol in contents.spans
         }
-        figures = self._db.read("SELECT id, symbol, coalesce(priced, day), entered FROM lots")
-        splits = {
-            id: split_events.shares_since(
-                self._db, symbol, date.fromisoformat(day), time and datetime.fromtimestamp(time, UTC)
-            )
-            for id, symbol, day, time in figures
-        }
-        return [self._position(id, lot, splits[id], rows) for id, lot in self.lots().items()]
+        base = self._context.settings.holdings.currency
+        return units, Rates(self._db, base, contents.currencies.union(filter(None, units.values())))
 
-    def _priced(self, lot: Lot) -> str | None:
-        """The day of the latest quote, if that is before the lot's and the cost is in its shares."""
-        quote = market_store.quotes(self._db, [lot.symbol]).get(lot.symbol)
-        if quote and quote.day < lot.date and math.isclose(lot.cost, quote.price, rel_tol=0.15):
-            return str(quote.day)
-        return None
-
-    def _position(self, id: int, lot: Lot, split: float, rows: Mapping[str, SymbolSnapshot]) -> Position:
-        quantity, cost = lot.quantity * split, lot.cost / split
-        snapshot = rows[lot.symbol]
-        quote = snapshot.quote
-        if quote is None:
-            return Position(id, lot, quantity, cost, problem="no quote")
-        known = (id, lot, quantity, cost, quote.price, quote.currency)
-        if quote.doubted:
-            return Position(*known, problem="its quote is in doubt")
-        if not snapshot.split_consistent or self._may_have_split(lot, snapshot):
-            return Position(*known, problem="checking for a split")
-        if quote.currency is None:
-            return Position(*known, problem="its currency is not known")
-        rates, stale = [], quote.stale
-        for unit in (quote.currency, lot.currency or quote.currency):
-            pair = self._pair(unit)
-            rate = rows[pair].quote if pair in rows else None
-            if pair and rate is None:
-                return Position(*known, problem=f"no {pair[:3]} rate")
-            rates.append((rate.price if rate else 1) / whole_currency(unit)[1])
-            stale |= bool(rate and rate.stale)
-        value, paid = quantity * quote.price * rates[0], quantity * cost * rates[1]
-        bad_day = None
-        if forecast := snapshot.current_forecast:
-            bad_day = min(value * (price / forecast.close - 1) for price in forecast.next.range(90))
-        return Position(
-            *known,
-            value=value,
-            day_profit=None if quote.change is None else quantity * quote.change * rates[0],
-            profit=value - paid,
-            profit_pct=100 * (value - paid) / abs(paid) if paid else None,
-            bad_day=bad_day,
-            stale=stale,
-            source=quote.source,
-            delay=quote.delay,
-            decimals=quote.decimals,
-        )
-
-    def _may_have_split(self, lot: Lot, snapshot: SymbolSnapshot) -> bool:
+    def _may_have_split(self, lot: OpenLot, snapshot: SymbolSnapshot) -> bool:
         """Whether the only bars are the second source's, with no list of splits, and the cost is off them."""
         if snapshot.series is None or snapshot.series.source != NASDAQ or lot.date >= snapshot.taken.date():
             return False
@@ -201,9 +188,9 @@ class Holdings:
 
         bars = series.read(self._db, lot.symbol, "1d")
         then = bars.between(end=lot.date) if bars else None
-        return not (then and math.isclose(then.close[-1], lot.cost, rel_tol=0.25))
+        return not (then and lot.cost and math.isclose(then.close[-1], lot.cost / lot.quantity, rel_tol=0.25))
 
-    def _pair(self, unit: str) -> str:
-        """The symbol of a unit's rate in the base currency. Empty for the base currency itself."""
-        currency, base = whole_currency(unit)[0], self._context.settings.holdings.currency
-        return "" if currency == base else f"{currency}{base}=X"
+
+def _stamp(valuation: Valuation) -> int:
+    held = sorted((each.symbol, each.quantity) for each in valuation.positions if each.value)
+    return zlib.crc32(repr((held, [valuation.snapshots[symbol].forecast for symbol, _ in held])).encode())

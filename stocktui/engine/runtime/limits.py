@@ -14,6 +14,7 @@ BACKFILL_YEARS = 20
 EXPRESSION_LENGTH = 500  # Characters.
 EXPRESSION_DEPTH = 32  # Operations within each other.
 EXPRESSION_BARS = 5_000  # The n of sma(n) and its like.
+TRANSACTIONS = 500_000  # In the ledger.
 HORIZON = 20  # Bars.
 REMOTE_SYMBOLS = 1_000  # In one request over HTTP.
 REMOTE_ROWS = 200_000  # In one answer over HTTP.

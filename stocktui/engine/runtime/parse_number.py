@@ -1,6 +1,7 @@
 """Numbers as a trader types them."""
 
 import re
+from decimal import Decimal
 
 from stocktui.errors import StocktuiError
 
@@ -8,8 +9,12 @@ _NUMBER = re.compile(r"[+-]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d{1,15}|(?=\.\d))(?:\.\d
 
 
 def parse_number(text: str) -> float:
+    return float(parse_decimal(text))
+
+
+def parse_decimal(text: str) -> Decimal:
     """`250`, `$1,250.50`, `650p` or `5%`. A decimal comma is refused, since it could be read as thousands."""
     bare = text.strip().lstrip("$@").rstrip("%p")
     if not _NUMBER.fullmatch(bare):
         raise StocktuiError(f"'{text}' is not a number: write it like 1250.50, in the listing's own unit")
-    return float(bare.replace(",", ""))
+    return Decimal(bare.replace(",", ""))

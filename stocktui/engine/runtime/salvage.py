@@ -27,7 +27,7 @@ def salvage(damaged: sqlite3.Connection, new: sqlite3.Connection, migrations: Pa
         tables.sort(key=lambda table: table[0] != "sqlite_sequence")
         broken = [name for name, sql in tables if not _copy(damaged, new, name, "WITHOUT ROWID" not in sql)]
         for name, sound in schema.SOUND_ROWS.items():
-            if new.execute(f"DELETE FROM {name} WHERE ({sound}) IS NOT 1").rowcount:
+            if name in dict(tables) and new.execute(f"DELETE FROM {name} WHERE ({sound}) IS NOT 1").rowcount:
                 broken.append(name)
         if "splits" in broken:
             new.execute("DELETE FROM series")  # Splits are listed again only with a whole history.

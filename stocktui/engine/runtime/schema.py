@@ -11,7 +11,9 @@ USER_TABLES = (
     "alerts",
     "alert_states",
     "fired",
-    "lots",
+    "lots",  # Of format 1.
+    "transactions",
+    "mapped_symbols",
     "watchlists",
     "imports",
     "headlines",
@@ -23,7 +25,10 @@ _SYMBOL = "typeof(symbol) = 'text' AND symbol NOT GLOB '*[^A-Z0-9.=&^_+-]*'"
 SOUND_ROWS = {
     "alerts": f"{_SYMBOL} AND kind GLOB '[a-z]*' AND kind NOT GLOB '*[^a-z]*' AND date(priced) = priced"
     " AND abs(level) <= 1e15 AND created BETWEEN 0 AND 1e10",
-    "lots": f"{_SYMBOL} AND date(day) = day AND typeof(quantity) = 'real' AND typeof(cost) = 'real'",
+    "transactions": "date(day) = day AND typeof(sequence) = 'integer'"
+    " AND type || symbol NOT GLOB '*[^&-z]*'"
+    " AND ifnull(quantity, '') || ifnull(price, '') || ifnull(amount, '') || ifnull(fee, '')"
+    " NOT GLOB '*[^0-9.eE+-]*'",
     "watchlists": "iif(json_valid(list), json_type(list, '$.name') = 'text', 0)",
 }
 """What is true of every row of the user's small tables, unless it is damaged. SQLite has no checksums."""
@@ -46,6 +51,7 @@ def newest(migrations: Path) -> int:
 def migrate(connection: sqlite3.Connection, migrations: Path, target: int) -> None:
     """Takes the schema up to a version, in one transaction."""
     connection.create_function("crc32", 1, zlib.crc32)
+    connection.create_function("in_full", 1, str)  # SQLite's own text for a number has only 15 digits.
     connection.execute("BEGIN IMMEDIATE")
     with connection:
         for version in range(version_of(connection) + 1, target + 1):

@@ -140,7 +140,7 @@ def ask_for_file(
     page: Page, question: str, use_case: Callable[..., T], example: str, done: Callable[[T], Any]
 ) -> None:
     """Asks for a path and its command's flags, and imports it with the use case. Esc cancels that."""
-    ask_to_save(page, question, partial(_with_file, use_case), example, done)
+    ask_to_save(page, question, partial(with_file, use_case), example, done)
 
 
 def ask_to_save(
@@ -165,7 +165,7 @@ def ask_to_save(
     )
 
 
-def _with_file(use_case: Callable[..., T], line: str, cancelled: Callable[[], bool]) -> T:
+def with_file(use_case: Callable[..., T], line: str, cancelled: Callable[[], bool]) -> T:
     """Calls a use case with a path and its command's flags, typed as one line. A failure is raised."""
     path, *flags = f"{line} ".split(" --")
     types = {each.name: each.type for each in signatures.parameters(use_case) if not each.names_file}

@@ -9,7 +9,8 @@ from stocktui.api import explore
 from stocktui.display import explore as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments
-from stocktui.engine.analysis.explore import Period, ReturnSummary
+from stocktui.engine.analysis.explore import ReturnSummary
+from stocktui.engine.analysis.periods import Period
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page

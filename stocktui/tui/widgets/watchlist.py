@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from stocktui.api import lists, watch
 from stocktui.api.lists import ListsApi
 from stocktui.display import watchlist as display
-from stocktui.display.tables import Cell, Column, Span
+from stocktui.display.tables import Cell, Column, Span, spans
 from stocktui.engine.analysis.columns import condition_of
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.tui.state import Removal
 from stocktui.tui.widgets.rows import CursorTable
+from stocktui.tui.worker import SerialWorker
 
 
 class WatchTable(CursorTable[SymbolSnapshot]):
@@ -23,6 +24,8 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         self._names: list[str] = []
         self._layout_of: object = None
         super().__init__([], self._row_cells, lambda row: row.symbol, "watchlist")
+        self._held: frozenset[str] = frozenset()
+        self._reading_held = SerialWorker(self, "held")
         self.moved = lambda: self.state.select(self.items[self.cursor].symbol)
 
     @property
@@ -73,6 +76,13 @@ class WatchTable(CursorTable[SymbolSnapshot]):
             self.empty = f"{watchlist.name} is empty. Press + to add symbols, or I to import a price file."
         self.styles.height = len(state.rows) + 1
         self.show(state.rows, state.symbol)
+        if state.refresher.running:  # The first paint does not wait for a long ledger.
+            self._reading_held.run(partial(watch.held, state.session), self._mark_held)
+
+    def _mark_held(self, held: frozenset[str]) -> None:
+        if held != self._held:
+            self._held = held
+            self.redraw()
 
     def _column(self, name: str) -> Column:
         state, column = self.state, display.column(name, self._names)
@@ -84,7 +94,10 @@ class WatchTable(CursorTable[SymbolSnapshot]):
 
     def _row_cells(self, row: SymbolSnapshot) -> list[Cell]:
         state = self.state
-        return display.cells(row, self._names, asked=state.refresher.answered or not state.session.live)
+        symbol, *rest = display.cells(
+            row, self._names, asked=state.refresher.answered or not state.session.live
+        )
+        return [[*spans(symbol), (" •", "warn")] if row.symbol in self._held else symbol, *rest]
 
     def add(self, symbols: Sequence[str]) -> None:
         state = self.state

@@ -46,10 +46,7 @@ class Scopes:
 
     def shorts(self) -> set[str]:
         """The symbols of which more are sold short than held."""
-        held: dict[str, float] = {}
-        for lot in (position.lot for position in self.holdings.positions()):
-            held[lot.symbol] = held.get(lot.symbol, 0) + float(lot.quantity)
-        return {symbol for symbol, quantity in held.items() if quantity < 0}
+        return {symbol for symbol, held in self.holdings.profits().held.items() if held.quantity < 0}
 
     def _list(self, key: str) -> Watchlist:
         return self.lists.by_key(key) or Watchlist("")

@@ -1,20 +1,34 @@
--- With AUTOINCREMENT no id is used twice, so a screen that still shows a removed lot cannot remove another.
-CREATE TABLE numbered_lots (
+-- The ledger: see `Transaction`. Figures are text, so that they stay exact.
+-- With AUTOINCREMENT no id is used twice, so a screen that still shows a removed row cannot remove another.
+CREATE TABLE transactions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    symbol TEXT NOT NULL,
-    quantity REAL NOT NULL,  -- Like the cost, as of `day`. Later splits apply to both.
-    cost REAL NOT NULL,
     day TEXT NOT NULL,
-    currency TEXT,  -- Of the cost. NULL is the listing's own unit.
-    entered REAL,  -- When it was typed, if that was on `day`: a split that already showed then does not apply.
-    priced TEXT  -- An earlier day, if its cost is that of the day's quote, which was still the latest.
+    type TEXT NOT NULL,
+    symbol TEXT NOT NULL,
+    quantity TEXT,
+    price TEXT,
+    amount TEXT,
+    fee TEXT,
+    currency TEXT,
+    account TEXT NOT NULL DEFAULT '',
+    sequence INTEGER NOT NULL,
+    entered REAL,
+    priced TEXT,
+    original TEXT  -- JSON: the row before it was first edited, by which an import still knows it.
 );
 
-INSERT INTO numbered_lots (id, symbol, quantity, cost, day, currency)
-SELECT id, symbol, quantity, cost, day, currency FROM lots;
+INSERT INTO transactions (id, day, type, symbol, quantity, price, currency, sequence)
+SELECT id, day, iif(quantity < 0, 'short', 'buy'), symbol, in_full(abs(quantity)), in_full(cost),
+    iif(currency = 'GBX', 'GBp', currency), id
+FROM lots;
 
 DROP TABLE lots;
-ALTER TABLE numbered_lots RENAME TO lots;
+
+-- The listing that a name in the ledger stands for, where that is not the name itself.
+CREATE TABLE mapped_symbols (name TEXT PRIMARY KEY, symbol TEXT NOT NULL);
+
+-- The latest changes to the ledger, as JSON, so that any process can undo them.
+CREATE TABLE ledger_changes (id INTEGER PRIMARY KEY AUTOINCREMENT, summary TEXT NOT NULL, undo TEXT NOT NULL);
 
 ALTER TABLE fired ADD delay INTEGER NOT NULL DEFAULT 0;  -- Minutes by which its quote was late.
 

@@ -1,0 +1,222 @@
+"""Brokers' files into the ledger, and the plain ledger file out of it."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TextIO
+
+import msgspec
+from msgspec.structs import replace
+
+from stocktui.api import arguments
+from stocktui.api.arguments import File
+from stocktui.api.holdings import TransactionRow, as_float, missing_lots, transaction_rows
+from stocktui.api.rows import Messages, Rows
+from stocktui.api.session import Api
+from stocktui.engine.market import split_events
+from stocktui.engine.portfolio import listings, plain_file
+from stocktui.engine.portfolio.book import Book, derive
+from stocktui.engine.portfolio.transaction import END_OF_DAY, Transaction, digits
+from stocktui.engine.runtime.processes import Stop, never
+from stocktui.engine.runtime.text import printable, some
+from stocktui.errors import Cancelled
+
+_LOOKED_UP = 40  # Names that one import asks the source about. The rest wait for the next refresh.
+
+
+class AddedLots(msgspec.Struct, frozen=True):
+    """What an import added or, in a dry run, would add."""
+
+    added: int
+    known: int  # Transactions that the ledger had already.
+    skipped: int  # Rows that change nothing.
+    layout: str
+    accounts: str | None
+    first: datetime.date | None
+    last: datetime.date | None
+    dry_run: bool
+
+
+class ImportRows(Rows[AddedLots]):
+    """The row of `holdings_import`, with the transactions that it counts."""
+
+    transactions: Rows[TransactionRow]
+
+
+class LedgerRow(msgspec.Struct, frozen=True, gc=False):
+    """A row of the plain ledger file. `cost` is the price again, and is not written to the file."""
+
+    date: datetime.date
+    type: str
+    symbol: str | None
+    quantity: float | None
+    price: float | None
+    amount: float | None
+    fee: float | None
+    currency: str | None
+    account: str | None
+    exchange: str | None
+    cost: float | None
+
+
+class LedgerRows(Rows[LedgerRow]):
+    """The rows of `holdings_export`. As CSV they have only the needed columns, and every digit."""
+
+    def __init__(self, transactions: Sequence[Transaction], messages: Messages | None = None) -> None:
+        self._cells = [_cells(row) for row in transactions]
+        floats: Iterator[list[Any]] = (
+            [as_float(cell) if isinstance(cell, Decimal) else cell for cell in row] for row in self._cells
+        )
+        super().__init__(LedgerRow, [LedgerRow(*[*row, row[4]]) for row in floats], messages)
+
+    def write_csv(self, file: TextIO) -> None:
+        from stocktui.engine.files.export import write_table
+
+        write_table(file, *self._table())
+
+    def save_csv(self, path: Path) -> Path:
+        from stocktui.engine.files.export import save_table
+
+        return save_table(path, *self._table())
+
+    def _table(self) -> tuple[list[str], Iterator[list[Any]]]:
+        used = [
+            at
+            for at in range(len(plain_file.COLUMNS))
+            if at < 5 or any(row[at] is not None for row in self._cells)
+        ]
+        rows = (
+            [_Exact(row[at]) if isinstance(row[at], Decimal) else row[at] for at in used]
+            for row in self._cells
+        )
+        return [plain_file.COLUMNS[at] for at in used], rows
+
+
+class LedgerFilesApi(Api):
+    def holdings_import(
+        self,
+        file: File,
+        /,
+        *,
+        account: str | None = None,
+        dry_run: bool = False,
+        day_first: bool | None = None,
+        cancelled: Stop = never,
+    ) -> ImportRows:
+        """Add what is new in a broker's file of transactions or positions, or in a plain ledger file.
+
+        Parameters
+        ----------
+        account
+            The account that the file is of. By default its broker's name, with any number that it gives.
+        dry_run
+            Show what would be added, and add nothing.
+        """
+        from stocktui.engine.portfolio.brokers import layouts
+        from stocktui.engine.portfolio.brokers.reading import read_file
+        from stocktui.engine.portfolio.importing import plan_import
+
+        session, engine, messages = self._session, self._engine, self._session.messages()
+        path, ledger, base = (
+            arguments.file(session, file),
+            engine.holdings.ledger,
+            session.settings.holdings.currency,
+        )
+        known = layouts.known(session.settings.layouts)
+        read = read_file(path, known, engine.ledger_editor.today(), day_first, account is not None)
+        read.transactions = [
+            row if row.symbol or row.currency else replace(row, currency=base) for row in read.transactions
+        ]
+        mapped = ledger.mapped()
+        names = {row.symbol for row in read.transactions}
+        found = engine.listing_lookup.listings(names - mapped.keys(), _LOOKED_UP)
+        with engine.context.db.write() if dry_run else engine.context.db.edit():
+            stored, originals = ledger.stored(), ledger.originals()
+            unedited = [replace(originals.get(row.id, row), account=row.account) for row in stored]
+            exported = plain_file.transactions(engine.holdings.profits()) if read.layout == "plain" else []
+            held = engine.holdings.contents().book.lots
+            plan = plan_import(read, account, stored, [unedited, exported], held)
+            if cancelled():
+                raise Cancelled
+            changed = {*plan.replaced, *(row.id for row in plan.renamed)}
+            renamed = [row for row in plan.renamed if row.id not in plan.replaced]
+            after = [*(row for row in stored if row.id not in changed), *renamed, *plan.new]
+            if (plan.new or plan.renamed) and not dry_run:
+                summary = f"importing {len(plan.new):,} from {printable(path.name)}"
+                plan.new = ledger.change(summary, [*plan.new, *renamed], plan.replaced, found)[
+                    : len(plan.new)
+                ]
+        after = ledger.resolved(after, found)
+        new = ledger.resolved(plan.new, found)
+        accounts = sorted({row.account for row in new})
+        book = derive(after, split_events.counted(engine.context.db, sorted({row.symbol for row in new})))
+        for note in _findings(book, new, found, after):
+            messages.note(note)
+        if plan.renamed:
+            messages.note(f"the account {read.broker} is taken to be this one, {plan.renamed[0].account}")
+        listed = {(row.account, row.symbol) for row in new if read.undated and row.type != "position"}
+        if twice := sorted({lot.symbol for lot in held if (lot.account, lot.symbol) in listed}):
+            messages.note(f"these add to what was held of {some(twice)}; to replace that, name the account")
+        if plan.replaced:
+            messages.note("these positions take the place of the account's others of the same day")
+        first, last = (new[0].date, max(row.date for row in new)) if new else (None, None)
+        named = ", ".join(accounts) or None
+        row = AddedLots(len(new), plan.known, read.skipped, read.layout, named, first, last, dry_run)
+        rows = ImportRows(AddedLots, [row], messages)
+        rows.transactions = transaction_rows(new)
+        return rows
+
+    def holdings_export(self, file: File | None = None, /) -> LedgerRows:
+        """The ledger as a plain ledger file, which imports to the same result.
+
+        Parameters
+        ----------
+        file
+            A new file to write it to, which only you can read.
+        """
+        messages, transactions = (
+            self._session.messages(),
+            plain_file.transactions(self._engine.holdings.profits()),
+        )
+        if file:
+            messages.note(f"saved {LedgerRows(transactions).save_csv(arguments.file(self._session, file))}")
+        return LedgerRows(transactions, messages)
+
+
+def _findings(
+    book: Book, new: Sequence[Transaction], found: dict[str, str], ledger: Sequence[Transaction]
+) -> Iterator[str]:
+    """What the user should know of the new rows, once they are part of the book."""
+    names, accounts = {row.symbol for row in new}, {row.account for row in new}
+    if looked_up := [
+        f"{listings.spelled(name)} as {symbol}" for name, symbol in found.items() if symbol in names
+    ]:
+        yield f"found {some(looked_up, 10)}"
+    held = [lot for lot in book.lots if lot.symbol in names and lot.account in accounts]
+    if unresolved := sorted(
+        {listings.spelled(lot.symbol) for lot in held if listings.is_unresolved(lot.symbol)}
+    ):
+        yield f"listing not known: {some(unresolved)}; kept with no price, until mapped to a symbol"
+    if costless := sorted({listings.spelled(lot.symbol) for lot in held if lot.cost is None}):
+        yield f"cost not known: {some(costless)}"
+    if note := missing_lots(Book(closed=[each for each in book.closed if each.lot.symbol in names])):
+        yield note
+    with_history = {row.account for row in ledger if row.type != "position"} & accounts
+    rows = (entry.transaction for entry in book.entries)
+    adjusted = (row for row in rows if row.sequence == END_OF_DAY and row.account in with_history)
+    if differing := sorted({listings.spelled(row.symbol) for row in adjusted if row.symbol}):
+        yield f"the positions differ from the history, and count instead, for {some(differing)}"
+
+
+class _Exact(Decimal):
+    """A number that is written in full, and not as text that a sign would make a formula of."""
+
+    def __str__(self) -> str:
+        return digits(self)
+
+
+def _cells(row: Transaction) -> list[Any]:
+    figures = (row.quantity, row.price, row.amount, row.fee)
+    symbol = listings.spelled(row.symbol) or None
+    return [row.date, row.type, symbol, *figures, row.currency, row.account or None, plain_file.exchange(row)]

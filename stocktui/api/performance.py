@@ -1,0 +1,226 @@
+"""The portfolio's returns over a period, beside a benchmark's."""
+
+import datetime
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from stocktui.api import arguments
+from stocktui.api.holdings import missing_lots
+from stocktui.api.risk import HoldingsRisk
+from stocktui.api.rows import Messages, Rows
+from stocktui.api.session import Session
+from stocktui.engine import sample
+from stocktui.engine.analysis.periods import Period, first_day
+from stocktui.engine.catch_up import catch_up
+from stocktui.engine.market import symbols
+from stocktui.engine.portfolio import listings
+from stocktui.engine.portfolio.rates import Rates
+from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.runtime.text import some
+from stocktui.errors import StocktuiError, UsageError
+
+if TYPE_CHECKING:
+    from stocktui.engine.market.bars import Bars
+    from stocktui.engine.portfolio.performance import Performance
+
+
+class SummaryRow(msgspec.Struct, frozen=True):
+    """The whole portfolio. Sums are in `base`, and returns in per cent from `first` to `last`."""
+
+    value: float | None  # With cash.
+    twr: float | None  # Time-weighted, over the whole period, like the benchmark's.
+    irr: float | None  # A year.
+    benchmark: float | None
+    max_drawdown: float | None
+    beta: float | None
+    bad_day: float | None
+    first: datetime.date | None
+    last: datetime.date | None
+    benchmark_symbol: str
+    gain: float | None  # Over the period: the change in value, less what was paid in.
+    paid_in: float | None
+    cash: float | None  # From here on, as of today and over all time.
+    day_profit: float | None
+    profit: float | None
+    price_profit: float | None
+    currency_profit: float | None
+    realised: float
+    dividends: float
+    interest: float
+    fees: float  # Those that are in no trade.
+    base: str
+
+
+class DailyValueRow(msgspec.Struct, frozen=True, gc=False):
+    """The portfolio at the end of a day. Returns are in per cent, since the start of the period."""
+
+    date: datetime.date
+    value: float
+    paid_in: float
+    twr: float
+    benchmark: float | None
+    drawdown: float
+
+
+@dataclass(frozen=True)
+class Returns:
+    """A period's figures day by day, if there are any, with what they lack."""
+
+    series: "Performance | None"
+    benchmark_symbol: str
+    notes: list[str]
+    is_past: bool = False  # It ends before the latest prices do.
+
+
+def benchmark_symbol(session: Session, given: str | None = None, fetching: Messages | None = None) -> str:
+    """The one that was given, or else the settings'. With `fetching`, its bars are brought up to date."""
+    engine = session.engine
+    with arguments.naming("benchmark"):
+        try:
+            symbol = symbols.parse(given or session.settings.holdings.benchmark)
+        except StocktuiError as error:
+            raise UsageError(str(error)) from None
+    if session.mode == "demo" and not given and not engine.quotes.stored([symbol]):
+        return sample.BENCHMARK
+    if fetching and len(engine.holdings.ledger):
+        catch_up(engine, [symbol], fetching.note)
+        quote = engine.quotes.stored([symbol]).get(symbol)
+        rates = Rates(
+            engine.context.db,
+            session.settings.holdings.currency,
+            [quote.currency] if quote and quote.currency else [],
+        )
+        catch_up(engine, rates.wanted, fetching.note)
+    return symbol
+
+
+def returns(
+    session: Session,
+    valuation: Valuation,
+    benchmark: str,
+    period: Period,
+    start: datetime.date | None = None,
+    end: datetime.date | None = None,
+) -> Returns:
+    """From the store alone."""
+    from stocktui.engine.portfolio.performance import performance
+
+    profits, entries = valuation.profits, valuation.profits.book.entries
+    quoted = (each.quote.day for name in profits.held if (each := valuation.snapshots[name]).quote)
+    if not entries or (end and end < entries[0].transaction.date):
+        return Returns(
+            None, benchmark, ["the ledger has nothing by that day"] if entries else [], bool(entries)
+        )
+    latest = max([entries[-1].transaction.date, *quoted])
+    last = min(end or latest, latest)
+    first = start or first_day(period, last)
+    if first and first > last:
+        return Returns(None, benchmark, [f"nothing has happened since {last}"])
+    quote = session.engine.quotes.stored([benchmark]).get(benchmark)
+    unit = (quote and quote.currency) or profits.rates.base
+    bars = _bars(session, benchmark)
+    against = bars and (bars, Rates(session.engine.context.db, profits.rates.base, [unit]), unit)
+    series = performance(profits, lambda symbol: _bars(session, symbol), against or None, first, last)
+    notes = [missing_lots(profits.book)]
+    if series.at_cost:
+        names = some([*map(listings.spelled, series.at_cost)])
+        notes.append(f"with no prices, {names} count at the price last traded")
+    if series.benchmark is None:
+        notes.append(f"{benchmark}, the benchmark, has no prices for the whole period")
+    return Returns(series, benchmark, [*filter(None, notes)], last < latest)
+
+
+def summary_rows(
+    valuation: Valuation, period: Returns, risk: HoldingsRisk | None, messages: Messages | None = None
+) -> Rows[SummaryRow]:
+    """One row, or none if the ledger is empty."""
+    profits = valuation.profits
+    _tell(period, messages)
+    unvalued = [listings.spelled(each.symbol) for each in valuation.positions if each.value is None]
+    if messages and unvalued:
+        messages.note(f"the value leaves out {some(unvalued)}")
+    row = SummaryRow(
+        value=None if period.is_past else valuation.value,
+        beta=risk.beta if risk else None,
+        bad_day=risk.bad_day if risk else None,
+        benchmark_symbol=period.benchmark_symbol,
+        cash=valuation.cash,
+        day_profit=valuation.day_profit,
+        profit=valuation.total("profit"),
+        price_profit=valuation.total("price_profit"),
+        currency_profit=valuation.total("currency_profit"),
+        realised=float(sum(profits.realised.values())),
+        dividends=float(sum(amount for symbol, amount in profits.dividends.items() if symbol)),
+        interest=float(profits.dividends.get("", 0)),
+        fees=float(profits.fees),
+        base=profits.rates.base,
+        **dict.fromkeys(("twr", "irr", "benchmark", "max_drawdown", "first", "last", "gain", "paid_in")),
+    )
+    if series := period.series:
+        paid_in, irr = float(series.paid_in.sum()), series.irr
+        row = replace(
+            row,
+            value=float(series.value[-1]) if period.is_past else row.value,
+            twr=_per_cent(series.growth[-1]),
+            irr=None if irr is None else 100 * irr,
+            benchmark=None if series.benchmark is None else _per_cent(series.benchmark[-1]),
+            max_drawdown=_per_cent(1 + series.drawdown.min()),
+            first=series.days[0].item(),
+            last=series.days[-1].item(),
+            gain=round(float(series.value[-1]) - series.opening - paid_in, 8),
+            paid_in=round(paid_in, 8),
+        )
+    return Rows(SummaryRow, [row] if profits.book.entries else [], messages)
+
+
+def daily_rows(period: Returns, messages: Messages | None = None) -> Rows[DailyValueRow]:
+    """A row for each calendar day."""
+    _tell(period, messages)
+    if (series := period.series) is None:
+        return Rows(DailyValueRow, [], messages)
+    benchmark = (
+        [None] * len(series.days) if series.benchmark is None else (100 * series.benchmark - 100).tolist()
+    )
+    figures = (series.value, series.paid_in.round(8) + 0.0, 100 * series.growth - 100)
+    columns = (
+        series.days.tolist(),
+        *(each.tolist() for each in figures),
+        benchmark,
+        (100 * series.drawdown).tolist(),
+    )
+    return Rows(DailyValueRow, [DailyValueRow(*row) for row in zip(*columns, strict=True)], messages)
+
+
+def _tell(period: Returns, messages: Messages | None) -> None:
+    if messages:
+        for note in period.notes:
+            messages.note(note)
+
+
+def _per_cent(growth: float) -> float | None:
+    return round(100 * (float(growth) - 1), 10) + 0.0 if math.isfinite(growth) else None
+
+
+def _bars(session: Session, symbol: str) -> "Bars | None":
+    """A symbol's daily bars up to its quote, unless that is in doubt."""
+    import numpy as np
+
+    from stocktui.engine.market.bars import Bars
+
+    (snapshot,) = session.engine.snapshots.of([symbol])
+    bars, quote = session.engine.prices.stored(symbol), snapshot.quote
+    if quote is None or (bars and (not snapshot.split_consistent or quote.day < bars.days[-1].item())):
+        return bars
+    today = Bars.of(
+        symbol, "1d", [quote.day], close=[quote.price], low=[quote.low or np.nan], high=[quote.high or np.nan]
+    )
+    if not bars:
+        return today
+    earlier = bars.between(end=quote.day - datetime.timedelta(1)).rows
+    if len(earlier) < len(bars):
+        today.rows[["low", "high", "dividend"]] = bars.rows[["low", "high", "dividend"]][-1:]
+    return Bars(symbol, "1d", np.concatenate([earlier, today.rows]))

@@ -1,0 +1,285 @@
+"""The range of a portfolio's profit: of the holdings, or of any amounts."""
+
+import datetime
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+import msgspec
+
+from stocktui.api import arguments
+from stocktui.api.arguments import Day, File, Numbers
+from stocktui.api.holdings import fresh_valuation
+from stocktui.api.rows import Messages, Rows
+from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.catch_up import catch_up
+from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVEL_NAMES, LEVELS
+from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.portfolio import listings
+from stocktui.engine.portfolio.rates import Rates
+from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.parse_number import parse_number
+from stocktui.errors import StocktuiError, UsageError
+
+if TYPE_CHECKING:
+    from stocktui.engine.features.history import History
+    from stocktui.engine.portfolio.exposure import Exposure, TotalRisk
+
+RiskView = Literal["range", "record"]
+_RECORD = datetime.timedelta(days=730)
+
+
+class RiskRow(msgspec.Struct, frozen=True, gc=False):
+    """The quantiles of the profit, in money, from the close of `as_of` to that of `target_date`."""
+
+    as_of: datetime.date
+    horizon: int
+    target_date: datetime.date
+    q025: float
+    q05: float
+    q10: float
+    q25: float
+    q50: float
+    q75: float
+    q90: float
+    q95: float
+    q975: float
+    profit: float | None  # What came of it, once that is known.
+    currency: str
+    left_out: str | None  # The symbols that have no forecast, and so no part in these figures.
+
+
+class RiskRecordRow(msgspec.Struct, frozen=True):
+    """How the ranges of the same amounts held on past days. The two shares should be near 0.8 and 0.05."""
+
+    horizon: int
+    first: datetime.date
+    days: int
+    coverage80: float
+    below_q05: float
+
+
+@dataclass(frozen=True)
+class HoldingsRisk:
+    """The risk of what is held, from the stored bars."""
+
+    total: "TotalRisk | None" = None
+    betas: dict[str, float] = field(default_factory=dict)
+    beta: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return self.total.shares if self.total else {}
+
+    @property
+    def bad_day(self) -> float | None:
+        return self.total.bad_day if self.total else None
+
+
+class RiskApi(Api):
+    @read_only
+    def risk(
+        self,
+        *sources: SymbolOrFile,
+        amounts: Sequence[float] | str | None = None,
+        list: str | None = None,
+        account: str | None = None,
+        view: RiskView = "range",
+        horizon: Numbers | None = None,
+        as_of: Day | None = None,
+        since: Day | None = None,
+        earnings: File | None = None,
+        day_first: bool | None = None,
+    ) -> Rows[RiskRow | RiskRecordRow]:
+        """How much the holdings, or any amounts, are likely to make or lose together.
+
+        Parameters
+        ----------
+        sources
+            Symbols or price files. With none, and no list, the holdings at their values now.
+        amounts
+            The money in each, in holdings.currency, as 5000,-2000. A negative one is a short.
+        view
+            The ranges, or how they held: over two years, unless since is given.
+        horizon
+            Days ahead, from 1 to 20. By default 1,5,20.
+        as_of
+            From this day's close, as 2024-01-31.
+        since
+            From every close from this day on.
+        """
+        from stocktui.engine.portfolio.exposure import TotalRisk
+        from stocktui.engine.portfolio.risk import risk_model
+
+        session, messages = self._session, self._session.messages()
+        arguments.check_choice(view, RiskView, "view")
+        first, last = arguments.days(since, as_of, "since as_of")
+        horizons = arguments.horizons(horizon) or HEADLINE_HORIZONS
+
+        def load(wanted: Sequence[SymbolOrFile], failures: Messages) -> "dict[str, History]":
+            from stocktui.api.forecasts import histories
+
+            found = [
+                each for _, each in histories(session, [*wanted], None, "1d", earnings, day_first, failures)
+            ]
+            if len(by_symbol := {each.bars.symbol: each for each in found}) < len(found):
+                raise UsageError("two of `symbols` have the same name")
+            return by_symbol
+
+        if sources or list is not None or amounts is not None:
+            sums, wanted = _amounts(amounts), arguments.sources(session, sources, list, messages)
+            if messages.failures:  # The amounts no longer line up with their symbols.
+                return Rows(RiskRow, [], messages)
+            loaded = load(wanted, messages)
+            failed = [each for each in wanted if str(each) in dict(messages.failures)]
+            if failed and len(wanted) == len(sums):
+                sums = [amount for each, amount in zip(wanted, sums, strict=True) if each not in failed]
+            if not loaded:
+                return Rows(RiskRow, [], messages)
+            if len(sums) != len(loaded):
+                raise UsageError("`amounts` takes one sum for each of `symbols`, and each of those only once")
+            quoted = [each for each in wanted if isinstance(each, str)]
+            exposure = _exposure(session, dict(zip(loaded, sums, strict=True)), quoted, messages)
+            exposure.left_out |= dict.fromkeys(map(str, failed), "it has no prices")
+        else:
+            exposure, loaded = held_exposure(fresh_valuation(session, account, messages)), {}
+            if not (exposure.amounts or exposure.left_out):
+                raise StocktuiError("nothing is held: give `symbols` and `amounts`, or add to the holdings")
+        loaded |= load([each for each in exposure.symbols if each not in loaded], Messages(messages.note))
+        ordered = [loaded[symbol] for symbol in exposure.symbols if symbol in loaded]
+        if not ordered:
+            raise StocktuiError("; ".join(_left_out(exposure.left_out)) or "no daily bars are stored yet")
+        if view == "record" and not first:
+            first = (last or max(each.bars.when(-1) for each in ordered)) - _RECORD
+        total = TotalRisk(
+            exposure, risk_model(ordered, self._engine.forecasts.log_returns, horizons, first, last)
+        )
+        for note in _left_out(total.left_out):
+            messages.note(note)
+        return record_rows(total, messages) if view == "record" else risk_rows(session, total, messages)
+
+
+def held_exposure(valuation: Valuation) -> "Exposure":
+    """Of the positions at their values now."""
+    from stocktui.engine.portfolio.exposure import Exposure
+
+    units = {each.symbol: each.currency for each in valuation.positions}
+    exposure = Exposure.of(valuation.amounts, units, valuation.profits.rates)
+    exposure.left_out |= {
+        each.symbol: each.problem or "" for each in valuation.positions if each.value is None
+    }
+    return exposure
+
+
+def holdings_risk(session: Session, valuation: Valuation, benchmark: str) -> HoldingsRisk:
+    engine, exposure = session.engine, held_exposure(valuation)
+    try:
+        total = engine.stored_risk.of(exposure)
+    except StocktuiError as error:
+        reasons = _left_out(exposure.left_out) + [f"no total risk: {error}"] * bool(exposure.amounts)
+        return HoldingsRisk(notes=reasons)
+    engine.holdings.keep_bad_day(valuation, total.bad_day)
+    bars = engine.prices.stored(benchmark)
+    betas = engine.stored_risk.betas(exposure, bars.finished()) if bars else {}
+    known = sum(abs(exposure.amounts[symbol]) for symbol in betas)
+    capital = valuation.capital - valuation.gross + known
+    beta = (
+        sum(exposure.amounts[symbol] * own for symbol, own in betas.items()) / capital
+        if known and capital > 0
+        else None
+    )
+    return HoldingsRisk(total, betas, beta, _left_out(total.left_out))
+
+
+def bad_day_with(
+    session: Session, symbol: str, unit: str | None, amount: float
+) -> tuple[float, float] | tuple[None, None]:
+    """The 1-in-20 day of the holdings, without and with more money in a symbol. From the store alone."""
+    from stocktui.engine.portfolio.exposure import Exposure
+
+    engine, base = session.engine, session.settings.holdings.currency
+    valuation = engine.holdings.valuation()
+    amounts = valuation.amounts | {symbol: valuation.amounts.get(symbol, 0) + amount}
+    units = {each.symbol: each.currency for each in valuation.positions} | {symbol: unit}
+    exposure = Exposure.of(amounts, units, Rates(engine.context.db, base, filter(None, units.values())))
+    try:
+        before, after = engine.stored_risk.of(held_exposure(valuation)), engine.stored_risk.of(exposure)
+    except StocktuiError:
+        return None, None
+    return (None, None) if symbol in after.left_out else (before.bad_day, after.bad_day)
+
+
+def past_risk(session: Session, valuation: Valuation, as_of: datetime.date) -> "TotalRisk":
+    """The risk that today's amounts had on each day of the two years to `as_of`."""
+    return session.engine.stored_risk.of(held_exposure(valuation), as_of - _RECORD)
+
+
+def risk_rows(session: Session, total: "TotalRisk", messages: Messages | None = None) -> Rows[RiskRow]:
+    model, base = total.model, session.settings.holdings.currency
+    arguments.check_size(session, model.targets.size)
+    left_out = " ".join(map(listings.spelled, total.left_out)) or None
+    columns = (model.days, model.targets, total.quantiles, model.profits(total.amounts))
+    rows = [
+        RiskRow(
+            day,
+            horizon,
+            target,
+            **dict(zip(LEVEL_NAMES, figures, strict=True)),
+            profit=None if math.isnan(profit) else profit,
+            currency=base,
+            left_out=left_out,
+        )
+        for day, *by_horizon in zip(*(column.tolist() for column in columns), strict=True)
+        for horizon, target, figures, profit in zip(model.horizons, *by_horizon, strict=True)
+    ]
+    return Rows(RiskRow, rows, messages)
+
+
+def record_rows(total: "TotalRisk", messages: Messages | None = None) -> Rows[RiskRecordRow]:
+    import numpy as np
+
+    from stocktui.engine.forecast import scores
+
+    model, rows = total.model, []
+    for at, (horizon, profits) in enumerate(zip(model.horizons, model.profits(total.amounts).T, strict=True)):
+        if (due := np.isfinite(profits)).any():
+            quantiles, profits = total.quantiles[due, at], profits[due]
+            below = float(np.mean(profits < quantiles[:, LEVELS.index(0.05)]))
+            held = scores.coverage(quantiles, profits, 80)
+            rows.append(RiskRecordRow(horizon, model.days[0].item(), len(profits), held, below))
+    return Rows(RiskRecordRow, rows, messages)
+
+
+def _amounts(given: Sequence[float] | str | None) -> list[float]:
+    try:
+        words = arguments.words(f"{each:f}" if isinstance(each, float) else each for each in _listed(given))
+        sums = [parse_number(word) for word in words]
+    except StocktuiError:
+        sums = []
+    if not sums or not any(sums) or max(map(abs, sums)) > limits.AMOUNT:
+        raise UsageError("`amounts` takes the money in each of `symbols`, such as 5000,-2000")
+    return sums
+
+
+def _listed(given: Sequence[float] | str | float | None) -> Sequence[float | str]:
+    return [] if given is None else [given] if isinstance(given, str | int | float) else given
+
+
+def _exposure(
+    session: Session, amounts: dict[str, float], quoted: list[str], messages: Messages
+) -> "Exposure":
+    from stocktui.engine.portfolio.exposure import Exposure
+
+    engine, base = session.engine, session.settings.holdings.currency
+    units = {symbol: quote.currency for symbol, quote in engine.quotes.stored(quoted).items()}
+    catch_up(
+        engine, Rates(engine.context.db, base, filter(None, units.values())).wanted, messages.note, bars=False
+    )
+    return Exposure.of(amounts, units, Rates(engine.context.db, base, filter(None, units.values())))
+
+
+def _left_out(reasons: Mapping[str, str]) -> list[str]:
+    return [f"{listings.spelled(symbol)} is left out of the risk: {why}" for symbol, why in reasons.items()]

@@ -1,0 +1,16 @@
+"""Periods that are counted back by the calendar."""
+
+from calendar import monthrange
+from datetime import date
+from typing import Literal
+
+Period = Literal["1M", "3M", "6M", "1Y", "3Y", "5Y", "MAX"]
+_MONTHS = {"1M": 1, "3M": 3, "6M": 6, "1Y": 12, "3Y": 36, "5Y": 60}
+
+
+def first_day(period: str, last: date) -> date | None:
+    """The same day of the month as `last`, or the end of a shorter month. None for MAX."""
+    if period == "MAX":
+        return None
+    year, month = divmod(12 * last.year + last.month - 1 - _MONTHS[period], 12)
+    return date(year, month + 1, min(last.day, monthrange(year, month + 1)[1]))

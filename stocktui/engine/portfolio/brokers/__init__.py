@@ -1,0 +1,1 @@
+"""Reading brokers' files, each by a declared layout or by its ordinary headings."""

@@ -1,0 +1,112 @@
+"""A table with no column for the side: a statement of positions, or a list of lots."""
+
+import math
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+
+from stocktui.engine.portfolio import currencies
+from stocktui.engine.portfolio.brokers.cells import BrokerRow, BrokerTable
+from stocktui.engine.portfolio.brokers.names import name_of
+from stocktui.engine.portfolio.listings import is_unresolved
+from stocktui.engine.portfolio.transaction import ZERO, Transaction, TransactionType, agrees, multiplier
+from stocktui.engine.runtime.text import printable
+
+_NEEDS_A_SIDE = "no column says whether a row is a purchase or a sale"
+
+
+def read_positions(
+    table: BrokerTable, as_of: date, is_statement: bool
+) -> Iterator[tuple[BrokerRow, Transaction]]:
+    """A `position` for each row of a statement. The rows of any other list are trades."""
+    columns = table.columns
+    if not table.has("cost", "total_cost") and table.has("price") and not table.layout.positions:
+        _price_as_cost(table)
+    elif table.has("amount") and table.has("date") and not table.has("cost", "total_cost"):
+        raise table.error(table.raw.line, _NEEDS_A_SIDE)
+    columns["price"] = [at for at in columns["price"] if at not in columns["cost"]]
+    if table.key("cost") == "cost" and not table.has("total_cost"):
+        _refuse_a_total(table)
+    for row in table.rows:
+        symbol, quantity = row.text("symbol") or row.text("isin"), row.number("quantity")
+        unit = row.unit("cost", "total_cost", "currency", "price_currency", "value") or table.layout.currency
+        if _is_cash(row, symbol, quantity):
+            sums = (row.number("value"), row.number("amount"), row.number("total_cost"), quantity)
+            amount = next(filter(None, sums), ZERO)
+            yield (
+                row,
+                Transaction(as_of, "position", amount=amount, currency=currencies.named(symbol) or unit),
+            )
+        elif quantity is None or not symbol:
+            raise row.error("quantity" if symbol else "symbol", "is missing")
+        elif quantity:
+            yield row, _lot(row, quantity, unit, as_of, is_statement)
+
+
+def _lot(row: BrokerRow, quantity: Decimal, unit: str | None, as_of: date, is_statement: bool) -> Transaction:
+    table = row.table
+    is_certain = bool(table.raw.name or row.text("price_currency"))
+    name = name_of(row, row.unit("price_currency") or unit, may_be_paid_in=not is_certain)
+    price, total = row.number("cost"), row.number("total_cost")
+    if price is not None and price < 0:
+        raise row.error("cost", "is negative")
+    last, value = row.number("price"), row.number("value")
+    if (
+        price
+        and total is None
+        and last
+        and value
+        and is_unresolved(name)
+        and agrees(value, quantity * last / 100)
+    ):
+        total = quantity * price / 100
+    if total is not None and (price is None or abs(total) != abs(quantity) * price * multiplier(name)):
+        price, total = None, abs(total)  # The average is rounded, and a bond's is for 100.
+    else:
+        total = None
+    if row.text("effect").lower() == "short":
+        quantity = -abs(quantity)
+    if is_statement:
+        return Transaction(as_of, "position", name, quantity, price, total, currency=unit)
+    is_history = row.day and table.key("cost") not in ("cost", "averagecost", "avgcost") and not total
+    kind: TransactionType = "buy" if quantity > 0 else "sell" if is_history else "short"
+    fees = [abs(row.number_at(at, "fee") or ZERO) for at in table.columns["fee"]]
+    fee = None if total or price is None else sum(fees, ZERO) or None
+    return Transaction(row.day or as_of, kind, name, abs(quantity), price, total, fee, unit)
+
+
+def _price_as_cost(table: BrokerTable) -> None:
+    """With no cost, a price is what was paid, unless it stands beside a value, and so is today's."""
+    signs = any((row.number("quantity") or 0) < 0 for row in table.rows)
+    is_current = table.key("price") in ("lastprice", "currentprice", "marketprice", "last", "ltp")
+    if is_current or (table.has("value") and not table.has("date")):
+        return
+    if not signs and (unknown := table.unused() + table.columns["amount"] + table.columns["value"]):
+        names = ", ".join(f"'{printable(table.headings[at][:30])}'" for at in unknown[:4])
+        raise table.error(
+            table.raw.line,
+            f"{_NEEDS_A_SIDE}, unless it is one of {names}. Call that one 'Side' or, if every row is a lot"
+            " that you hold, call the price 'Cost'",
+        )
+    table.columns["cost"] = table.columns["price"]
+
+
+def _refuse_a_total(table: BrokerTable) -> None:
+    votes = 0
+    for row in table.rows:
+        cost, quantity = abs(row.number("cost") or ZERO), abs(row.number("quantity") or ZERO)
+        price = row.number("price") or (quantity and (row.number("value") or ZERO) / quantity)
+        if cost and quantity and price:
+            each, whole = (abs(math.log(one / abs(price))) for one in (cost, cost / quantity))
+            votes += (whole < each) - (whole > each)
+    if votes > 0:
+        raise table.error(
+            table.raw.line, "'Cost' looks like a total: call it 'Total cost' or 'Cost per share'"
+        )
+
+
+def _is_cash(row: BrokerRow, symbol: str, quantity: Decimal | None) -> bool:
+    """CASH and USD are also the symbols of shares, which have a quantity and a price."""
+    named = row.table.layout.is_cash(symbol or row.text("description")) or symbol in currencies.CASH
+    prices = (row.number("price"), row.number("cost")) if named else ()
+    return named and (quantity is None or all(price in (None, 1) for price in prices))
