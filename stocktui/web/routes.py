@@ -106,6 +106,8 @@ def _arguments(
 def _values(name: str, parameter: signatures.Parameter, texts: list[str]) -> list[Any]:
     if not parameter.many and len(texts) > 1:
         raise UsageError(f"`{name}` takes one value")
+    # A plus sign that is not escaped arrives as a space, and a stop of +5% is not one of 5%.
+    texts = [re.sub(r"^ (?=[\d.]+%$)", "+", text) for text in texts]
     try:
         words = arguments.words(texts) if openapi.takes_commas(parameter) else texts
         return [msgspec.convert(word, parameter.type, strict=False) for word in words]

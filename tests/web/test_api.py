@@ -27,6 +27,7 @@ def get(address, **options):
     [
         ("forecast?symbols=AAPL,nvda&horizon=1,5", "forecast AAPL NVDA --horizon 1,5"),
         ("plan?symbols=AAPL&stop=5%25&target=190&risk=500", "plan AAPL --stop 5% --target 190 --risk 500"),
+        ("plan?symbols=AAPL&stop=+5%25", "plan AAPL --stop +5%"),
         (
             "forecast?symbols=AAPL&last=170&at=2023-09-21T17:00+02:00",
             "forecast AAPL --last 170 --at 2023-09-21T15:00Z",
