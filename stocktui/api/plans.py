@@ -24,12 +24,13 @@ from stocktui.engine.forecast.result import Forecast, ReportRecord
 from stocktui.engine.forecast.service import EVERY_HORIZON
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
-from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.market.symbols import SymbolOrFile, asset_class
 from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.errors import StocktuiError, UsageError
 
 _MOST_IN_FULL = 3  # Plans that a call keeps the bars of.
+_PARTS_OF_A_COIN = 10**6
 
 
 class PlanRow(msgspec.Struct, frozen=True):
@@ -49,7 +50,8 @@ class PlanRow(msgspec.Struct, frozen=True):
     target_date: BarTime
     currency: str
     risk: float | None
-    value: float | None  # Of the shares.
+    quantity: float | None  # The shares, or of a coin a fraction too. The amounts of money are for so many.
+    value: float | None
     p_gap: float  # That the stop comes first, and at an open beyond it.
     gap_price: float | None  # The mean of those opens,
     gap_loss: float | None  # and what the shares would lose there.
@@ -131,7 +133,7 @@ class PlansApi(Api):
                 if terms.risk:
                     fetch_rate(session, quote, messages.note)
                 plan = _plan(session, history, forecast, terms, quote)
-                if plan.row.shares and as_of is None and at is None and self._engine.holdings.symbols():
+                if plan.row.quantity and as_of is None and at is None and self._engine.holdings.symbols():
                     if not rows:
                         catch_up_ledger(self._engine, messages.note, whole=True)
                     plan = _with_portfolio(session, plan)
@@ -179,7 +181,7 @@ def why_no_shares(plan: Plan) -> str:
         return (
             f"{row.symbol}: no rate from {unit} to {row.currency} is known, so there is no number of shares"
         )
-    if row.shares == 0:
+    if row.quantity == 0:
         return f"{row.symbol}: one share would lose more than {row.risk:,.10g} {row.currency} at the stop"
     return ""
 
@@ -204,12 +206,14 @@ def _plan(
         raise StocktuiError(f"{forecast.symbol}: {forecast.model} has no forecast for {terms.days} days")
     odds = trade_odds(forecast, terms.stop, terms.target, terms.days)
     stop_first, target_first = round(odds.stop_first[-1], 4), round(odds.target_first[-1], 4)
-    shares = None
+    shares = quantity = None
     if terms.risk and rate:  # With a hair more, so that 500 over 5.000000000000001 is still 100.
-        shares = math.floor(terms.risk / (abs(price - terms.stop) * rate) * (1 + 1e-9))
+        exact = terms.risk / (abs(price - terms.stop) * rate) * (1 + 1e-9)
+        parts = _PARTS_OF_A_COIN if asset_class(forecast.symbol) == "crypto" else 1
+        shares, quantity = math.floor(exact), math.floor(exact * parts) / parts
 
     def money(per_share: float) -> float | None:
-        return round(shares * per_share * rate, 2) if shares and rate else None
+        return round(quantity * per_share * rate, 2) if quantity and rate else None
 
     row = PlanRow(
         forecast.symbol,
@@ -226,6 +230,7 @@ def _plan(
         step.target,
         session.settings.holdings.currency,
         terms.risk,
+        quantity,
         money(price),
         round(odds.gap.chance, 4),
         *_filled(odds.gap, price, money),

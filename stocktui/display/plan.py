@@ -70,7 +70,7 @@ def listing(rows: list[PlanRow], look: Look) -> Table:
         [
             printable(row.symbol),
             *(numbers.price(price, row.price) for price in (row.price, row.stop, row.target)),
-            numbers.number(row.shares, ","),
+            numbers.MISSING if row.quantity is None else numbers.quantity(row.quantity),
             numbers.chance(row.p_stop_first),
             numbers.chance(row.p_target_first) if row.target else numbers.MISSING,
             numbers.chance(row.p_gap),
@@ -94,14 +94,16 @@ def _money(amount: float, row: PlanRow) -> str:
 
 def _size(plan: Plan) -> list[Span]:
     row = plan.row
-    if not (row.risk and row.shares and row.value and plan.rate):
+    if not (row.risk and row.quantity and row.value and plan.rate):
         return []
-    line = [(f"Risk {_money(row.risk, row)} → ", "muted"), (numbers.count(row.shares, "share"), "forecast")]
+    whole = row.quantity == row.shares
+    size = numbers.count(int(row.quantity), "share") if whole else f"{numbers.quantity(row.quantity)} coins"
+    line = [(f"Risk {_money(row.risk, row)} → ", "muted"), (size, "forecast")]
     line += [(f", worth {_money(row.value, row)}", "muted")]
     if row.target:
         line += [
             (
-                f"; the target makes {_money(row.shares * abs(row.target - row.price) * plan.rate, row)}",
+                f"; the target makes {_money(row.quantity * abs(row.target - row.price) * plan.rate, row)}",
                 "muted",
             )
         ]

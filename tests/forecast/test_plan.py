@@ -137,6 +137,16 @@ def test_a_rate_that_is_rounded_away_is_read_from_its_inverse(yahoo):
     assert row.shares == math.floor(500 * 16_000 / (0.1 * row.price))
 
 
+def test_a_coin_is_sized_in_fractions(stocktui, tmp_path):
+    walk(start=80_000, end="2026-03-26").to_csv(path := tmp_path / "BTC-USD.csv")
+    flags = "--last 80000 --at 2026-03-27T12:00Z --stop 3% --risk 500 --offline"
+    result = stocktui("plan", path, *flags.split(), "--format", "json")
+    (row,) = result.rows
+    assert (row["shares"], row["quantity"], row["value"]) == (0, 0.208333, 16_666.64)
+    assert "would lose more" not in result.err
+    assert "0.208333 coins" in stocktui("plan", path, *flags.split()).out
+
+
 def test_tables_show_one_plan_in_full_and_many_in_lines(stocktui, desk):
     one = stocktui(
         "plan", "NVDA", "--stop", "5%", "--target", "9%", "--risk", 500, "--as-of", "2023-08-22", "--demo"
@@ -156,11 +166,20 @@ def test_tables_show_one_plan_in_full_and_many_in_lines(stocktui, desk):
         ("95 110 10d $500", (False, 95, 110, 10, 500)),
         ("$95, 110, 10, 1,500", (False, 95, 110, 10, 1500)),
         ("short stop 25 % target 50% risk 250", (True, 125, 50, 3, 250)),
+        ("$95 $110 10d $500", (False, 95, 110, 10, 500)),
+        ("$95 $110 $500", (False, 95, 110, 3, 500)),
+        ("$95 10d $500", (False, 95, None, 10, 500)),
+        ("95 $500", (False, 95, None, 3, 500)),
         ("105", (True, 105, None, 3, 70)),
     ],
 )
 def test_a_typed_line(line, terms):
     assert PlanRequest.typed(line, 3, 70).at(100) == PlanTerms(*terms)
+
+
+def test_no_figure_of_a_typed_line_is_dropped():
+    with pytest.raises(UsageError, match="two figures for the risk"):
+        PlanRequest.typed("95 $110 10d $500", 3, None)
 
 
 @given(

@@ -11,6 +11,7 @@ from stocktui.errors import StocktuiError, UsageError
 
 DAYS, MOST_DAYS = 5, limits.HORIZON
 _WORDS = ("stop", "target", "days", "risk")
+_MONEY = "$£€"
 
 
 class Level(NamedTuple):
@@ -101,17 +102,26 @@ class PlanRequest(NamedTuple):
         """A line such as `112 131 10d $500`, or `short stop 5% risk 250`. Only the stop is needed."""
         given: dict[str, str] = {}
         short, name = None, ""
+
+        def give(term: str, word: str) -> None:
+            if term in given:
+                raise UsageError(f"the line has two figures for the {term}")
+            given[term] = word
+
         for word in re.sub(r"\s+%", "%", line.lower()).replace(", ", " ").split():
             if name:
-                given[name], name = word, ""
+                give(name, word)
+                name = ""
             elif word in ("long", "short"):
                 short = word == "short"
             elif word in _WORDS:
                 name = word
             elif re.fullmatch(r"\d+d", word):
-                given["days"] = word
-            elif word[0] in "$£€" and "stop" in given:
-                given["risk"] = word[1:]
+                give("days", word)
+            elif word[0] in _MONEY and "stop" in given:
+                # After a stop of $112, $131 is a target. After one of 112, it is the risk.
+                is_price = given["stop"][0] in _MONEY and not given.keys() & {"target", "days"}
+                give("target" if is_price else "risk", word[1:])
             elif free := [each for each in _WORDS if each not in given]:
                 given[free[0]] = word
             else:
