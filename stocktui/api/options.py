@@ -13,7 +13,9 @@ from stocktui.api.forecasts import histories
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.forecast.option_odds import MoveToExpiry, OptionOdds, StrikeChance
+from stocktui.engine.market.option_chains import FRESH
 from stocktui.engine.market.options import Chain, Contract, OptionType
+from stocktui.engine.market.quote import Trade
 from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError, UsageError
 
@@ -35,7 +37,7 @@ class ExpiryRow(msgspec.Struct, frozen=True):
     horizon: int | None  # Closes until the expiry, within the model's reach.
     price: float | None  # The underlying's when the straddle was priced, which both moves start from.
     price_time: datetime | None
-    stale: bool  # The straddle is not one that Yahoo has just sent.
+    stale: bool  # The straddle is not one that Yahoo has just sent, or was typed at a much older price.
     typed: bool = False
 
 
@@ -129,7 +131,9 @@ def stored_options(
     service = session.engine.option_chains
     chains, odds = service.stored(symbol), _odds(session, symbol)
     rows = {expiry: _expiry_row(session, symbol, expiry, chain, odds) for expiry, chain in chains.items()}
-    rows |= {expiry: row for expiry, row in typed.items() if service.expires(symbol, expiry) > session.now()}
+    for expiry, row in typed.items():
+        if service.expires(symbol, expiry) > session.now() and (current := _typed_row_now(row, odds)):
+            rows[expiry] = current
     chosen = chosen if chosen in rows else min(rows, default=None)
     chain = chains.get(chosen) if chosen else None
     blank = _BLANK if chain and service.was_blank(symbol, chain) else None
@@ -239,7 +243,20 @@ def _typed_row(session: Session, symbol: str, premium: float, expiry: date) -> E
         )
     row = _expiry_row(session, symbol, expiry, None, _odds(session, symbol))
     implied = _rounded(100 * premium / price)
-    return msgspec.structs.replace(row, straddle=float(premium), implied_move=implied, typed=True)
+    return msgspec.structs.replace(
+        row, straddle=float(premium), implied_move=implied, stale=False, typed=True
+    )
+
+
+def _typed_row_now(row: ExpiryRow, odds: OptionOdds | None) -> ExpiryRow | None:
+    """A row that was typed earlier, by the model in use now. None after a split."""
+    if not (odds and row.price and row.price_time):
+        return row
+    if not odds.is_in_todays_shares(row.price):
+        return None
+    move = odds.move_from(Trade(row.price, row.price_time), row.expiry).move
+    stale = odds.now.price_time - row.price_time > FRESH
+    return msgspec.structs.replace(row, model_move=_rounded(move), stale=stale)
 
 
 def _contract_rows(

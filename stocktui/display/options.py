@@ -130,9 +130,11 @@ def _ratio(row: ExpiryRow) -> float | None:
 
 
 def _age(row: ExpiryRow, now: datetime) -> Span:
-    if row.typed or row.straddle is None or row.price_time is None:
-        return ("typed" if row.typed else "no chain" if row.strike is None else "no bids", "muted")
+    if row.straddle is None or row.price_time is None:
+        return ("no chain" if row.strike is None else "no bids", "muted")
     age = _since(row.price_time, now)
+    if row.typed:
+        return (f"typed {age}", "warn") if row.stale else ("typed", "muted")
     return (f"stale {age}", "warn") if row.stale else (age, "muted")
 
 

@@ -1,9 +1,11 @@
 """The options view, and the record on reports beside a range."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pandas as pd
 
+from stocktui.api.models import choose_models
 from tests.tui.test_exports import exported, lines
 
 ROUTE = "/v7/finance/options/"
@@ -64,6 +66,27 @@ async def test_without_a_chain_a_premium_can_be_typed(opened):
         await trader.press("e")
         await trader.type("")
         await trader.until(lambda: "typed" not in trader.screen)
+
+
+async def test_a_typed_premium_shows_its_age_and_follows_the_model(opened, yahoo):
+    listing = yahoo.listings["AAPL"]
+    listing.open, listing.expiries = True, []
+    async with opened() as trader:
+        await trader.sees("From now")
+        await trader.press("2", "O", "e")
+        await trader.type(f"4.50 {soon(7)}")
+        await trader.sees("typed")
+
+        def model_move():
+            return trader.screen.partition("4.50")[2].split()[1]
+
+        typed = model_move()
+        listing.quote["regularMarketTime"] = listing.traded() + 4 * 3600
+        await trader.press("r")
+        await trader.until(lambda: re.search(r"typed \d+[hd]", trader.screen))
+        assert model_move() == typed
+        choose_models(trader.app.state.session, {"AAPL": "ewma"})
+        await trader.until(lambda: model_move() != typed)
 
 
 async def test_a_range_with_a_report_inside_has_the_record_on_reports(opened, yahoo):

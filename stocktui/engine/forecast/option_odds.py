@@ -14,6 +14,7 @@ from stocktui.engine.forecast.result import LEVELS, Forecast, Step, chance_above
 from stocktui.engine.forecast.service import Forecasts
 from stocktui.engine.forecast.targets import finished_by, reports_between
 from stocktui.engine.market.options import Chain, OptionType
+from stocktui.engine.market.quote import Trade
 from stocktui.errors import StocktuiError
 
 _SMALLEST_SPLIT = 1.45  # Two prices that are further apart may be in different shares.
@@ -50,7 +51,32 @@ class OptionOdds:
 
         A straddle of last night has all of today in it, and perhaps a report that is out by now.
         """
-        forecast = self._when_priced(chain) if chain else self.now
+        return self._move(self._when_priced(chain) if chain else self.now, expiry)
+
+    def move_from(self, trade: Trade, expiry: date) -> MoveToExpiry:
+        """The move from a price that a forecast once started from."""
+        with suppress(StocktuiError):
+            closed = self.at_close
+            if trade.time < closed.price_time:
+                closed = self._from_bars(finished_by(self.history, trade.time))
+            return self._move(from_price(closed, trade), expiry)
+        return MoveToExpiry()
+
+    def is_in_todays_shares(self, price: float) -> bool:
+        return _in_same_shares(price, self.now.price)
+
+    def in_the_money(self, chain: Chain, option_type: OptionType, strike: float) -> StrikeChance:
+        """From the latest price, however old the chain is."""
+        step = _step_to(self.now, chain.expiry)
+        if step is None or not self.is_in_todays_shares(chain.trade.price):
+            return StrikeChance()
+        above = chance_above(step.prices, strike)
+        chance = above if option_type == "call" else 1 - above
+        if step.prices[0] <= strike <= step.prices[-1]:
+            return StrikeChance(round(chance, 4))
+        return StrikeChance(under=LEVELS[0]) if chance < 0.5 else StrikeChance(over=LEVELS[-1])
+
+    def _move(self, forecast: Forecast | None, expiry: date) -> MoveToExpiry:
         if forecast is None:
             return MoveToExpiry()
         if step := _step_to(forecast, expiry):
@@ -65,29 +91,20 @@ class OptionOdds:
             earnings=later or last.earnings or (None if None in (later, last.earnings) else False)
         )
 
-    def in_the_money(self, chain: Chain, option_type: OptionType, strike: float) -> StrikeChance:
-        """From the latest price, however old the chain is."""
-        step = _step_to(self.now, chain.expiry)
-        if step is None or not _in_same_shares(chain.trade.price, self.now.price):
-            return StrikeChance()
-        above = chance_above(step.prices, strike)
-        chance = above if option_type == "call" else 1 - above
-        if step.prices[0] <= strike <= step.prices[-1]:
-            return StrikeChance(round(chance, 4))
-        return StrikeChance(under=LEVELS[0]) if chance < 0.5 else StrikeChance(over=LEVELS[-1])
-
     def _when_priced(self, chain: Chain) -> Forecast | None:
         closed, trade = self.at_close, chain.trade
         with suppress(StocktuiError):
             if chain.day < closed.as_of or (chain.day == closed.as_of and trade.closed_by is None):
                 earlier = finished_by(self.history, trade.closed_by or trade.time)
-                earlier = earlier[: len(earlier.bars.between(end=chain.day))]
-                if len(earlier) not in self._earlier:
-                    self._earlier[len(earlier)] = self.service.as_of(earlier, None)
-                closed = self._earlier[len(earlier)]
+                closed = self._from_bars(earlier[: len(earlier.bars.between(end=chain.day))])
             if _in_same_shares(trade.price, closed.close):
                 return from_price(closed, trade)
         return None
+
+    def _from_bars(self, earlier: History) -> Forecast:
+        if len(earlier) not in self._earlier:
+            self._earlier[len(earlier)] = self.service.as_of(earlier, None)
+        return self._earlier[len(earlier)]
 
 
 def _step_to(forecast: Forecast, expiry: date) -> Step | None:

@@ -19,7 +19,7 @@ from stocktui.errors import SourceError
 
 _KEPT = timedelta(days=30)
 _REUSED = timedelta(minutes=1)  # A program that asks in a tight loop gets the chains of a moment ago.
-_FRESH = timedelta(minutes=20)
+FRESH = timedelta(minutes=20)
 _NEAR = timedelta(days=31)  # About as far as a forecast reaches.
 # How often an open app asks for the expiry in view, for the near ones, and for the rest.
 _IN_VIEW_PERIOD, _NEAR_PERIOD, _FAR_PERIOD = timedelta(minutes=5), timedelta(minutes=15), timedelta(hours=1)
@@ -57,7 +57,7 @@ class OptionChains:
     def expires(self, symbol: str, expiry: date) -> datetime:
         return self._calendars.named(symbols.calendar_name(symbol)).close_of(expiry)
 
-    def is_fresh(self, symbol: str, chain: Chain | None, within: timedelta = _FRESH) -> bool:
+    def is_fresh(self, symbol: str, chain: Chain | None, within: timedelta = FRESH) -> bool:
         """Whether the chain has bids, and is what the source last sent when this process lately asked."""
         if chain is None or (asked := self._asked.get((symbol, chain.expiry))) is None:
             return False
