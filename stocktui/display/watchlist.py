@@ -26,11 +26,13 @@ Writer = Callable[[Any, SymbolSnapshot], Cell]
 def wanted(chosen: Sequence[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
     """The columns, most wanted first.
 
-    Pre/post waits until there is such a price. Beside a live range stands the one made at the close.
+    Beside a live range stands the one made at the close. Pre/post waits until there is such a price, and
+    then comes before that, since the live range starts from it.
     """
     names = list(chosen)
     if "range" in names and any(each.live_price for each in snapshots):
-        names.insert(names.index("range") + 1, "close_range")
+        after = names.index("range") + 1
+        names[after:after] = ["extended", "close_range"] if "extended" in names else ["close_range"]
     extended = any(each.quote and each.quote.extended for each in snapshots)
     return [name for name in dict.fromkeys(names) if extended or name != "extended"]
 

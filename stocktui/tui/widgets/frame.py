@@ -104,12 +104,17 @@ class Status(Pane):
             else f"{numbers.day(local)} close"
         )
         delay = f", {quote.delay} min late" if quote.delay and quote.state == "open" else ""
+        latest = f"price of {traded}{delay}"
+        if quote.state in ("pre", "post") and (trade := quote.extended_trade):
+            latest = (
+                f"{numbers.price(trade.price, places=quote.decimals)} at {quote.local(trade.time):%H:%M %Z}"
+            )
         market = f"{quote.exchange or 'Market'} {_STATES[quote.state]}"
         return [
             ("live", "up"),
             (market, "text"),
             *bars,
-            (f"price of {traded}{delay}", "muted"),
+            (latest, "muted"),
             (f"fetched {age}", "muted"),
         ]
 
