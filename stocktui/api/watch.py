@@ -22,6 +22,7 @@ from stocktui.engine.analysis.expressions import read_expression
 from stocktui.engine.analysis.metrics import COLUMNS, METRICS, TYPES
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.catch_up import catch_up
+from stocktui.engine.market import split_events
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import UsageError
 
@@ -143,6 +144,11 @@ def arranged(found: Iterable[SymbolSnapshot], watchlist: Watchlist, filter: str 
     """The snapshots that pass the list's filter and this one, in the list's order."""
     passing = filtered(filtered(found, watchlist.filter), filter)
     return in_order(passing, watchlist.sort, watchlist.descending)
+
+
+def observed_splits(session: Session) -> dict[str, float]:
+    """What splits have divided each symbol's stored prices by since they were first fetched."""
+    return split_events.observed(session.engine.context.db)
 
 
 def chosen_columns(session: Session, watchlist: Watchlist) -> Sequence[str]:

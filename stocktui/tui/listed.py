@@ -1,6 +1,6 @@
 """Reading the list in view, as a worker does for the app's state."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from stocktui.api import lists, watch
@@ -17,6 +17,7 @@ class Listed(NamedTuple):
     snapshots: list[SymbolSnapshot]
     names: list[str]  # Of every list.
     source: str | None  # What the list follows, if it is a saved filter.
+    splits: Mapping[str, float]
     computed: Sequence[str] = ()  # The expressions whose values the snapshots have.
 
     @classmethod
@@ -24,7 +25,8 @@ class Listed(NamedTuple):
         """It loads no numpy, so the first paint can use it."""
         watchlist = lists.current_list(session, name)
         found = watch.snapshots(session, watchlist.symbols)
-        return cls(session, watchlist, found, lists.list_names(session), lists.source_of(session, watchlist))
+        names, source = lists.list_names(session), lists.source_of(session, watchlist)
+        return cls(session, watchlist, found, names, source, watch.observed_splits(session))
 
     def with_values(self, filter: str) -> "Listed":
         """With the values of its columns, of its own filter and of this one."""

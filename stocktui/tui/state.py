@@ -14,8 +14,8 @@ from stocktui.api.refresh import Focus, Refreshed, reach_prices
 from stocktui.api.session import Session
 from stocktui.display.look import Look
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.engine.watch.lists import Watchlist
+from stocktui.tui.levels import Levels
 from stocktui.tui.listed import Listed
 from stocktui.tui.refresher import Refresher
 from stocktui.tui.worker import SerialWorker
@@ -216,7 +216,7 @@ class AppState:
         self.filter = self.kept_filter = ""  # The second is Watch's, while another screen is in view.
         self.refresher = Refresher(self._app, session, self._focus, self._refreshed)
         self.removals: list[Removal] = []
-        self.plans: dict[str, PlanTerms] = {}  # By symbol.
+        self.levels = Levels()
         self._list = None  # This app's own: another may have a different one in view.
         self._take(Listed.read(session, None))
 
@@ -284,6 +284,7 @@ class AppState:
         before, self.watchlist = self.watchlist, listed.watchlist
         self._list = self._list or self.watchlist.name
         self._listed, self.source = listed, listed.source
+        self.levels.follow(listed.splits)
         self.by_symbol = {row.symbol: row for row in listed.snapshots}
         same_list = before.name == self.watchlist.name or before.symbols == self.watchlist.symbols
         if before.name != self.watchlist.name and before.name not in listed.names and same_list:

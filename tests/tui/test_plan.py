@@ -1,6 +1,6 @@
 import csv
 
-from stocktui.tui.pages import check_keymap
+from stocktui.tui.pages import keymap
 
 
 async def test_a_plan_is_typed_nudged_exported_and_alerted_on(opened, stocktui, tmp_path):
@@ -11,7 +11,7 @@ async def test_a_plan_is_typed_nudged_exported_and_alerted_on(opened, stocktui, 
         await trader.sees("Stop 165.00", "55 shares", "target first", "┤ 190.00", "no edge")
         await trader.burst(*["left"] * 2, ">", "]", "+", "a", "a")
         await trader.sees("Alerts set for AAPL", "(11 days)", "Risk $750")
-        terms = trader.app.state.plans["AAPL"]
+        terms = trader.app.state.levels.plans["AAPL"]
         assert 163 < terms.stop < 165 < 190 < terms.target < 191
         await trader.press("x")
         await trader.type(str(tmp_path / "plan.csv"))
@@ -33,7 +33,7 @@ async def test_with_nothing_typed_the_stop_is_noises_and_the_side_can_turn(opene
         await trader.sees("Long to", "Press p to give your own")
         await trader.burst("s", "n")
         await trader.sees("Short to")
-        assert trader.app.state.plans["AAPL"].stop > 173.93
+        assert trader.app.state.levels.plans["AAPL"].stop > 173.93
         await trader.burst("p", *"174", "enter", "left", "left")
         await trader.sees("Not changed: a short's stop must be above the price")
 
@@ -49,7 +49,43 @@ async def test_the_plan_and_the_watch_row_follow_the_price(opened, yahoo):
         listing.quote["regularMarketPrice"] = round(now * 0.97, 2)
         await trader.press("r")
         await trader.sees("has reached the stop")
+        await trader.burst("p", "enter")
+        await trader.sees("a long's stop must be below")
+        await trader.burst("escape", "left")
+        await trader.sees("Long to", "Stopped")
+
+
+async def test_typed_prices_follow_a_split(opened, yahoo):
+    listing = yahoo.listings["AAPL"]
+    bars, listing.expiries = listing.bars, []
+    listing.bars = bars[:-1]
+    stop = round(0.8 * bars["close"].iloc[-1] / 4) * 4
+    async with opened() as trader:
+        await trader.sees("80%", "held")
+        await trader.burst("p", *str(stop), "enter", "P", *str(stop + 4), "enter", "O", "e", "5", "enter")
+        await trader.sees("typed")
+        listing.bars = bars / [4, 4, 4, 4, 0.25]
+        listing.splits = {bars.index[-1]: 4}
+        await trader.press("r")
+        await trader.until(lambda: "typed" not in trader.screen)
+        await trader.press("v")
+        await trader.sees(f"Touch {stop / 4 + 1:.2f}")
+        await trader.burst("p", "escape")
+        await trader.sees(f"Stop {stop / 4:.2f}")
+
+
+async def test_the_price_after_hours_is_in_view_beside_its_range(opened, yahoo):
+    listing = yahoo.listings["AAPL"]
+    price = round(listing.bars["close"].iloc[-1] * 0.92, 2)
+    listing.quote = {
+        "marketState": "POST",
+        "postMarketPrice": price,
+        "postMarketTime": listing.traded() + 2700,
+    }
+    async with opened() as trader:
+        await trader.sees("From now, 80%", f"{price:.2f} -8.0%", f"after hours · {price:.2f} at 16:45")
 
 
 def test_a_key_that_the_user_gave_another_job_still_loads():
-    check_keymap({"symbol.next_symbol": "greater_than_sign", "forecast.price": "n"}, "config.toml")
+    chosen = {"symbol.next_symbol": "greater_than_sign", "forecast.price": "n"}
+    assert keymap(chosen, "config.toml").items() >= chosen.items()

@@ -89,6 +89,14 @@ def counted(db: Database, symbols: Sequence[str]) -> dict[str, list[SplitEvent]]
     return {symbol: [event for event in read(db, symbol) if event.counts] for (symbol,) in rows}
 
 
+def observed(db: Database) -> dict[str, float]:
+    """What splits have been seen to divide each symbol's stored prices by, all told."""
+    ratios: dict[str, float] = {}
+    for symbol, ratio in db.read("SELECT symbol, ratio FROM splits WHERE state = 'observed' ORDER BY day"):
+        ratios[symbol] = ratios.get(symbol, 1) * ratio
+    return ratios
+
+
 def shares_since(db: Database, symbol: str, day: date, typed: datetime | None = None) -> float:
     """How many shares one that was held at the close of `day` has become.
 

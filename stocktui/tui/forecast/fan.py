@@ -23,16 +23,13 @@ from stocktui.tui.widgets.sheet import rendered
 class FanView(ForecastView):
     tab, export_name = "fan", "forecast"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.levels: dict[str, float | None] = {}  # The price that each symbol's chances are of.
-
     def present(self, subject: ForecastSubject) -> None:
-        state, symbol = self.state, subject.forecast.symbol
-        self.show(partial(_draw, state.session, subject, self.levels.get(symbol), state.plans.get(symbol)))
+        session, levels, symbol = self.state.session, self.state.levels, subject.forecast.symbol
+        self.show(partial(_draw, session, subject, levels.prices.get(symbol), levels.plans.get(symbol)))
 
     def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
-        return partial(forecasts.forecast_rows, [subject.forecast], self.levels.get(subject.forecast.symbol))
+        level = self.state.levels.prices.get(subject.forecast.symbol)
+        return partial(forecasts.forecast_rows, [subject.forecast], level)
 
 
 def _draw(

@@ -46,7 +46,7 @@ class PlanView(ForecastView):
 
     def present(self, subject: ForecastSubject) -> None:
         self._subject, session = subject, self.state.session
-        own = self.state.plans.get(subject.forecast.symbol)
+        own = self.state.levels.plans.get(subject.forecast.symbol)
         self.show(partial(_draw, session, subject, self._terms(subject), own is None))
         if (
             self._risk
@@ -69,7 +69,7 @@ class PlanView(ForecastView):
         if (subject := self._subject) is None:
             return
         symbol = subject.forecast.symbol
-        own = self.state.plans.get(symbol)
+        own = self.state.levels.plans.get(symbol)
 
         def read(line: str) -> PlanTerms | None:
             latest = self._subject or subject  # The price has moved while the line was typed.
@@ -89,12 +89,18 @@ class PlanView(ForecastView):
         return True
 
     def action_stop(self, direction: str) -> None:
-        self._change(lambda terms, subject: terms._replace(stop=_nudged(terms.stop, direction, subject)))
+        def nudged(terms: PlanTerms, subject: ForecastSubject) -> PlanTerms:
+            # A level that the price has passed moves on from the price.
+            start = (max if terms.short else min)(terms.stop, subject.forecast.price)
+            return terms._replace(stop=_nudged(start, direction, subject))
+
+        self._change(nudged)
 
     def action_target(self, direction: str) -> None:
         def nudged(terms: PlanTerms, subject: ForecastSubject) -> PlanTerms:
-            opposite = subject.forecast.price**2 / terms.stop
-            return terms._replace(target=_nudged(terms.target or opposite, direction, subject))
+            price = subject.forecast.price
+            start = (min if terms.short else max)(terms.target or price**2 / terms.stop, price)
+            return terms._replace(target=_nudged(start, direction, subject))
 
         self._change(nudged)
 
@@ -146,7 +152,7 @@ class PlanView(ForecastView):
 
     def _terms(self, subject: ForecastSubject) -> Callable[[], PlanTerms]:
         """A call that gives the terms in view. It may have to draw paths, so it runs on a worker."""
-        own, days, risk = self.state.plans.get(subject.forecast.symbol), self._days, self._risk
+        own, days, risk = self.state.levels.plans.get(subject.forecast.symbol), self._days, self._risk
         return lambda: own or _rounded(plans.noise_terms(subject.forecast, False, days, risk), subject)
 
     def _change(
@@ -169,9 +175,9 @@ class PlanView(ForecastView):
 
     def _keep(self, symbol: str, terms: PlanTerms | None) -> None:
         if terms:
-            self.state.plans[symbol], self._days, self._risk = terms, terms.days, terms.risk
+            self.state.levels.plans[symbol], self._days, self._risk = terms, terms.days, terms.risk
         else:
-            self.state.plans.pop(symbol, None)
+            self.state.levels.plans.pop(symbol, None)
         if self._subject:
             self.present(self._subject)
 
@@ -190,10 +196,10 @@ def _draw(
         plan = plans.latest_plan(session, forecast, given)
     except UsageError:
         stopped = (forecast.price >= given.stop) if given.short else (forecast.price <= given.stop)
-        name, level = ("stop", given.stop) if stopped else ("target", given.target)
+        name, level, away = ("stop", given.stop, "←→") if stopped else ("target", given.target, "><")
         raise StocktuiError(
             f"{forecast.symbol} is at {numbers.price(forecast.price)}, and has reached the {name} at "
-            f"{numbers.price(level)}. Press p for another plan."
+            f"{numbers.price(level)}. Press {away[given.short]} to move it, or p for another plan."
         ) from None
     words: list[Cell] = display.lines(plan)
     words += [(note, "warn") for note in (forecast.why_not_live, plans.why_no_shares(plan)) if note]
@@ -243,8 +249,10 @@ def _nudged(level: float, direction: str, subject: ForecastSubject) -> float:
 
 
 def _line(terms: PlanTerms) -> str:
+    """With the side, or a long whose stop the price has passed would be read as a short."""
     figures = {"stop": terms.stop, "target": terms.target, "days": terms.days, "risk": terms.risk}
-    return " ".join(f"{name} {numbers.quantity(figure)}" for name, figure in figures.items() if figure)
+    given = (f"{name} {numbers.quantity(figure)}" for name, figure in figures.items() if figure)
+    return " ".join(("short" if terms.short else "long", *given))
 
 
 def _in_words(error: object) -> str:

@@ -101,7 +101,7 @@ class ForecastScreen(Page):
         symbol = self.state.symbol or ""
 
         def show(level: float | None) -> None:
-            self.fan.levels[symbol] = level
+            self.state.levels.prices[symbol] = level
             self.action_show(self.fan.tab)
 
         if symbol:

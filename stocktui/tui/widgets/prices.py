@@ -117,7 +117,9 @@ class PricePanel(Vertical):
         if isinstance(series, RebasedSeries):
             return prices.compared(series, view.log, look).lines(width, height)
         self._bars_shown = {(row.symbol, view.range): len(series.bars)}
-        return prices.PriceChart(series, view, self.state.plans.get(row.symbol)).lines(width, height, look)
+        return prices.PriceChart(series, view, self.state.levels.plans.get(row.symbol)).lines(
+            width, height, look
+        )
 
 
 def _outlook(session: Session, symbol: str) -> tuple[str, Cell]:
