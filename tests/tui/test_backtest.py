@@ -24,3 +24,9 @@ async def test_an_alert_on_the_list_is_set_undone_and_named_before_the_list_is_d
         await trader.sees("Alert set for Sample: rsi(14) < 30", "▸Sample")
         await trader.burst(*"-u1lG", "enter")
         await trader.sees("Delete Sample, with its 6 symbols and 1 alert?")
+
+
+async def test_a_models_calls_are_tested_from_its_cut_off(opened):
+    async with opened("demo") as trader:
+        await trader.burst(*"5vvvjjjj", "enter", "G", "enter", "s")
+        await trader.sees("The calls of quantile-lstm", "only bars after", "What 1 became")

@@ -12,6 +12,7 @@ from stocktui.display import backtest as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose, Span
 from stocktui.engine.analysis.backtest import SURVIVORS, USUAL_COST
+from stocktui.engine.forecast.result import DEFAULT
 from stocktui.engine.training.form import FormField
 from stocktui.tui.training.panel import TrainingPanel
 from stocktui.tui.widgets.sheet import rendered
@@ -42,7 +43,7 @@ class BacktestPanel(TrainingPanel):
         session = self.state.session
         self._choices = {
             "list": (_NONE, *(each.name for part in lists.lists_to_open(session) for each in part)),
-            "model": (_NONE, *(row.name for row in ModelsApi(session).models())),
+            "model": (_NONE, *(row.name for row in ModelsApi(session).models()), DEFAULT),
         }
         self._own |= {name: "" for name, choices in self._choices.items() if self._own[name] not in choices}
 
