@@ -12,7 +12,7 @@ from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert, AlertState
 _NO_LONGER_TRADED = timedelta(days=10)
 
 
-class Reading(NamedTuple):
+class AlertReading(NamedTuple):
     """An alert's state now on one symbol, what to say if it fires, and a trailing stop's price."""
 
     state: AlertState
@@ -34,11 +34,13 @@ def is_traded(snapshot: SymbolSnapshot) -> bool:
     )
 
 
-def _reading(crossing: str | None = None, message: str = "") -> Reading:
-    return Reading(AlertState(crossing), message)
+def _reading(crossing: str | None = None, message: str = "") -> AlertReading:
+    return AlertReading(AlertState(crossing), message)
 
 
-def on_quote(alert: Alert, snapshot: SymbolSnapshot, before: str | None, now: datetime) -> Reading | None:
+def on_quote(
+    alert: Alert, snapshot: SymbolSnapshot, before: str | None, now: datetime
+) -> AlertReading | None:
     """`before` is the last crossing. None where the data is stale or missing, and so tells nothing."""
     if (quote := fresh_quote(snapshot)) is None:
         return None
@@ -80,7 +82,9 @@ def on_quote(alert: Alert, snapshot: SymbolSnapshot, before: str | None, now: da
     return _reading(move, message) if snapshot.outside_range else _reading()
 
 
-def on_news(alert: Alert, headlines: Sequence[Headline], before: str | None, now: datetime) -> Reading | None:
+def on_news(
+    alert: Alert, headlines: Sequence[Headline], before: str | None, now: datetime
+) -> AlertReading | None:
     """A new state only for a story that broke after the alert was set, and within the last day."""
     since, told = max(alert.created.replace(microsecond=0), now - timedelta(days=1)), int(before or 0)
     strong = [

@@ -10,14 +10,14 @@ from stocktui.engine.analysis.screener import Screener, bars_needed, is_current,
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.market.bars import Bars, Floats
 from stocktui.engine.watch.alerts.alert import Alert, AlertState, Trail
-from stocktui.engine.watch.alerts.conditions import Reading, fresh_quote
+from stocktui.engine.watch.alerts.conditions import AlertReading, fresh_quote
 
 _LOOK_BACK = 30  # Bars in which a condition is seen to have lapsed, though no check was running then.
 
 
 def on_expression(
     alert: Alert, snapshots: Sequence[SymbolSnapshot], before: Mapping[str, AlertState], screener: Screener
-) -> list[Reading | None]:
+) -> list[AlertReading | None]:
     if (condition := stored_expression(alert.expression)) is None:
         return [None] * len(snapshots)
     length = bars_needed([condition]) + _LOOK_BACK if condition.reads_bars else 0
@@ -25,7 +25,7 @@ def on_expression(
     scaled = series if alert.shares == 1 else [bars.scaled(alert.shares) for bars in series]
     expressions = [condition, *map(read_expression, condition.metrics)]
     values = last_values(expressions, scaled, screener.benchmark([condition], length), snapshots, _LOOK_BACK)
-    readings: list[Reading | None] = []
+    readings: list[AlertReading | None] = []
     for row, (snapshot, bars) in enumerate(zip(snapshots, series, strict=True)):
         quote = fresh_quote(snapshot)
         if quote is None or not snapshot.split_consistent or (length and not is_current(bars, snapshot)):
@@ -36,7 +36,9 @@ def on_expression(
         )
         figures = zip(condition.metrics, values[1:, row, -1].tolist(), strict=True)
         told = ", ".join(f"{name} is {_figure(value)}" for name, value in figures if value == value)
-        readings.append(Reading(AlertState(crossing), f"passes {alert.condition}: {told}".removesuffix(": ")))
+        readings.append(
+            AlertReading(AlertState(crossing), f"passes {alert.condition}: {told}".removesuffix(": "))
+        )
     return readings
 
 
@@ -52,7 +54,7 @@ def _crossing(passed: Floats, bars: Bars, today: date, fired_on: str | None) -> 
 
 def on_trailing(
     percent: float, short: bool, snapshot: SymbolSnapshot, trail: Trail | None, screener: Screener
-) -> Reading | None:
+) -> AlertReading | None:
     """The best price is that of the quotes seen and, on the days after the first, of the bars."""
     quote, sign = fresh_quote(snapshot), -1 if short else 1
     if quote is None or quote.price <= 0 or not snapshot.split_consistent:
@@ -72,7 +74,9 @@ def on_trailing(
         f"is at {quote.price:,.10g}, {abs(100 * (quote.price / best - 1)):.1f}% from its "
         f"{'low' if short else 'high'} of {_figure(best)}: the trailing stop was {_figure(stop)}"
     )
-    return Reading(AlertState("crossed" if sign * quote.price <= sign * stop else None, trail), message, stop)
+    return AlertReading(
+        AlertState("crossed" if sign * quote.price <= sign * stop else None, trail), message, stop
+    )
 
 
 def _figure(value: float) -> str:

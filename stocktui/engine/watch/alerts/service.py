@@ -22,7 +22,7 @@ from stocktui.engine.watch.alerts.alert import (
     FiredAlert,
     read_alert,
 )
-from stocktui.engine.watch.alerts.conditions import Reading
+from stocktui.engine.watch.alerts.conditions import AlertReading
 from stocktui.engine.watch.alerts.scopes import Scopes
 from stocktui.engine.watch.alerts.store import StoredAlert
 from stocktui.errors import StocktuiError
@@ -37,7 +37,7 @@ class AlertStatus(NamedTuple):
     alert: Alert
     before: dict[str, AlertState]
     snapshots: dict[str, SymbolSnapshot]
-    readings: dict[str, Reading | None]  # None where stale or missing data tells nothing either way.
+    readings: dict[str, AlertReading | None]  # None where stale or missing data tells nothing either way.
 
     @property
     def waiting(self) -> list[str]:
@@ -166,7 +166,7 @@ class Alerts:
         """Stores an alert's new states, and records what has fired. A symbol that has left is forgotten."""
         alert, before, snapshots, readings = status
         empty, fired = AlertState(), {}
-        changed = {symbol: Reading(empty) for symbol in before if symbol not in readings}
+        changed = {symbol: AlertReading(empty) for symbol in before if symbol not in readings}
         changed |= {s: each for s, each in readings.items() if each and each.state != before.get(s, empty)}
         if not changed:
             return {}
@@ -191,7 +191,7 @@ class Alerts:
 
     def _readings(
         self, alert: Alert, snapshots: Sequence[SymbolSnapshot], before: dict[str, AlertState]
-    ) -> list[Reading | None]:
+    ) -> list[AlertReading | None]:
         now = self._context.now()
         if alert.kind == "news":
             return [self._on_news(alert, each, before[each.symbol].crossing) for each in snapshots]
@@ -213,7 +213,7 @@ class Alerts:
             for each in snapshots
         ]
 
-    def _on_news(self, alert: Alert, snapshot: SymbolSnapshot, told: str | None) -> Reading | None:
+    def _on_news(self, alert: Alert, snapshot: SymbolSnapshot, told: str | None) -> AlertReading | None:
         if snapshot.mood is None or snapshot.mood.score is None:
             return None  # An alert goes by ids, so it would pass over a story that was scored late.
         return conditions.on_news(
