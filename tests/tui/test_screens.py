@@ -82,7 +82,7 @@ async def test_a_model_is_trained_cancelled_compared_and_used(opened):
         await trader.type(text)
 
     async with opened("demo", (100, 30)) as trader:
-        await trader.press("t")
+        await trader.press("t", "m")
         await trader.sees("Press s to train")
         await edit("epochs", "many")
         await trader.sees("bad value for epochs")
@@ -97,7 +97,6 @@ async def test_a_model_is_trained_cancelled_compared_and_used(opened):
         await trader.sees("MA50", "training")
         await trader.press("5", "escape")
         await trader.sees("Cancelled")
-        trader.app.page.single.change("target", "return")
         await edit("epochs", "2")
         await trader.until(lambda: len(trader.app.screen_stack) == 1)
         await trader.press("s")
