@@ -233,7 +233,8 @@ class Forecasts:
         # Whoever asks for a built-in model by name wants its answer or its reason, and no other's.
         alone = model in BUILT_IN
         stand_ins = () if alone else (_default_for(history), "ewma")
-        names = [model or self._models.name_for(history.bars.symbol), *stand_ins]
+        own = self._models.name_for(history.bars.symbol)
+        names = [model or (_default_for(history) if own == DEFAULT else own), *stand_ins]
         return QuantileBatch.of(list(dict.fromkeys(names)), self._models.model, history, origins, horizons)
 
     def _narrowed(
