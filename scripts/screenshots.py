@@ -15,6 +15,7 @@ from stocktui.tui.launch import build
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SHOTS = {
+    "today": ((80, 24), ("0",)),
     "watch": ((160, 36), ()),
     "forecast": ((160, 38), ("G", "2")),
     "plan": ((140, 32), ("G", "p", *"6% 10% 10d $500", "enter")),

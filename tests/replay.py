@@ -131,6 +131,9 @@ class Replay(ThreadingHTTPServer):
             return (200, self.crumb) if cookie else (401, refusal("Invalid Cookie"))
         if "/v7/finance/" in path and not (cookie and query.get("crumb") == self.crumb):
             return 401, refusal("Invalid Crumb")
+        if path.endswith("/screener/predefined/saved"):
+            allowed = cookie and query.get("crumb") == self.crumb
+            return self.screen(query) if allowed else (401, refusal("Invalid Crumb"))
         if "/quoteSummary/" in path:
             allowed = cookie and query.get("crumb") == self.crumb
             return (
@@ -188,6 +191,16 @@ class Replay(ThreadingHTTPServer):
             "regularMarketVolume": int(listing.bars["volume"].fillna(0).iloc[-1]),
             "regularMarketTime": listing.traded(),
         } | listing.quote
+
+    def screen(self, query):
+        sign = {"day_gainers": 1, "day_losers": -1}.get(query["scrIds"], 0)
+
+        def move(row):
+            return sign * (row["regularMarketPrice"] / row["regularMarketPreviousClose"] - 1)
+
+        rows = [row for row in map(self.quote, self.listings) if row["quoteType"] == "EQUITY"]
+        rows = sorted((row for row in rows if not sign or move(row) > 0.03), key=move, reverse=True)
+        return 200, {"finance": {"result": [{"quotes": rows[: int(query["count"])]}], "error": None}}
 
     def profile(self, symbol, query):
         listing = self.listings.get(symbol)

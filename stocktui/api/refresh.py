@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stocktui.api.session import Session
-from stocktui.engine import refresh_ledger, refresh_options  # noqa: F401  # Their jobs declare themselves.
+
+# Their jobs declare themselves.
+from stocktui.engine import refresh_ledger, refresh_options, refresh_today  # noqa: F401
 from stocktui.engine.refresh import Focus as Focus
 from stocktui.engine.refresh import RefreshJob
 from stocktui.engine.watch.alerts.alert import FiredAlert

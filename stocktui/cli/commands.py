@@ -10,6 +10,7 @@ from stocktui.errors import UsageError
 from stocktui.version import __version__
 
 _COMMANDS = {
+    "today": "today:today The market, what moved and why, reports, alerts and the portfolio.",
     "watch": "watch:watch The rows of a watchlist: prices, ranges and unusual moves.",
     "lists": "lists:app Show, make and edit watchlists.",
     "screen": "screen:screen The symbols that pass a condition, now or on a past day.",

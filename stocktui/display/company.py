@@ -172,7 +172,7 @@ def _range(of: CompanyCard) -> Cell:
 
 
 def _size(amount: float | None, row: CompanyRow) -> str:
-    return f"{numbers.volume(amount)} {row.cap_currency or ''}".strip() if amount else numbers.MISSING
+    return f"{numbers.volume(amount, 2)} {row.cap_currency or ''}".strip() if amount else numbers.MISSING
 
 
 def _price(value: float, of: CompanyCard) -> str:

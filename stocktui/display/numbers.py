@@ -59,12 +59,12 @@ def chance(fraction: float) -> str:
     return "<1%" if fraction < 0.01 else ">99%" if fraction > 0.99 else share(fraction)
 
 
-def volume(value: float | None) -> str:
+def volume(value: float | None, places: int = 1) -> str:
     if value is None or not math.isfinite(value):
         return MISSING
     for size, letter in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K")):
         if abs(value) >= size:
-            return f"{value / size:.{0 if abs(value) >= 100 * size else 1}f}".removesuffix(".0") + letter
+            return f"{value / size:.{0 if abs(value) >= 100 * size else places}f}".removesuffix(".0") + letter
     return f"{value:.3g}"
 
 

@@ -19,6 +19,7 @@ from stocktui.engine.watch.lists import Watchlist, Watchlists
 from stocktui.errors import UsageError
 
 if TYPE_CHECKING:
+    from stocktui.engine.analysis.net_moves import NetMoves
     from stocktui.engine.analysis.screener import Screener
     from stocktui.engine.features.histories import Histories
     from stocktui.engine.forecast.catalogue import Catalogue
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from stocktui.engine.forecast.service import Forecasts
     from stocktui.engine.imports import Imports
     from stocktui.engine.market.earnings_dates import EarningsDates
+    from stocktui.engine.market.movers import MarketMovers
     from stocktui.engine.market.option_chains import OptionChains
     from stocktui.engine.market.prices import Prices
     from stocktui.engine.market.profiles import Profiles
@@ -149,6 +151,18 @@ class Engine:
         from stocktui.engine.market.earnings_dates import EarningsDates
 
         return EarningsDates(self.context, self.yahoo)
+
+    @_Lazy
+    def movers(self) -> "MarketMovers":
+        from stocktui.engine.market.movers import MarketMovers
+
+        return MarketMovers(self.context, self.yahoo)
+
+    @_Lazy
+    def net_moves(self) -> "NetMoves":
+        from stocktui.engine.analysis.net_moves import NetMoves
+
+        return NetMoves(self.snapshots, self.prices)
 
     @_Lazy
     def profiles(self) -> "Profiles":

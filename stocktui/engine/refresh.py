@@ -47,6 +47,7 @@ class Focus(NamedTuple):
     visible: Sequence[str] = ()  # Those of the list that are on the screen.
     quoted_too: Sequence[str] = ()  # Others on the screen, of which only the quotes are wanted.
     expiry: date | None = None  # Of the options in view, if any are. `date.min` stands for the nearest.
+    movers: Sequence[str] | None = None  # The most unusual on Today, if that is in view.
 
 
 class JobResult(NamedTuple):

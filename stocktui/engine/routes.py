@@ -49,6 +49,7 @@ def check_routes(engine: Engine) -> list[RouteCheck]:
         "Yahoo quotes": yahoo_quote,
         "Yahoo chart": lambda: _some(clean(yahoo.bars(_SYMBOL, "1d", since).bars), "bars"),
         "Yahoo profiles": lambda: _some((yahoo.profile(_SYMBOL).summary or "").split(), "words"),
+        "Yahoo movers": lambda: _some(yahoo.screen("most_actives", 5), "quotes"),
         "Yahoo search": lambda: _some(yahoo.search(_NAME), "matches"),
         "Yahoo earnings": lambda: _some(yahoo.earnings_times(_SYMBOL), "past reports"),
         "Yahoo options": yahoo_options,

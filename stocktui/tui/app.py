@@ -115,7 +115,7 @@ class Stocktui(App[None], inherit_bindings=False):
     def action_find_company(self) -> None:
         from stocktui.tui.dialogs.company import find_company
 
-        find_company(self, self.state.session, self.page.snapshot.symbol if self.page.snapshot else "")
+        find_company(self, self.state.session, self.page.symbol or "")
 
     def action_help(self) -> None:
         from stocktui.tui.dialogs.help import Help
@@ -153,6 +153,8 @@ class Stocktui(App[None], inherit_bindings=False):
         return "–" if binding.key.startswith(pages.UNBOUND) else super().get_key_display(binding)
 
     def _tick(self) -> None:
+        if not self.screen_stack:  # The app is closing.
+            return
         self.state.refresher.tick()
         self.state.look_for_edits()
         self.page.status.redraw()

@@ -53,8 +53,15 @@ COMPANY = group(
     ("comma", "previous", "symbol", "The card of the list's previous symbol"),
     ("full_stop", "next", "symbol", "The card of the list's next symbol"),
     ("r", "refresh", "", "Ask for the card again"),
+    ("question_mark", "help", "help", "List the card's keys"),
 )
 HEADLINES = group("headline", ("o", "open_link", "open", "Open the story; over SSH, copy its link"))
+TODAY = HEADLINES + group(
+    "today",
+    ("d", "company", "company", "The company card of the symbol under the cursor"),
+    ("l", "lists", "lists", "Switch to another list's day"),
+    ("x", "export", "export", "Export the page as CSV"),
+)
 WATCH = [
     *group(
         "watch",

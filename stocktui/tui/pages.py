@@ -32,6 +32,13 @@ def _page(digit: str, bindings: Sequence[Binding]) -> Callable[[Opener], Opener]
     return declare
 
 
+@_page("0", keys.TODAY)
+def today() -> Page:
+    from stocktui.tui.screens.today import TodayScreen
+
+    return TodayScreen()
+
+
 @_page("1", keys.WATCH)
 def watch() -> Page:
     from stocktui.tui.screens.watch import WatchScreen

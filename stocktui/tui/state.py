@@ -48,6 +48,7 @@ class AppState:
         self.rows: list[SymbolSnapshot] = []  # Sorted and, on the Watch screen, filtered.
         self.visible: Callable[[], Sequence[str]] = tuple  # The symbols on the Watch screen just now.
         self.expiry: Callable[[], date | None] = lambda: None  # Of the options in view, as `Focus` has it.
+        self.movers: Sequence[str] | None = None  # The most unusual on Today, while that is in view.
         self.marked: tuple[str, ...] = ()  # For the chart to compare,
         self.picked: tuple[str, ...] = ()  # and for Explore's pairs.
         self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
@@ -122,8 +123,8 @@ class AppState:
 
     def quote_too(self, view: str, symbols: Sequence[str] = ()) -> None:
         """Says which quotes a view shows that need not be on the list, so that they are kept fresh."""
-        self._quoted_too[view] = symbols
-        if symbols:
+        before, self._quoted_too[view] = self._quoted_too.get(view, ()), symbols
+        if any(symbol not in before and symbol not in self.by_symbol for symbol in symbols):
             self.refresher.wake("quotes")
 
     def narrow(self, text: str, wait: bool = False) -> None:
@@ -242,6 +243,7 @@ class AppState:
             self.visible(),
             [symbol for symbols in self._quoted_too.values() for symbol in symbols],
             self.expiry(),
+            self.movers,
         )
 
     def _refreshed(self, job: str, result: Refreshed | str) -> None:

@@ -72,7 +72,7 @@ def test_londons_prices_are_pence_and_its_market_cap_pounds(recorded, company, s
     assert fields(row, "market_cap target_mean low_52w") == pytest.approx([2.55e9, 441.38, 270], rel=0.005)
     assert fields(row, "currency cap_currency pe dividend_yield") == ["GBp", "GBP", None, None]
     card = stocktui("company", "OCDO.L").out
-    assert all(words in card for words in ("2.5" if not with_figures else "2.6", "B GBP", "441.38p +42.9%"))
+    assert all(words in card for words in ("2.55B GBP" if with_figures else "2.54B GBP", "441.38p +42.9%"))
 
 
 def test_an_adrs_dividend_is_in_dollars_and_a_coin_or_an_index_has_what_it_has(recorded, company, stocktui):
@@ -82,7 +82,7 @@ def test_an_adrs_dividend_is_in_dollars_and_a_coin_or_an_index_has_what_it_has(r
     assert fields(company("BTC-USD"), "market_cap pe sector") == [1904783523840, None, None]
     assert fields(company("^VXAPL"), "market_cap low_52w") == [None, None]
     coin = stocktui("company", "BTC-USD")
-    assert (coin.code, "1.9T USD" in coin.out, "P/E" in coin.out, "Yahoo" in coin.err) == (
+    assert (coin.code, "1.90T USD" in coin.out, "P/E" in coin.out, "Yahoo" in coin.err) == (
         0,
         True,
         False,

@@ -182,7 +182,7 @@ def test_doctor_tries_each_route_once_and_says_whether_it_was_understood(stocktu
     posts = {"messages": [{"id": 1, "body": "$AAPL up", "created_at": f"{now:%Y-%m-%dT%H:%M:%SZ}"}]}
     yahoo.answers = {"/rss": (200, rss([(now, "Apple falls - Reuters")])), "stocktwits": (200, posts)}
     rows = stocktui("doctor", "--live", "--format", "json").rows
-    assert [row["value"].partition(":")[0] for row in rows] == ["understood"] * 13, rows
+    assert [row["value"].partition(":")[0] for row in rows] == ["understood"] * 14, rows
     assert (
         len(
             [
@@ -191,14 +191,14 @@ def test_doctor_tries_each_route_once_and_says_whether_it_was_understood(stocktu
                 if not any(step in each for step in ("/fc.", "crumb?", "/getcrumb", "/guce."))
             ]
         )
-        == 13
+        == 14
     )
     yahoo.answers |= {"nasdaq": (200, "<html>"), "/chart/": (200, {"chart": {}}), "fc.yahoo": "drop"}
     result = stocktui("doctor", "--live", "--format", "json")
     failed = {row["name"]: row["value"] for row in result.rows if not row["ok"]}
     assert (result.code, set(failed)) == (
         1,
-        {"Nasdaq", "Yahoo chart", "Yahoo quotes", "Yahoo profiles", "Yahoo options"},
+        {"Nasdaq", "Yahoo chart", "Yahoo quotes", "Yahoo profiles", "Yahoo options", "Yahoo movers"},
     )
     assert "fc.yahoo.com" in failed["Yahoo quotes"]
     assert stocktui("doctor", "--live", "--offline").code == 2

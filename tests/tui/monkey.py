@@ -15,7 +15,7 @@ ESCAPE, ENTER, PALETTE = "\x1b", "\r", "\x10"
 SIZES = [(80, 24), (80, 24), (400, 120), (40, 10), (160, 44), (119, 30), (121, 30), (3, 2)]
 # No `q`, and no `/` outside PHRASES, which could begin a path out of the test's folder.
 KEYS = [
-    *"1234567" * 3,
+    *"01234567" * 3,
     *"rTB?jkgG,.o+=-u!s[]cKJlCatIxiLmfpvVwed ",
     *(f"\x1b[{code}" for code in ("A", "B", "C", "D", "H", "F", "Z", "3~", "5~", "6~", "1;2A", "1;2D")),
     *[ESCAPE] * 8,

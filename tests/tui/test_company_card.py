@@ -5,7 +5,7 @@ async def test_any_company_is_found_by_name_and_joins_the_list_only_when_asked(o
     yahoo.listings["TSLA"] = tesla = Listing(walk(seed=9), "Tesla, Inc.", open=True)
     async with opened() as trader:
         await trader.burst("ctrl+p", *"tesla", "enter")
-        await trader.sees("Tesla, Inc. makes things.", "52 weeks", "(80%)", "profile fetched just now")
+        await trader.sees("Tesla, Inc. makes things.", "52 weeks", "(80%", "profile fetched just now")
         assert "TSLA" not in trader.symbols()
         tesla.quote = {"regularMarketPrice": (price := round(tesla.bars["close"].iloc[-1] + 1, 2))}
         await trader.sees(f"{price:.2f}")
@@ -24,5 +24,7 @@ async def test_a_card_names_a_failure_and_steps_through_the_list(opened, yahoo):
         await trader.sees("Apple Inc. makes things.")
         await trader.press(".")
         await trader.sees("Alphabet Inc. makes things.")
-        await trader.burst("/", *"zzzz", "enter")
+        await trader.press("?")
+        await trader.sees("company.add")
+        await trader.burst("escape", "/", *"zzzz", "enter")
         await trader.sees("does not know 'zzzz'")

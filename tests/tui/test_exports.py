@@ -34,6 +34,7 @@ def printed(stocktui):
 @pytest.mark.parametrize(
     ("keys", "words", "command"),
     [
+        ("0", "1-in-20 day -", "today"),
         ("1", "MA50", "watch"),
         ("!", "↓Move", "watch --sort unusual"),
         ("2", "80% range", f"forecast AAPL --horizon {EVERY_HORIZON}"),

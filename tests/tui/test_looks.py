@@ -13,6 +13,7 @@ from tests.tui.conftest import Trader
 
 SIZES = {"80x24": (80, 24), "wide": (160, 44)}
 SCREENS = {
+    "today": ("0", "1-in-20 day -"),
     "watch": ("1", "held"),
     "forecast": ("2", "held on"),
     "news": ("3", "sentiment|headlines"),

@@ -4,6 +4,7 @@ from stocktui.errors import UsageError
 from stocktui.tui.launch import build
 
 SCREENS = {
+    "0": "Reports this week",
     "2": "80% range",
     "3": "Headline",
     "4": "Mean return",

@@ -55,6 +55,7 @@ def get(address, **options):
         ("holdings", "holdings"),
         ("portfolio?view=summary&period=1Y", "portfolio --view summary --period 1Y"),
         ("risk?symbols=AAPL,NVDA&amounts=5000,-2000", "risk AAPL NVDA --amounts 5000,-2000"),
+        ("today", "today"),
         ("company?symbols=AAPL,NVDA", "company AAPL NVDA"),
     ],
 )
@@ -76,6 +77,7 @@ def test_the_description_has_only_read_only_routes_and_their_rows_fields(served)
             "/backtest",
             "/company",
             "/earnings",
+            "/today",
             "/evaluate",
             "/explore",
             "/forecast",

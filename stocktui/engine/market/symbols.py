@@ -28,6 +28,10 @@ def parse(text: str) -> str:
     return symbol
 
 
+def is_symbol(text: object) -> bool:
+    return isinstance(text, str) and len(text) <= limits.SYMBOL_LENGTH and bool(_SYMBOL.fullmatch(text))
+
+
 def is_file(source: str) -> bool:
     """Whether text that a user typed is meant as a path, even if nothing is there."""
     # Unlike Path's, this takes a name of any length.

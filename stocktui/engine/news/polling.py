@@ -47,6 +47,11 @@ class Poller:
         self._turn = max(self._turn, now - _BURST * spacing) + spacing
         return longest
 
+    def overdue(self, symbols: Sequence[str]) -> list[str]:
+        """The symbols that have waited twice as long as the rest of a list should."""
+        period = 2 * _SLOWER * self._context.settings.news.poll
+        return [symbol for symbol in symbols if self._context.live and self._waited(symbol) >= period]
+
     def forget(self, symbol: str) -> None:
         """Makes a symbol due at once."""
         self._asked[symbol] = None

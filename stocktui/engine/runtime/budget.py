@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 
 from stocktui.engine.runtime.context import Context
 
-_HOUR, _MINUTE = timedelta(hours=1), timedelta(minutes=1)
+_HOUR = timedelta(hours=1)
+# A burst is made up for within the longer of these, or quotes would take the hour over at its end.
+_LATELY = (timedelta(minutes=1), timedelta(minutes=10))
 _USUAL_QUOTES = 720  # Requests an hour at the default `watch.refresh_open`.
 _KEPT_BACK = 0.05  # The share of the budget that is left for what the user asks for next.
 
@@ -36,8 +38,8 @@ class Budget:
 
     @property
     def has_spare(self) -> bool:
-        """Whether the last minute also kept to its share, leaving room for what nothing waits for."""
-        return self._within(_MINUTE) and self._within(_HOUR)
+        """Whether the last minutes also kept to their share, leaving room for what nothing waits for."""
+        return all(map(self._within, (*_LATELY, _HOUR)))
 
     def _within(self, span: timedelta) -> bool:
         settings, now = self._context.settings, self._context.now()

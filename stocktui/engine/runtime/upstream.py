@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-Topic = Literal["prices", "earnings", "options", "news", "second source", "macro", "company"]
+Topic = Literal["prices", "earnings", "options", "news", "second source", "macro", "company", "movers"]
 """What a service is asked for."""
 
 _THREADS = 40  # At most. One is started only while all the others are busy.

@@ -82,6 +82,9 @@ class CompanyScreen(Dialog):
         self.state.refresh()
         self.show(self._symbol)
 
+    async def action_help(self) -> None:
+        await self.app.run_action("help")
+
     def action_find(self) -> None:
         find_company(self.app, self.state.session)
 

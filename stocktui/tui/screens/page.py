@@ -45,6 +45,11 @@ class Page(BaseScreen):
         """The symbol that the status line speaks of."""
         return self.state.row
 
+    @property
+    def symbol(self) -> str | None:
+        """The symbol under the cursor."""
+        return self.snapshot.symbol if self.snapshot else None
+
     def compose(self) -> ComposeResult:
         yield Tabs()
         with Vertical(id="body"):
@@ -109,8 +114,8 @@ class Page(BaseScreen):
     def action_company(self) -> None:
         from stocktui.tui.dialogs.company import CompanyScreen
 
-        if self.snapshot:
-            self.app.push_screen(CompanyScreen(self.snapshot.symbol))
+        if self.symbol:
+            self.app.push_screen(CompanyScreen(self.symbol))
 
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         """Opens an `Ask` dialog."""

@@ -9,6 +9,7 @@ from stocktui.api.news import NewsRow
 from stocktui.display import headlines as cells
 from stocktui.display.tables import Cell, Column, wrap
 from stocktui.tui import keys
+from stocktui.tui.widgets.pane import Pane
 from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.worker import SerialWorker
 
@@ -39,7 +40,6 @@ class HeadlineRows(CursorTable[NewsRow]):
             lambda row: (row.symbol, row.published, row.title),
         )
         self.set_columns(columns if full else brief, [4, 3] if full else [1])
-        self._opening = SerialWorker(self, "browser")
 
     def paint(self, width: int, height: int) -> list[list[Segment]]:
         # In a tall, narrow panel a title runs on, with its publisher beneath.
@@ -80,16 +80,20 @@ class HeadlineRows(CursorTable[NewsRow]):
         self.action_open_link()
 
     def action_open_link(self) -> None:
-        url = self.current and self.current.url
-        if not url:
-            self.state.tell("This story has no link.")
-        elif self.app.is_web:
-            self.app.open_url(url)
-        elif _has_browser():
-            self._opening.run(lambda: _browse(url))
-        else:
-            self.app.copy_to_clipboard(url)
-            self.state.tell(f"Copied through the terminal: {url[:200]}")
+        open_link(self, self.current.url if self.current else None)
+
+
+def open_link(pane: Pane, url: str | None) -> None:
+    """Opens a story in a browser or, where there is none, copies its link."""
+    if not url:
+        pane.state.tell("This story has no link.")
+    elif pane.app.is_web:
+        pane.app.open_url(url)
+    elif _has_browser():
+        SerialWorker(pane, "browser").run(lambda: _browse(url))
+    else:
+        pane.app.copy_to_clipboard(url)
+        pane.state.tell(f"Copied through the terminal: {url[:200]}")
 
 
 def _has_browser() -> bool:

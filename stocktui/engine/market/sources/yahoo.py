@@ -14,7 +14,7 @@ from stocktui.engine.market.sources.protocol import FetchedBars, NotListed
 from stocktui.engine.market.sources.yahoo_client import Request, YahooClient
 from stocktui.engine.market.sources.yahoo_facts import MODULES, read_profile
 from stocktui.engine.market.sources.yahoo_quote import YAHOO, read_quote
-from stocktui.engine.market.symbols import hint
+from stocktui.engine.market.symbols import hint, is_symbol
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.failures import Outage, Refused
 from stocktui.engine.runtime.text import plain
@@ -44,6 +44,7 @@ class Yahoo:
         # These fail apart from charts. The first is asked through `_prices`, and only keeps its own state.
         self._batches = upstream.service("Yahoo quotes", "prices", company=YAHOO)
         self._profiles = upstream.service("Yahoo profiles", "company", company=YAHOO)
+        self.movers_service = upstream.service("Yahoo movers", "movers", company=YAHOO)
         self._news = upstream.service("Yahoo news", "news", company=YAHOO)
         self._calendar = upstream.service("Yahoo earnings", "earnings", company=YAHOO)
         self.options_service = upstream.service("Yahoo options", "options", company=YAHOO)
@@ -104,6 +105,16 @@ class Yahoo:
             return read_profile(answer["quoteSummary"]["result"][0], self._context.now())
 
         return self._call(self._profiles, request)
+
+    def screen(self, name: str, count: int) -> list[Quote]:
+        """The first quotes of one of Yahoo's own screens, such as `day_gainers`."""
+
+        def request(yf: Any, session: "YahooSession") -> list[Quote]:
+            rows = yf.screen(name, count=count, session=session)["quotes"]
+            named = (row for row in rows if isinstance(row, dict) and is_symbol(row.get("symbol")))
+            return [quote for row in named if (quote := read_quote(row, self._context.now()))][:count]
+
+        return self._call(self.movers_service, request)
 
     def search(self, query: str) -> list[SymbolMatch]:
         def request(yf: Any, session: "YahooSession") -> list[SymbolMatch]:

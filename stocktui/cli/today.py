@@ -1,0 +1,28 @@
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from stocktui.api.today import TodayApi
+from stocktui.api.today_rows import TodayRows
+from stocktui.cli.common import Run, command
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_MAIL_WIDTH = 78
+
+
+def _page(run: Run, rows: TodayRows) -> "RenderableType | list[str]":
+    """Off a terminal it is drawn in ASCII, since cron's mail may name no character set."""
+    from rich.segment import SegmentLines
+
+    from stocktui.display.tables import segments
+    from stocktui.display.today import page
+
+    if run.console.is_terminal:
+        lines = page(rows, run.console.width, plain=run.look.glyphs == "ascii")
+        return SegmentLines([segments(line, run.look) for line in lines], new_lines=True)
+    spell = replace(run.look, glyphs="ascii").spell
+    return [spell("".join(text for text, _ in line)).rstrip() for line in page(rows, _MAIL_WIDTH, plain=True)]
+
+
+today = command(TodayApi.today, _page)

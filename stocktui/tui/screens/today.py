@@ -1,0 +1,122 @@
+"""The Today screen: the market, what moved on the list and why, reports, alerts and the portfolio."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.timer import Timer
+
+from stocktui.api.session import Session
+from stocktui.api.today_rows import TodayRows
+from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.tui import keys
+from stocktui.tui.screens.page import Page
+from stocktui.tui.state import Change
+from stocktui.tui.widgets.headlines import open_link
+from stocktui.tui.widgets.today import TodayBoard
+
+if TYPE_CHECKING:
+    from stocktui.api.today import Visit
+
+_SHORT_LIST = 50
+_GATHER = 2.0  # Seconds over which a longer one's changes are shown together.
+_REPORTS = 20
+
+
+class TodayScreen(Page):
+    BINDINGS = [*keys.TODAY]
+    AUTO_FOCUS = "#board"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.board = TodayBoard()
+        self._market: SymbolSnapshot | None = None
+        self._visits: dict[Session, Visit | None] = {}  # The one before this, in each store that is shown.
+        self._gathering: Timer | None = None
+
+    @property
+    def snapshot(self) -> SymbolSnapshot | None:
+        return self._market or self.state.row
+
+    @property
+    def symbol(self) -> str | None:
+        return self.board.current.symbol if self.board.current else self.state.symbol
+
+    def body(self) -> ComposeResult:
+        yield from (self.board, self.board.chart)
+
+    def enter(self) -> None:
+        self._visits = {}
+        self._visible_before, self.state.visible = self.state.visible, self._visible
+
+    def leave(self) -> None:
+        if not self.in_view:
+            return
+        super().leave()
+        self.state.movers, self.state.visible = None, self._visible_before
+        self.state.quote_too("today")
+
+    def reload(self, change: Change) -> None:
+        if change == "all":
+            self._read(change)
+        elif change != "symbol" and self._gathering is None:
+            self._gathering = self.set_timer(
+                _GATHER if len(self.state.by_symbol) > _SHORT_LIST else 0.2, partial(self._read, change)
+            )
+
+    def action_open_link(self) -> None:
+        open_link(self.board, self.board.current.url if self.board.current else None)
+
+    def action_lists(self) -> None:
+        from stocktui.tui.dialogs import prompts
+
+        prompts.lists(self)
+
+    def action_export(self) -> None:
+        self.export("today", self.board.rows)
+
+    def _visible(self) -> list[str]:
+        """The symbols whose quotes, news and past reports are wanted first."""
+        reporting = self.board.rows.of("report")[:_REPORTS] if self.board.rows else ()
+        return [*(self.state.movers or ()), *(row.symbol for row in reporting if row.symbol)]
+
+    def _read(self, change: Change) -> None:
+        self._gathering = None
+        session, visits, name = self.session, self._visits, self.state.watchlist.name
+        listed = self.state.rows
+
+        def read() -> tuple[TodayRows, SymbolSnapshot | None, list[str], list[str]]:
+            from stocktui.api import today
+
+            if session not in visits:
+                visits[session] = today.last_visit(session, "screen")
+            rows = today.today_rows(session, name, listed, visits[session])
+            movers = [row.symbol for row in rows.of("unusual")[: today.EXPLAINED] if row.symbol]
+            markets = today.market_symbols([each.symbol for each in listed])
+            return rows, today.market_snapshot(session), movers, markets
+
+        if self.in_view:
+            self.load(change, read, lambda found: self._show(session, *found))
+
+    def _show(
+        self,
+        session: Session,
+        rows: TodayRows,
+        market: SymbolSnapshot | None,
+        movers: list[str],
+        markets: list[str],
+    ) -> None:
+        from stocktui.api.today import keep_visit
+
+        if not self.in_view or session is not self.session:
+            return
+        state, before = self.state, self.board.rows
+        if state.movers is None or not before or before.of("alert") != rows.of("alert"):
+            state.edits.run(partial(keep_visit, session, "screen", rows))
+        self.board.rows, self._market = rows, market
+        self.board.redraw()
+        self.status.redraw()
+        state.quote_too("today", markets)
+        if movers != state.movers:
+            state.movers = movers
+            state.refresher.wake("today")
