@@ -10,11 +10,11 @@ from stocktui.api.options import ExpiryRow, StoredOptions, stored_options, typed
 from stocktui.api.rows import Rows
 from stocktui.display import options as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Lines, Prose
+from stocktui.display.tables import Cell, Lines, Prose, beside
 from stocktui.tui import keys
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.screens.page import Page
-from stocktui.tui.widgets.sheet import beside, rendered
+from stocktui.tui.widgets.sheet import rendered
 from stocktui.tui.worker import SerialWorker
 
 _EXPIRIES_WIDTH, _BOTH_FROM = 80, 156  # Columns: of the expiries beside the chain, and that both need.

@@ -13,13 +13,13 @@ from stocktui.api.session import Session
 from stocktui.display import numbers
 from stocktui.display import plan as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Lines, Prose
+from stocktui.display.tables import Cell, Lines, Prose, beside
 from stocktui.engine.forecast.plan_terms import DAYS, MOST_DAYS, PlanRequest, PlanTerms
 from stocktui.errors import StocktuiError, UsageError
 from stocktui.tui import keys
 from stocktui.tui.dialogs.ask import Ask
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
-from stocktui.tui.widgets.sheet import beside, rendered
+from stocktui.tui.widgets.sheet import rendered
 from stocktui.tui.worker import SerialWorker
 
 _EXAMPLE = (

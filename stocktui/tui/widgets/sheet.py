@@ -3,7 +3,6 @@
 from rich.console import Console, RenderableType
 
 from stocktui.display.tables import Lines
-from stocktui.display.tables import beside as beside
 from stocktui.tui import keys
 from stocktui.tui.widgets.picture import Picture
 
