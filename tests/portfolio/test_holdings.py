@@ -145,6 +145,13 @@ def test_the_days_profit_counts_from_a_purchase_and_up_to_a_sale(desk, yahoo):
     assert desk.portfolio(view="summary")[0].day_profit == pytest.approx(4)
 
 
+def test_an_earlier_days_sale_is_no_part_of_todays_profit(desk, lists):
+    days = lists("A", [100, 100, 110])
+    desk.holdings_record(f"A 1 100 {days[0]}")
+    desk.holdings_record(f"sell A 1 110 {days[-1]}")
+    assert desk.portfolio(view="summary")[0].day_profit is None
+
+
 def test_price_currency_and_dividends_are_counted_apart_at_their_own_days_rates(desk, lists):
     days = lists("SAP.DE", [100, 110, 120], "EUR")
     lists("EURUSD=X", [1.0, 1.1, 1.2])

@@ -133,10 +133,26 @@ def test_an_isin_is_looked_up_once_the_source_is_back_and_only_in_its_own_curren
     assert [(lot.symbol, lot.price) for lot in desk.holdings()] == [("IE0000000020", None), ("IWDA.AS", 90)]
 
 
-def test_a_coin_is_not_priced_as_the_fund_with_its_ticker(desk, imports, lists):
-    lists("BTC", 40)
-    imports("Date,Side,Symbol,Quantity,Price", "2025-01-15,Buy,BTC,0.5,90000")
-    assert desk.holdings()[0].value is None
+@pytest.mark.parametrize("row", ["BTC,", "VUSD,IE0000000012"], ids=["a coin", "a fund in London"])
+def test_what_is_not_the_us_listing_of_its_ticker_is_not_priced_as_that_even_after_an_export(
+    desk, imports, lists, tmp_path, row
+):
+    lists(row.partition(",")[0], 40)
+    imports("Date,Side,Symbol,ISIN,Quantity,Price,Currency", f"2025-01-15,Buy,{row},0.5,900,USD")
+    desk.holdings_export(tmp_path / "ledger.csv")
+    desk.holdings_import(tmp_path / "ledger.csv", account="Copy")
+    assert [lot.problem for lot in desk.holdings()] == ["listing not known"] * 2
+
+
+def test_a_price_in_a_currency_that_the_file_does_not_name_picks_no_listing(desk, imports):
+    head = "Transaction History,Header,Date,Transaction Type,Symbol,Quantity,Price,Gross Amount,Net Amount"
+    imports(
+        "Summary,Data,Base Currency,GBP",
+        head,
+        "Transaction History,Data,2025-01-15,Buy,BRK B,2,500,-800,-800",
+    )
+    with stocktui.open() as again:
+        assert [(lot.symbol, lot.cost, lot.value) for lot in again.holdings()] == [("BRK-B", 400, None)]
 
 
 def test_an_export_is_the_plain_file_and_keeps_a_us_listing_that_was_paid_in_euros(desk, lists, tmp_path):

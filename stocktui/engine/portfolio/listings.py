@@ -7,6 +7,7 @@ name, so nothing prices it until it has been looked up or mapped.
 import re
 from datetime import datetime
 from functools import lru_cache
+from unicodedata import normalize
 
 from stocktui.engine.market import exchanges, symbols
 from stocktui.engine.market.quote import whole_currency
@@ -16,6 +17,8 @@ ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 CUSIP = re.compile(r"\d{3}[A-Z0-9]{5}\d")
 US = "US"
 """As an exchange, any in the United States."""
+UNKNOWN = "UNKNOWN"
+"""As an exchange, one that only the user can tell."""
 OR_US = "OR-US"
 """The hint that a currency may be only what a US listing was paid in."""
 
@@ -78,19 +81,26 @@ _OPTION_FORMS = (
 @lru_cache(4096)
 def listing(ticker: str, exchange: str, unit: str | None, isin: str) -> str:
     """The ledger's name for what has this ticker or ISIN, and is priced in `unit`. Any may be empty."""
-    ticker = re.sub(r"^([A-Z]{1,5}) ([A-C])$", r"\1-\2", ticker.upper().removeprefix("$"))
+    ticker = re.sub(r"^([A-Z]{1,5}) ([A-C])$", r"\1-\2", normalize("NFKC", ticker).upper().removeprefix("$"))
     if ":" in ticker:
         first, _, last = ticker.partition(":")
         exchange, ticker = (first, last) if first in _BY_EXCHANGE else (last, first)
     stem, _, ending = ticker.rpartition(".")
-    if stem and ending in (US, "UK", "LON", ""):
-        ticker, exchange = stem, exchange or ending or "LON"
+    if stem and ending in (US, "UK", "LON"):
+        ticker, exchange = stem, exchange or ending
+    elif stem and not ending:  # London writes its tickers of two letters so. After any other it is a stray.
+        ticker, exchange = stem, exchange or ("LON" if len(stem) == 2 and unit != "USD" else "")
+    hints = re.findall(r"[A-Z0-9-]+", exchange.upper())
+    # An export gives all that was known of an unresolved name as its exchange.
+    isin = isin or next(filter(ISIN.fullmatch, hints), "")
+    unit = next(filter(None, map(currencies.named, hints)), unit)
     if not ticker or ISIN.fullmatch(ticker):
         return _unresolved(symbols.parse(ticker or isin), unit)
     ticker = symbols.parse(symbols.share_class(ticker) or ticker)
     if "." in ticker or symbols.asset_class(ticker) != "security" or CUSIP.fullmatch(ticker):
         return ticker
-    hints = re.findall(r"[A-Z0-9-]+", exchange.upper())
+    if UNKNOWN in hints:
+        return _unresolved(ticker, UNKNOWN)
     # The last word is the market in "Nasdaq Stockholm", and the first in "Nasdaq Global Select".
     names = ("".join(hints), *hints[-1:], *hints[:1]) if unit is None else ("".join(hints),)
     if (suffix := next((_BY_EXCHANGE[name] for name in names if name in _BY_EXCHANGE), None)) is None:
@@ -111,6 +121,10 @@ def _suffix(unit: str | None, country: str, has_exchange: bool) -> str | None:
 
 def _unresolved(name: str, *hints: str | None) -> str:
     return f"{name}@{'+'.join(sorted({hint.upper()[:20] for hint in hints if hint}))}"
+
+
+def is_exchange(text: str) -> bool:
+    return re.sub(r"\W", "", text.upper()) in _BY_EXCHANGE
 
 
 def with_suffix(ticker: str, suffix: str) -> str:

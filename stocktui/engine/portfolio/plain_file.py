@@ -21,7 +21,7 @@ def transactions(profits: Profits) -> list[Transaction]:
 def exchange(row: Transaction) -> str | None:
     """What keeps a symbol from being taken for another listing when it is read again."""
     if "@" in row.symbol:
-        return " ".join(listings.hints(row.symbol)) or "UNKNOWN"
+        return " ".join(listings.hints(row.symbol)) or None
     is_bare = row.symbol and "." not in row.symbol and asset_class(row.symbol) == "security"
     return listings.US if is_bare and row.currency not in (None, "USD") else None
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property
 
@@ -17,6 +17,7 @@ from stocktui.engine.portfolio.book import OpenLot
 from stocktui.engine.portfolio.profits import LotSum, Profits
 from stocktui.engine.portfolio.transaction import ONE, ZERO, multiplier
 
+_EVENING = timedelta(hours=12)  # For which a day in New York outlasts that of UTC.
 _OFF_THE_DAY = 0.1  # A lot whose cost is this far outside its day's prices was bought earlier than it says.
 
 
@@ -89,8 +90,13 @@ class Valuation:
     def day_profit(self) -> float | None:
         """Of what is held, and of what has been closed since the last close."""
         held, closed = self.total("day_profit"), []
+        # The quote of what is no longer held is not kept fresh, so it cannot say which day it is.
+        days = [quote.day for name in self.profits.held if (quote := self.snapshots[name].quote)]
         for trade in self.profits.last_closed:
-            lot, quote = trade.lot, self.snapshots[trade.lot.symbol].quote
+            lot, snapshot = trade.lot, self.snapshots[trade.lot.symbol]
+            quote = snapshot.quote
+            if trade.by.date < max(days, default=(snapshot.taken - _EVENING).date()):
+                break
             if not (quote and quote.change is not None and quote.day <= trade.by.date) or trade.missing_lot:
                 continue
             rates, unit = self.profits.rates, self.profits.unit_of(lot.symbol, trade.by.currency)

@@ -39,11 +39,15 @@ class Actions:
         elif not columns["type"]:  # Under any heading, the words show a column of sides.
             columns["type"] = [at for at in table.unused() if self._has_sides(at)][:1]
         columns["effect"] = [at for at in columns["effect"] if at not in columns["type"][:1]]
+        self._by_sign = not columns["type"] and self._has_signed_trades()
+        self.is_history = bool(columns["type"] or table.layout.without_type or self._by_sign)
 
     def of(self, row: BrokerRow) -> Action:
         layout = self._table.layout
         if self._is_unfilled(row):
             return "ignore"
+        if self._by_sign:
+            return "sell" if (row.number("quantity") or 0) < 0 else "buy"
         words = [word for at in self._table.columns["type"] if (word := row.cells[at])]
         word = next(
             (word for word in words if not _HEADS_OF_TRADES.fullmatch(word)), words[0] if words else ""
@@ -66,6 +70,21 @@ class Actions:
         found = self._table.columns["type"]
         words = {cell.lower() for cell in self._table.cells(found[0])} if found else set()
         return bool(words) and words <= {"long", "short"} and not self._table.has("date")
+
+    def _has_signed_trades(self) -> bool:
+        """Whether the rows have a day and a price, and sales show by their negative quantities."""
+        table = self._table
+        is_priced = (
+            table.has("price")
+            and not table.has("total_cost")
+            and table.key("cost") in ("", table.key("price"))
+        )
+        is_current = any(
+            table.key(role).startswith(("last", "current", "market")) for role in ("price", "value")
+        )
+        if table.raw.name or is_current or not (is_priced and table.has("date")):
+            return False
+        return any((row.number("quantity") or 0) < 0 for row in table.rows)
 
     def _has_sides(self, at: int) -> bool:
         words = set(self._table.cells(at))

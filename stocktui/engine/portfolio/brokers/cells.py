@@ -11,8 +11,8 @@ import pandas as pd
 
 from stocktui.engine.files.cells import BadCell, is_missing
 from stocktui.engine.files.dates import read_dates
-from stocktui.engine.files.numbers import decimal_mark, plain_number
-from stocktui.engine.portfolio import currencies
+from stocktui.engine.files.numbers import decimal_mark, match_number, plain_number
+from stocktui.engine.portfolio import currencies, listings
 from stocktui.engine.portfolio.brokers.layouts import Role, keys_of
 from stocktui.engine.portfolio.brokers.tables import RawTable
 from stocktui.engine.portfolio.plain_file import COLUMNS
@@ -20,6 +20,8 @@ from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError
 
 _FIGURES: tuple[Role, ...] = ("quantity", "price", "cost", "total_cost", "value", "amount", "accrued", "fee")
+_FEE = re.compile("fee|commis|brokerage|charge|stamp[dt]|gebuhr|courtage")
+_NO_FEE = re.compile("rate|bps|percent|incl|excl|net|total|after|before")
 
 
 class BrokerTable:
@@ -43,6 +45,8 @@ class BrokerTable:
         if self.layout.pattern:
             self._add_columns(re.compile(self.layout.pattern))
         self.mark = cache(self._mark)
+        if not raw.name:
+            self._adopt_columns()
 
     def has(self, *roles: Role) -> bool:
         return any(self.columns[role] for role in roles)
@@ -83,6 +87,28 @@ class BrokerTable:
             ):
                 hour = int(clock[1]) % 12 + 12 * bool(clock[4]) if clock[0][-1] in "Mm" else int(clock[1])
                 row.seconds = 3600 * hour + 60 * int(clock[2]) + int(clock[3] or 0)
+
+    def _adopt_columns(self) -> None:
+        """Gives a role to each unknown column that would change the result, and shows what it is for."""
+        units = []
+        for at in self.unused():
+            cells = {cell for cell in self.cells(at) if not is_missing(cell)}
+            if (
+                _FEE.search(self.keys[at])
+                and not _NO_FEE.search(self.keys[at])
+                and all(map(match_number, cells))
+            ):
+                self.columns["fee"].append(at)
+            elif cells and all(len(cell) == 3 and currencies.named(cell) for cell in cells):
+                units.append(at)
+            elif cells and all(map(listings.is_exchange, cells)) and not self.has("exchange"):
+                self.columns["exchange"] = [at]
+        if units and not self.has("currency", "price_currency"):
+            if row := next(
+                (row for row in self.rows if len({row.cells[at] for at in units} - {""}) > 1), None
+            ):
+                raise self.error(row.line, "it has two currencies, and no heading says which is the price's")
+            self.columns["currency"] = units
 
     def _whole_rows(self) -> list[tuple[int, list[str]]]:
         """The rows at the header's width. One that is longer, or short of a figure, may have slipped."""

@@ -100,6 +100,14 @@ class HistoryReader:
             listed = None
         elif listed and unit and priced_in:
             listed = listed * whole_currency(unit)[1] / whole_currency(priced_in)[1]
+        if (
+            listed is None
+            and fee
+            and not (is_net or table.is_plain or table.key("amount").startswith("gross"))
+        ):
+            raise row.error(
+                "amount", "may be before or after the fee: call its column 'Gross amount' or 'Net amount'"
+            )
         if listed is None:
             return replace(trade, price=None, amount=if_net if is_net else paid)
         # A bond's price is for 100, one in London may be in pence, and an option's for the contract.
@@ -117,7 +125,9 @@ class HistoryReader:
             is_clear = expected == trade.gross and (not fee or abs(gross - expected) < fee / 2)
             return replace(trade, price=trade.price if is_clear else None, amount=gross)
         if self._layout.converted:  # Its price is in a currency that the file does not name.
-            name = trade.symbol if table.has("price_currency") else f"{row.text('symbol').upper()}@"
+            is_known = table.has("price_currency") or multiplier(trade.symbol) > 1
+            ticker = listings.spelled(trade.symbol)
+            name = trade.symbol if is_known else listings.listing(ticker, listings.UNKNOWN, None, "")
             return replace(trade, symbol=name, price=None, amount=if_net)
         raise row.error("amount", "is not the quantity times the price, with or without the fees")
 
@@ -193,11 +203,8 @@ class HistoryReader:
         is_gross = not (self._is_net or table.is_signed)
         if quantity and price and fee and not self._is_net:
             is_gross = abs(quantity * price - amount) < abs(quantity * price - fee - amount)
-        name = (
-            ""
-            if is_cash or action not in ("dividend", "tax", "fee")
-            else self._cash_name(row, blank.currency)
-        )
+        is_of_security = action in ("dividend", "tax", "fee") and not is_cash
+        name = self._name(row, row.unit("price_currency") or blank.currency) if is_of_security else ""
         kind, amount = self._kind(row, action, amount, name)
         cash = replace(blank, type=kind, symbol=name, amount=amount, fee=(is_gross and fee) or None)
         return [cash] if amount or table.is_plain else []
@@ -221,12 +228,6 @@ class HistoryReader:
 
     def _name(self, row: BrokerRow, priced_in: str | None) -> str:
         return name_of(row, priced_in, may_be_paid_in=self._table.is_plain)
-
-    def _cash_name(self, row: BrokerRow, unit: str | None) -> str:
-        """A dividend's currency can be the account's, which says nothing of the listing."""
-        if self._layout.converted and not row.text("price_currency") and row.text("symbol"):
-            return f"{row.text('symbol').upper()}@"
-        return self._name(row, row.unit("price_currency") or unit)
 
     def _is_cash(self, row: BrokerRow) -> bool:
         symbol = row.text("symbol") or row.text("isin")

@@ -85,6 +85,8 @@ def keys_of(heading: str) -> tuple[str, str]:
     """A heading as it is compared: whole, and without a unit such as `(EUR)`."""
     if "%" in heading or len(heading) > 80:
         return "", ""
+    if key(heading) in _spellings():  # "Cost basis (per share)" is no "Cost basis".
+        return key(heading), key(heading)
     return key(heading), key(currencies.without_marks(re.sub(r"\(.*\)|\sin (?=[A-Z]{3}$)", " ", heading)))
 
 
@@ -112,6 +114,11 @@ def known(own: Mapping[str, Mapping[str, Any]]) -> dict[str, Layout]:
 @cache
 def ordinary() -> Layout:
     return msgspec.convert(tomllib.loads((_FILES / "ordinary.toml").read_text("utf-8")), Layout)
+
+
+@cache
+def _spellings() -> set[str]:
+    return {name for names in ordinary().columns.values() for name in str(names).split()}
 
 
 @cache

@@ -32,7 +32,7 @@ def name_of(row: BrokerRow, priced_in: str | None, may_be_paid_in: bool = False)
     if "crypto" in asset.lower() and "-" not in ticker:
         ticker = f"{ticker}-{priced_in or 'USD'}"
     elif ticker.upper() in _COINS and not (is_own or table.raw.name or exchange or isin or asset):
-        return f"{ticker.upper()}@COIN"
+        exchange = listings.UNKNOWN
     if table.keys == _OLD_EXPORT:
         priced_in = None
     elif may_be_paid_in and priced_in and not (exchange or isin):

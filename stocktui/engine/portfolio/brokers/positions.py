@@ -7,12 +7,14 @@ from decimal import Decimal
 
 from stocktui.engine.portfolio import currencies
 from stocktui.engine.portfolio.brokers.cells import BrokerRow, BrokerTable
+from stocktui.engine.portfolio.brokers.layouts import Role
 from stocktui.engine.portfolio.brokers.names import name_of
 from stocktui.engine.portfolio.listings import is_unresolved
 from stocktui.engine.portfolio.transaction import ZERO, Transaction, TransactionType, agrees, multiplier
 from stocktui.engine.runtime.text import printable
 
 _NEEDS_A_SIDE = "no column says whether a row is a purchase or a sale"
+_RENAME = "call it 'Total cost' or 'Cost per share'"
 
 
 def read_positions(
@@ -25,8 +27,11 @@ def read_positions(
     elif table.has("amount") and table.has("date") and not table.has("cost", "total_cost"):
         raise table.error(table.raw.line, _NEEDS_A_SIDE)
     columns["price"] = [at for at in columns["price"] if at not in columns["cost"]]
-    if table.key("cost") == "cost" and not table.has("total_cost"):
-        _refuse_a_total(table)
+    if table.key("cost") == "cost" and not table.has("total_cost") and _looks_like_a_total(table, "cost") > 0:
+        raise table.error(table.raw.line, f"'Cost' looks like a total: {_RENAME}")
+    is_bare = table.key("total_cost") == "costbasis" and not (table.has("cost") or table.raw.name)
+    if is_bare and _looks_like_a_total(table, "total_cost") < 0:
+        raise table.error(table.raw.line, f"'Cost basis' looks like that of one share: {_RENAME}")
     for row in table.rows:
         symbol, quantity = row.text("symbol") or row.text("isin"), row.number("quantity")
         unit = row.unit("cost", "total_cost", "currency", "price_currency", "value") or table.layout.currency
@@ -68,8 +73,7 @@ def _lot(row: BrokerRow, quantity: Decimal, unit: str | None, as_of: date, is_st
         quantity = -abs(quantity)
     if is_statement:
         return Transaction(as_of, "position", name, quantity, price, total, currency=unit)
-    is_history = row.day and table.key("cost") not in ("cost", "averagecost", "avgcost") and not total
-    kind: TransactionType = "buy" if quantity > 0 else "sell" if is_history else "short"
+    kind: TransactionType = "buy" if quantity > 0 else "short"
     fees = [abs(row.number_at(at, "fee") or ZERO) for at in table.columns["fee"]]
     fee = None if total or price is None else sum(fees, ZERO) or None
     return Transaction(row.day or as_of, kind, name, abs(quantity), price, total, fee, unit)
@@ -91,18 +95,16 @@ def _price_as_cost(table: BrokerTable) -> None:
     table.columns["cost"] = table.columns["price"]
 
 
-def _refuse_a_total(table: BrokerTable) -> None:
+def _looks_like_a_total(table: BrokerTable, role: Role) -> int:
+    """The rows whose cost is nearer to their value than to their price, less those where it is not."""
     votes = 0
     for row in table.rows:
-        cost, quantity = abs(row.number("cost") or ZERO), abs(row.number("quantity") or ZERO)
+        cost, quantity = abs(row.number(role) or ZERO), abs(row.number("quantity") or ZERO)
         price = row.number("price") or (quantity and (row.number("value") or ZERO) / quantity)
         if cost and quantity and price:
             each, whole = (abs(math.log(one / abs(price))) for one in (cost, cost / quantity))
             votes += (whole < each) - (whole > each)
-    if votes > 0:
-        raise table.error(
-            table.raw.line, "'Cost' looks like a total: call it 'Total cost' or 'Cost per share'"
-        )
+    return votes
 
 
 def _is_cash(row: BrokerRow, symbol: str, quantity: Decimal | None) -> bool:

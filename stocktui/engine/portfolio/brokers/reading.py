@@ -56,7 +56,7 @@ def read_file(
     file = BrokerFile(last.raw.name or ("plain" if last.is_plain else "ordinary"), last.layout.broker)
     actions = {table: Actions(table) for table in tables}
     read: list[ReadRow] = []
-    lists = [table for table in tables if not (table.has("type") or table.layout.without_type)]
+    lists = [table for table in tables if not actions[table].is_history]
     for table in tables:
         _refuse_round_trips(table)
         if table not in lists:
@@ -122,6 +122,8 @@ def _list(
 
 def _placed(row: BrokerRow, transaction: Transaction) -> ReadRow:
     table, account = row.table, row.text("account")
+    if re.fullmatch(r"\d{1,3}([,.\s]\d{3})+|\d+\.0", account):  # A spreadsheet took it for a number.
+        account = re.sub(r"\.0$|\D", "", account)
     if not account and table.layout.account_pattern:
         account = next(reversed(re.findall(table.layout.account_pattern, table.raw.above[-2000:])), "")
     return row, replace(transaction, account=account and account_name(str(account)), id=row.line)

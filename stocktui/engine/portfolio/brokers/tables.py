@@ -123,13 +123,19 @@ def _is_data(cells: list[str], table: RawTable) -> bool:
     if table.headings[1] == "Header":
         return cells[:2] == [table.headings[0], "Data"]
     filled = [cell for cell in cells if cell]
-    if _TOTAL.fullmatch(filled[0]):
+    if any(map(_TOTAL.fullmatch, filled)):
         # A fund's name can start so too.
         return any(
-            looks_like_date(cell) or (_CODE.fullmatch(cell) and cell not in CASH) for cell in filled[1:]
+            looks_like_date(cell) or (_CODE.fullmatch(cell) and cell not in CASH)
+            for cell in filled
+            if not _TOTAL.fullmatch(cell)
         )
     if len(filled) == 1:
-        return not cells[0] or looks_like_date(cells[0]) or bool(re.fullmatch(r"[A-Z0-9.\-]+", cells[0]))
+        return (
+            looks_like_date(filled[0])
+            or re.fullmatch(r"[A-Z0-9.-]+", filled[0]) is not None
+            or (not cells[0] and " " not in filled[0])
+        )
     # Small print that is not in quotes falls apart at its commas.
     is_prose = len(filled[0].split()) > 3 and len(filled) < len(table.headings) / 2
     return not is_prose or any(map(match_number, filled))
