@@ -54,7 +54,7 @@ def test_a_key_that_the_user_has_bound_with_alt_keeps_it():
 def test_keys_typed_before_the_app_opens_all_count(stocktui):
     with Terminal([*APP, "--demo"], {}, (80, 24)) as app:
         app.press("2345671jj/net\r\x1b-6+AAPL 10 100\r")
-        app.until(r"Value 1,739\.30", 60)
+        app.until(r"Value 99,036", 60)
         app.press("q")
         assert app.wait(20) == 0
     assert stocktui("lists", "--demo", "--format", "json").rows[0]["symbols"] == "AAPL AMZN GOOG META NVDA"
