@@ -135,10 +135,11 @@ def today_rows(
     movers = [
         today_movers.mover_row(session, move, move.quote.symbol in held) for move in moves[: count + _USUAL]
     ]
+    quoted = any(each.quote for each in listed)
     rising, falling = engine.net_moves.breadth(listed)
     found = [
         *_strip(session),
-        *([TodayRow("breadth", name=list_name or None, rising=rising, falling=falling)] if listed else []),
+        *([TodayRow("breadth", name=list_name or None, rising=rising, falling=falling)] if quoted else []),
         *movers[:count],
         *_reports(session, listed, held),
         *_alerts(session, visit),

@@ -55,7 +55,8 @@ def reports(rows: TodayRows, width: int) -> TodayBlock:
     crowded = any(len(line.wrapped(width)) > 1 for line in lines(_HOURS))
     legend = ["• held"] * any(row.holding for row in found) + ["am before open, pm after close"] * crowded
     legend += ["± expected move"] * bool(found and not crowded)
-    title = "Reports this week" + ("" if rows.of("report") else ": none. The next:" if found else ": none")
+    none = ": not known without prices" if rows.listed and not rows.of("breadth") else ": none"
+    title = "Reports this week" + ("" if rows.of("report") else ": none. The next:" if found else none)
     return Block(
         title, lines(_SHORT_HOURS if crowded else _HOURS), dotted((each, "muted") for each in legend)
     )

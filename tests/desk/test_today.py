@@ -185,6 +185,11 @@ def test_the_recorded_movers_are_dated_by_their_trades_and_outlive_a_failure(des
     assert page.count("fetched 3h ago") == 2
 
 
+def test_with_no_prices_at_all_the_page_claims_no_quiet_week(stocktui):
+    result = stocktui("today", "--offline")
+    assert (result.code, "not known without prices" in result.out, "0 up" in result.out) == (1, True, False)
+
+
 def test_the_mail_is_plain_and_whole(stocktui, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     result = stocktui("today", "--demo")
