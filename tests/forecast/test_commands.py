@@ -84,7 +84,7 @@ def test_intraday_bars_get_their_own_model_and_skip_the_night(stocktui, tmp_path
         ("time-of-day", "2026-03-27T19:55:00Z"),
         ("time-of-day", "2026-03-30T13:30:00Z"),
     ]
-    assert "daily model" in result.err
+    assert result.err == ""
     assert stocktui("forecast", path, "--model", "quantile-lstm", "--offline").code == 1
 
 
