@@ -128,7 +128,11 @@ def returns(
     notes = [missing_lots(profits.book)]
     if series.at_cost:
         names = some([*map(listings.spelled, series.at_cost)])
-        notes.append(f"with no prices, {names} count at the price last traded")
+        notes.append(f"no prices, so counted at the price last traded: {names}")
+    if series.off_market:
+        notes.append(
+            f"cost far from its day's prices, so counted from that day's value: {some(series.off_market)}"
+        )
     if series.benchmark is None:
         notes.append(f"{benchmark}, the benchmark, has no prices for the whole period")
     return Returns(series, benchmark, [*filter(None, notes)], last < latest)

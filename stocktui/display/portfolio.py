@@ -60,7 +60,7 @@ def line(totals: PortfolioLine, width: int) -> list[Span]:
         day.append((f" {numbers.change(totals.day_pct, 1)}", direction(totals.day_pct)))
     parts = [
         [(f"Value {numbers.number(totals.value, ',.0f')} {totals.base}", "text")],
-        [(f"leaving out {totals.unvalued:,}", "warn")] if totals.unvalued else [],
+        [(f"{totals.unvalued:,} left out", "warn")] if totals.unvalued else [],
         [("day ", "muted"), *day],
         [("profit ", "muted"), money(totals.profit)],
         [("1-in-20 day ", "muted"), (numbers.number(totals.bad_day, ",.0f"), "text")],
@@ -68,10 +68,11 @@ def line(totals: PortfolioLine, width: int) -> list[Span]:
         [("dividends ", "muted"), money(totals.dividends)] if totals.dividends else [],
         [("cash ", "muted"), (f"{totals.cash:,.0f}", "text")] if totals.cash is not None else [],
     ]
-    spans = parts[0]
+    spans, gap = parts[0], "  " if totals.unvalued and width < 90 else "   "
     for part in filter(None, parts[1:]):
-        if width_of(spans + part) + 3 <= width:
-            spans = [*spans, ("   ", "text"), *part]
+        if width_of(spans + part) + len(gap) > width:
+            break
+        spans = [*spans, (gap, "text"), *part]
     return spans
 
 

@@ -57,6 +57,7 @@ def test_returns_beside_the_benchmarks_over_all_time_and_over_a_period(desk, imp
         (["0,short,A,10,100"], -10, -1100),
         (["0,transfer,A,10,20"], 10, 1100),  # Its gain before it came is not this portfolio's,
         (["0,buy,A,10,20"], 10, 1100),  # nor that of a lot with an older cost than its date.
+        (["0,deposit,,,,200", "0,buy,A,10,20"], 450, 1100),
         (["0,buy,A,10,100", "1,sell,B,10,500"], 10, 1100),
         (["0,buy,B,10,100", "1,sell,B,10,120"], 20, 0),  # B has no prices.
     ],

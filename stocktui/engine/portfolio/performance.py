@@ -35,6 +35,7 @@ class Performance:
     opening: float  # The value that the period starts with.
     benchmark: Floats | None  # The same growth, with dividends put back in.
     at_cost: list[str]  # The symbols that have no prices, and are carried at their last trade's.
+    off_market: list[str]  # Those with a lot that counts from its first day's value, and not its cost.
 
     @property
     def drawdown(self) -> Floats:
@@ -90,6 +91,7 @@ def performance(
         float(ledger.value[first]) if is_part else 0,
         benchmark and _benchmark(*benchmark, ledger.days[first:]),
         at_cost,
+        ledger.off_market,
     )
 
 
@@ -103,6 +105,8 @@ class _Days:
         # A day's gain has four parts: on what was held, up to the day's trades; on what was held after them;
         # within the trades, with their fees; and dividends, less other fees.
         self.overnight, self.after, self.trading, self.income = np.zeros((4, len(self.days)))
+        self.off_market: list[str] = []
+        self._with_cash = {account for account, _ in profits.cash.balances}
         self._rates: dict[str | None, Floats] = {}
 
     def place(self, day: date) -> int:
@@ -135,7 +139,11 @@ class _Days:
         close, low, high = self._prices(symbol, bars)
         has_prices = not np.isnan(close[-1])
         opens = np.array([row.type in ("buy", "short") for row in rows])
-        is_trade &= ~(opens & ((price > high[at] * _OFF_MARKET) | (price < low[at] / _OFF_MARKET)))
+        # Where the cash is on record, what was paid is not in doubt.
+        is_off = opens & np.array([row.account not in self._with_cash for row in rows])
+        is_off &= (price > high[at] * _OFF_MARKET) | (price < low[at] / _OFF_MARKET)
+        self.off_market += [symbol] if (is_trade & is_off).any() else []
+        is_trade &= ~is_off
         fills = np.full(len(close), np.nan)
         fills[at[is_priced]] = price[is_priced]
         close = np.where(np.isnan(close), _carried(fills), close)
@@ -171,7 +179,7 @@ class _Days:
 
     def returns(self) -> Floats:
         """Each day's growth. With no cash on record, a short ties up as much money as it is worth."""
-        has_cash = bool(self._profits.cash.balances)
+        has_cash = bool(self._with_cash)
         capital = np.where(has_cash & (self.value > 0), self.value, self.value + 2 * self.shorts)
         before, after = np.append(0, capital[:-1]), capital - self.after
         during = np.maximum.reduce([before, after - self.trading, 0 * after if has_cash else self.bought])

@@ -28,10 +28,10 @@ class ImportPreview(Dialog):
         self._rows = CursorTable[TransactionRow](display.TRANSACTION_COLUMNS, display.transaction_cells)
         self._rows.set_columns(display.TRANSACTION_COLUMNS, [7, 6, 4])
         self._rows.show(rows.transactions)
-        self._rows.styles.height, self._rows.styles.max_height = len(rows.transactions) + 1, "45vh"
         self._rows.opened = self._accept
 
     def compose(self) -> ComposeResult:
+        self._rows.styles.height = min(len(self._rows.items) + 1, max(self.app.size.height - 12, 4))
         question = title("Import these?", "Enter adds them, Esc adds nothing")
         yield Vertical(question, self._remarks, self._rows, classes="dialog")
 
