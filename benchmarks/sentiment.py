@@ -34,10 +34,12 @@ def accuracy(data: Path) -> None:
             called = pd.Series(
                 [result.label for result in scorer(name).score(list(rows["text"]))], rows.index
             )
+            caught = (called == truth)[truth != "neutral"].mean()
             wrong_sign = ((called != truth) & (called != "neutral"))[truth != "neutral"].mean()
             print(
                 f"{title} ({len(rows):,})  {name:8} accuracy {(called == truth).mean():.3f}"
-                f"  macro-F1 {f1_score(truth, called, average='macro'):.3f}  wrong sign {wrong_sign:.1%}"
+                f"  macro-F1 {f1_score(truth, called, average='macro'):.3f}"
+                f"  good or bad called so {caught:.0%}  wrong sign {wrong_sign:.1%}"
             )
 
 
@@ -47,10 +49,15 @@ def cpu_seconds(job: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
+def first_score(name: str) -> None:
+    scorer(name).score(["Shares rise as the loss narrows"])
+
+
 def speed(data: Path) -> None:
     for name in SCORERS:
-        print(f"load {name:8} {1000 * cpu_seconds(partial(scorer, name)):.0f} ms")
-    titles = list(pd.read_csv(data / "headlines" / "timed" / "MSFT.csv.gz")["title"].dropna())[:10_000]
+        print(f"load {name:8} {1000 * cpu_seconds(partial(first_score, name)):.0f} ms")
+    titles = list(pd.read_csv(data / "headlines" / "timed" / "MSFT.csv.gz")["title"].dropna())
+    titles = titles[:: len(titles) // 1_000]
     microsoft = subject("MSFT", "Microsoft Corporation")
     jobs = {
         "vader": lambda: scorer("vader").score(titles),

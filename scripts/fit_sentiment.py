@@ -1,116 +1,82 @@
-"""Rebuilds stocktui/assets/sentiment/weights.json, or with --check cross-validates and writes nothing.
+"""Rebuilds the finance scorer's files in stocktui/assets/sentiment, and the sample's scores.
 
-Usage: python scripts/fit_sentiment.py DATA [--check]
+Usage: python scripts/fit_sentiment.py DATA [--checkpoint FILE] [--export-only | --check]
+
+All but --check needs `pip install torch safetensors huggingface-hub` and downloads the pretrained encoder.
+The fit takes about an hour on one core.
 """
 
 import argparse
-import csv
 import json
-import re
-import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections import defaultdict
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import numpy as np
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, f1_score
+from sentiment import examples
 
-from stocktui.engine.news.sentiment.features import Reader, Reading
-from stocktui.engine.news.sentiment.finance import WEIGHTS, Weights
-
-# The sets that may be fitted on, and the weight of a row of each.
-SETS = {"twitter_financial_news": 1.0, "sentfin": 0.3, "finentity": 0.6}
-# A family with a larger scale is held back less, so that meaning is learnt before wording.
-SCALES = {"word": 1.0, "pair": 1.0, "parts": 0.7, "vader": 1.0, "cue": 2.0, "tone": 2.0, "bias": 5.0}
-C = 0.7
-LEAST_TEXTS = 2  # In which a feature must occur.
-MOST_FEATURES = 30_000
-FOLDS = 5
+from stocktui.engine import sample
+from stocktui.engine.news.relevance import subject
+from stocktui.engine.news.sentiment import scorer, weights
+from stocktui.engine.news.sentiment.tokens import SUBJECT
 
 
-class Example(NamedTuple):
-    source: str
-    text: str
-    entity: str
-    label: str
+def export(checkpoint: Path) -> None:
+    import torch
+    from sentiment.encoder import Encoder
+    from sentiment.export import Graph
+
+    model = Encoder()
+    model.load_state_dict(torch.load(checkpoint))
+    arrays = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    graph = Graph(arrays, model.vocabulary.index(SUBJECT))
+    for stage, path in enumerate(weights.STAGES):
+        path.write_bytes(graph.to_litert(stage))
+    weights.VOCABULARY.write_text("\n".join(model.vocabulary) + "\n", "utf-8")
+    weights.CHECKSUM.write_text(weights.checksum() + "\n")
+    print(f"{sum(path.stat().st_size for path in weights.FOLDER.iterdir()) / 1e6:.1f} MB")
 
 
-def training_examples(data: Path) -> Iterator[Example]:
-    for source in SETS:
-        with (data / "sentiment" / f"{source}.csv").open(encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file):
-                if row.get("split", "train") == "train":
-                    yield Example(source, row["text"], row.get("entity", ""), row["label"])
+def score_sample() -> None:
+    scores = {}
+    for symbol, company in tomllib.loads(sample.COMPANIES.read_text("utf-8")).items():
+        titles = [title for _, title in company["headlines"]]
+        found = scorer("finance").score(titles, subject(symbol, company["name"]))
+        scores[symbol] = {title: each.score for title, each in zip(titles, found, strict=True)}
+    sample.SCORES.write_text(json.dumps(scores, indent=1) + "\n", "utf-8")
 
 
-def read(reader: Reader, example: Example) -> Reading:
-    named = re.finditer(rf"(?<!\w){re.escape(example.entity)}(?!\w)", example.text, re.IGNORECASE)
-    return reader.read(example.text, [match.span() for match in named if example.entity])
-
-
-def fit(rows: Sequence[tuple[Example, Reading]]) -> dict[str, Any]:
-    """The columns of weights.json. Fitted twice: the second time on the features that weighed most."""
-    # SEntFiN calls "loss narrows" negative. Where a rule speaks, the labels are not asked.
-    rows = [(example, reading) for example, reading in rows if not reading.follows_a_rule]
-    uses = {(name, example.text) for example, reading in rows for name in reading.features}
-    texts = Counter(name for name, _ in uses)
-    vectorizer = DictVectorizer()
-    table = vectorizer.fit_transform(
-        {name: _scale(name) for name in reading.features if texts[name] >= LEAST_TEXTS} for _, reading in rows
-    )
-    names = vectorizer.get_feature_names_out()
-    scales = np.array([_scale(name) for name in names])
-
-    def against_neutral(columns: np.ndarray) -> np.ndarray:
-        model = LogisticRegression(C=C, solver="newton-cg", fit_intercept=False, tol=1e-5)
-        model.fit(table[:, columns], [row.label for row, _ in rows], [SETS[row.source] for row, _ in rows])
-        negative, neutral, positive = model.coef_ * scales[columns]
-        return np.array([negative - neutral, positive - neutral])
-
-    sizes = np.abs(against_neutral(np.arange(len(names)))).max(axis=0)
-    kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_FEATURES])
-    negative, positive = against_neutral(kept).round(2).tolist()
-    return {"features": names[kept].tolist(), "negative": negative, "positive": positive}
-
-
-def _scale(feature: str) -> float:
-    return SCALES[feature.partition(":")[0]]
-
-
-def check(rows: Sequence[tuple[Example, Reading]]) -> None:
-    """A text's rows, and its copies under other links, stay in one fold."""
-    folds = [zlib.crc32(re.sub(r"http\S+|\W", "", row.text.lower()).encode()) % FOLDS for row, _ in rows]
-    models = [
-        Weights.of(fit([row for row, fold in zip(rows, folds, strict=True) if fold != held]))
-        for held in range(FOLDS)
-    ]
-    for source in SETS:
-        pairs = [
-            (row.label, models[fold].judge(reading.features).label)
-            for (row, reading), fold in zip(rows, folds, strict=True)
-            if row.source == source
-        ]
-        truth, called = zip(*pairs, strict=True)
-        accuracy, f1 = accuracy_score(truth, called), f1_score(truth, called, average="macro")
-        print(f"{source}: accuracy {accuracy:.3f}, macro-F1 {f1:.3f}")
+def check(held: list[examples.Example]) -> None:
+    """Prints the shipped scorer's accuracy on the rows that were held back, for each row's own entity."""
+    labels = defaultdict(set)
+    for row in held:
+        labels[row.text].add(row.label)
+    right = defaultdict(list)
+    for row in held:
+        (called,) = scorer("finance").score([row.text], subject("_", None, row.names) if row.names else None)
+        right[row.source].append(called.label == row.label)
+        if len(labels[row.text]) > 1:
+            right["texts whose entities have different labels"].append(called.label == row.label)
+    for title, own in right.items():
+        print(f"{title} ({len(own):,}): accuracy {sum(own) / len(own):.3f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with sentiment/*.csv")
-    parser.add_argument("--check", action="store_true")
+    parser.add_argument("--checkpoint", type=Path, default=Path("encoder.pt"), help="saved after each epoch")
+    parser.add_argument("--export-only", action="store_true", help="take the checkpoint as it is")
+    parser.add_argument("--check", action="store_true", help="score the held-back rows, and write nothing")
     arguments = parser.parse_args()
-    reader = Reader()
-    rows = [(example, read(reader, example)) for example in training_examples(arguments.data)]
+    fitted, held = examples.read(arguments.data)
     if arguments.check:
-        check(rows)
+        check(held)
         return
-    target = Path(str(WEIGHTS))
-    target.write_text(json.dumps(fit(rows), separators=(",", ":")) + "\n", encoding="utf-8")
-    print(f"{target.name}: {target.stat().st_size / 1e6:.2f} MB from {len(rows):,} examples")
+    if not arguments.export_only:
+        from sentiment.training import fit
+
+        fit(fitted, held, arguments.checkpoint)
+    export(arguments.checkpoint)
+    score_sample()
 
 
 if __name__ == "__main__":

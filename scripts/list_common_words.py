@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-from fit_sentiment import training_examples
+from sentiment.examples import training_rows
 
 from stocktui.engine.news.relevance.context import is_title_case
 
@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with sentiment/ and headlines/timed/")
     data = parser.parse_args().data
-    titles = {example.text for example in training_examples(data)}
+    titles = {row["text"] for _, row in training_rows(data)}
     for file in (data / "headlines" / "timed").iterdir():
         titles.update(pd.read_csv(file)["title"].dropna())
     uses = Counter(

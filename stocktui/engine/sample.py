@@ -1,5 +1,6 @@
 """The bundled sample: real prices up to one day, in a store of its own, with the clock stopped there."""
 
+import json
 import tomllib
 from contextlib import suppress
 from dataclasses import replace
@@ -19,6 +20,8 @@ from stocktui.engine.watch.lists import Watchlist, Watchlists
 CLOSE = datetime(2023, 9, 21, 20, tzinfo=UTC)
 BENCHMARK = "AAPL"  # The sample has no index fund.
 _FILES = Path(__file__).parent.parent / "assets" / "sample"
+COMPANIES = _FILES / "companies.toml"
+SCORES = _FILES / "scores.json"  # The finance scorer's, so that the sample opens without loading it.
 
 
 def enter(context: Context) -> None:
@@ -58,7 +61,8 @@ def _fill(context: Context) -> None:
     from stocktui.engine.news.archive import Archive
     from stocktui.engine.news.headline import FeedItem
 
-    companies = tomllib.loads((_FILES / "companies.toml").read_text("utf-8"))
+    companies = tomllib.loads(COMPANIES.read_text("utf-8"))
+    scores = json.loads(SCORES.read_text("utf-8"))
     archive = Archive(context)
     with np.load(_FILES / "prices.npz") as figures:
         for symbol, company in companies.items():
@@ -93,7 +97,10 @@ def _fill(context: Context) -> None:
                 FeedItem(int(time.timestamp()), True, title, "Sample") for time, title in company["headlines"]
             ]
             archive.add(symbol, items)
-            archive.score_since(symbol, 0)
+            if archive.scorer == "finance":
+                archive.adopt(symbol, scores[symbol])
+            else:
+                archive.score_since(symbol, 0)
     if not context.db.count("watchlists"):
         lists = Watchlists(context)
         lists.change(lists.current().name, lambda _: Watchlist("Sample", tuple(companies)))

@@ -1,23 +1,35 @@
-from scripts import fit_sentiment
-from stocktui.engine.news.sentiment.features import Reader
-from stocktui.engine.news.sentiment.finance import Weights
+import random
+
+import pytest
+
+from scripts.sentiment import examples
 
 
-def test_the_fit_learns_from_training_rows_alone(tmp_path):
+@pytest.fixture
+def sets(tmp_path):
     folder = tmp_path / "sentiment"
     folder.mkdir()
-    words = {"zig": "positive", "zag": "negative", "zog": "neutral"}
-    rows = [f"{word} {number},{label},train" for word, label in words.items() for number in range(20)]
-    rows += [f"zig held {number},negative,valid" for number in range(50)]
-    (folder / "twitter_financial_news.csv").write_text("\n".join(["text,label,split", *rows]))
+    tweets = [f"Zig {number} http://t.co/{link},positive,train" for number in range(200) for link in "ab"]
+    tweets += [f"Zag {number},negative,valid" for number in range(50)]
+    (folder / "twitter_financial_news.csv").write_text("\n".join(["text,label,split", *tweets]))
+    rows = [
+        f"Zog up as Zug falls {number},{label},{entity},2"
+        for number in range(100)
+        for label, entity in (("positive", "Zog"), ("negative", "Zug"))
+    ]
     for name in ("sentfin", "finentity"):
-        (folder / f"{name}.csv").write_text("text,label,entity\n")
+        (folder / f"{name}.csv").write_text("\n".join(["text,label,entity,n_entities", *rows]))
+    return examples.read(tmp_path)
 
-    reader = Reader()
-    examples = fit_sentiment.training_examples(tmp_path)
-    weights = Weights.of(
-        fit_sentiment.fit([(example, fit_sentiment.read(reader, example)) for example in examples])
-    )
 
-    assert {word: weights.judge(reader.read(word).features).label for word in words} == words
-    assert "word:held" not in weights.positive
+def test_the_reported_rows_are_never_read_and_a_text_stays_on_one_side(sets):
+    fitted, held = ({row.text.partition(" http")[0] for row in side} for side in sets)
+    assert fitted and held and not fitted & held
+    assert not any("Zag" in text for text in fitted | held)
+
+
+def test_a_label_for_one_of_two_companies_always_has_its_subject(sets):
+    drawn = examples.last_round(sets[0], random.Random(0))
+    assert all(row.mentions for row in drawn if not row.is_whole)
+    events = [row.text for row in drawn if row.source == "events"]
+    assert events and not any(mark in text for text in events for mark in "{}<>|")

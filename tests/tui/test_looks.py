@@ -117,3 +117,8 @@ def test_backtest(looks_the_same, size):
 )
 def test_holdings_view(looks_the_same, keys, words, size):
     assert looks_the_same(SIZES[size], keys, f"(?s)1-in-20 day -.*{words}")
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_backfill_dialog(looks_the_same, size):
+    assert looks_the_same(SIZES[size], "3b", "Google's terms")

@@ -3,7 +3,7 @@
 import heapq
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -120,6 +120,15 @@ class Archive:
             found += own
             progress(NewsProgress(f"scoring {symbol}", part.stop, len(headlines), "headlines"))
         return found
+
+    def adopt(self, symbol: str, scores: Mapping[str, float]) -> None:
+        """Takes scores by title, worked out beforehand, for the pending headlines that have one."""
+        version, about, own = self.version(symbol), self.subject(symbol), []
+        for id, title, imported in verdicts.pending(self._db, symbol, version):
+            if title in scores:
+                label = sentiment.Sentiment.of(scores[title]).label
+                own.append(Verdict(id, imported or about.is_in(title), label, scores[title]))
+        verdicts.keep(self._db, version, own)
 
     def latest(self, symbol: str, limit: int) -> list[Headline]:
         """A symbol's newest headlines, relevant or not, all with their scores."""

@@ -39,7 +39,7 @@ def as_notes(note: Note) -> OnProgress:
 
     def report(progress: NewsProgress) -> None:
         nonlocal due
-        if time.monotonic() >= due:
+        if time.monotonic() >= due and progress.share < 1:
             due = time.monotonic() + _BETWEEN_NOTES
             note(str(progress))
 

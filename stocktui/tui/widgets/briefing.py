@@ -44,7 +44,9 @@ class Briefing(Vertical):
         if symbol != self.symbol or not self.rows.is_focused:
             self.rows.items, self.rows.cursor = (), 0
         self.symbol = symbol
-        self.rows.empty = (f"No news of {symbol}." if symbol else "", "muted")
+        row = self.state.by_symbol.get(symbol)
+        waiting = row and row.mood and row.mood.score is None
+        self.rows.empty = ("Scoring…" if waiting else f"No news of {symbol}." if symbol else "", "muted")
         self.rows.show(headlines)
         self._head.redraw()
 

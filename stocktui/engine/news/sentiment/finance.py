@@ -1,83 +1,100 @@
-"""The finance scorer: a logistic regression on the features of a text."""
+"""The finance scorer: a small encoder, fine-tuned on labelled financial headlines."""
 
-import json
 import math
-import zlib
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from itertools import repeat
-from typing import Any, Self
+import threading
+from collections.abc import Sequence
+from itertools import groupby
 
 from stocktui.engine.news.relevance import Subject
-from stocktui.engine.news.sentiment.features import ASSETS, Reader, Reading
 from stocktui.engine.news.sentiment.result import DRIVERS, NEUTRAL, Sentiment
+from stocktui.engine.news.sentiment.stages import Reading, Stages
+from stocktui.engine.news.sentiment.tokens import Tokenizer, Word
+from stocktui.engine.news.sentiment.weights import VOCABULARY
 
-WEIGHTS = ASSETS / "weights.json"
 # Up to this lead of the chance of positive over that of negative, or the reverse, a text is neutral.
-MARGIN = 0.35
-_LEAST_PULL = 0.6  # Log odds. A word that pulls less is not worth showing.
-
-
-@dataclass(frozen=True)
-class Weights:
-    """What each feature adds to the log odds of a label against neutral."""
-
-    negative: dict[str, float]
-    positive: dict[str, float]
-
-    @classmethod
-    def of(cls, columns: dict[str, Any]) -> Self:
-        features = columns["features"]
-        return cls(*(dict(zip(features, columns[label], strict=True)) for label in ("negative", "positive")))
-
-    def judge(self, features: Collection[str]) -> Sentiment:
-        bad, good = _odds(self.negative, features), _odds(self.positive, features)
-        lead = (good - bad) / (1 + good + bad)
-        # Stretched so that neutral is the same band of scores as VADER's.
-        if abs(lead) < MARGIN:
-            return Sentiment.of(math.trunc(1000 * lead * NEUTRAL / MARGIN) / 1000)
-        size = NEUTRAL + (1 - NEUTRAL) * (abs(lead) - MARGIN) / (1 - MARGIN)
-        return Sentiment.of(round(math.copysign(size, lead), 3))
-
-    def pull(self, feature: str) -> float:
-        return self.positive.get(feature, 0.0) - self.negative.get(feature, 0.0)
-
-
-def _odds(weights: dict[str, float], features: Iterable[str]) -> float:
-    return math.exp(sum(map(weights.get, features, repeat(0.0))))
+MARGIN = 0.5
+_LEAST_PULL = 0.8  # Log odds. A word that pulls less is not worth showing,
+_LEAST_SHARE = 0.35  # nor one that pulls less than this share of the strongest.
+_FULL_PULL = 4.0  # Log odds that show as a weight of about three quarters.
+_FILLERS = {
+    "a",
+    "an",
+    "and",
+    "as",
+    "at",
+    "by",
+    "for",
+    "in",
+    "is",
+    "its",
+    "of",
+    "on",
+    "s",
+    "the",
+    "to",
+    "with",
+}
 
 
 class FinanceScorer:
     def __init__(self) -> None:
-        data = WEIGHTS.read_bytes()
-        self.version = f"finance-{zlib.crc32(data):08x}"
-        # Weights have two decimals, so a few hundred floats serve for them all.
-        self._weights = Weights.of(json.loads(data, parse_float=cache(float)))
-        self._reader = Reader()
+        self._tokenizer = Tokenizer(VOCABULARY.read_text("utf-8").splitlines())
+        self._stages = Stages()
+        self._lock = threading.Lock()
 
     def score(self, texts: Sequence[str], subject: Subject | None = None) -> list[Sentiment]:
-        return [self._weights.judge(self._read(text, subject).features) for text in texts]
+        split = [self._split(text, subject) for text in texts]
+        # The network would find a lean even in a text with no word that it knows.
+        return [
+            judge(reading) if words else Sentiment.of(0.0)
+            for words, reading in zip(split, self._read(split), strict=True)
+        ]
 
     def words(self, text: str, subject: Subject | None = None) -> list[tuple[str, float]]:
-        """A cue's words are one phrase. Its pull, from -1 to 1, is that of the features that rest on it."""
-        reading = self._read(text, subject)
-        phrases = [(place, place + 1) for place in range(len(reading.tokens.words))]
-        cues = [cue for clause in reading.clauses for cue in clause.cues]
-        for cue in cues:
-            start, end = phrases[cue.start][0], phrases[cue.end - 1][1]
-            phrases[start:end] = [(start, end)] * (end - start)
+        """A word's pull is how far the verdict moves without it. Like neighbours make a phrase."""
+        words = self._split(text, subject)
+        pulls = self._pulls(text, words)
+        least = max(_LEAST_PULL, _LEAST_SHARE * max(map(abs, pulls), default=0))
+        drivers = []
+        pairs = zip(words, pulls, strict=True)
+        for side, run in groupby(pairs, lambda pair: (pair[1] >= least) - (pair[1] <= -least)):
+            if side:
+                phrase, own = zip(*run, strict=True)
+                weight = math.tanh(max(own, key=abs) / _FULL_PULL)
+                drivers.append((text[phrase[0].start : phrase[-1].end], round(weight, 3)))
+        return sorted(drivers, key=lambda pair: -abs(pair[1]))[:DRIVERS]
 
-        pulls = dict.fromkeys(phrases, 0.0)
-        for feature, (start, end) in reading.features.items():
-            for phrase in phrases[start:end]:
-                pulls[phrase] += self._weights.pull(feature) / (end - start)
-        drivers = [
-            (reading.tokens.quote(*phrase), round(math.tanh(pull / 4), 3))
-            for phrase, pull in sorted(pulls.items(), key=lambda pair: -abs(pair[1]))
-            if abs(pull) >= _LEAST_PULL and reading.tells(phrase[0])
+    def _pulls(self, text: str, words: list[Word]) -> list[float]:
+        """By word, in log odds of positive against negative. Marks, fillers and the subject have none."""
+        places = [
+            place
+            for place, word in enumerate(words)
+            if text[word.start].isalnum()
+            and text[word.start : word.end].lower() not in _FILLERS
+            and word.ids != self._tokenizer.subject
         ]
-        return drivers[:DRIVERS]
+        (whole,) = self._read([words])
+        without = self._read([words[:place] + words[place + 1 :] for place in places], whole.depth)
+        pulls = {place: _lean(whole) - _lean(rest) for place, rest in zip(places, without, strict=True)}
+        return [pulls.get(place, 0.0) for place in range(len(words))]
 
-    def _read(self, text: str, subject: Subject | None) -> Reading:
-        return self._reader.read(text, subject.mentions(text) if subject else ())
+    def _split(self, text: str, subject: Subject | None) -> list[Word]:
+        return self._tokenizer.words(text, subject.mentions(text) if subject else ())
+
+    def _read(self, texts: Sequence[Sequence[Word]], depth: int | None = None) -> list[Reading]:
+        with self._lock:
+            return self._stages.read([self._tokenizer.ids(words) for words in texts], depth)
+
+
+def judge(reading: Reading) -> Sentiment:
+    """The lead of one side's chance over the other's, stretched so that neutral is VADER's band."""
+    bad, _, good = reading.chances.tolist()
+    lead = good - bad
+    if abs(lead) < MARGIN:
+        return Sentiment.of(math.trunc(1000 * lead * NEUTRAL / MARGIN) / 1000)
+    size = NEUTRAL + (1 - NEUTRAL) * (abs(lead) - MARGIN) / (1 - MARGIN)
+    return Sentiment.of(round(math.copysign(size, lead), 3))
+
+
+def _lean(reading: Reading) -> float:
+    return float(reading.logits[2] - reading.logits[0])

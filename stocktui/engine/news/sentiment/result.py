@@ -24,10 +24,6 @@ class Sentiment:
 class Scorer(Protocol):
     """Safe to share between threads."""
 
-    @property
-    def version(self) -> str:
-        """Changes whenever the same text might score differently."""
-
     def score(self, texts: Sequence[str], subject: Subject | None = None) -> list[Sentiment]:
         """How good each text is for `subject`, or else for whatever it is about."""
 

@@ -1,54 +1,76 @@
-"""A text as words, each of which remembers where it stands."""
+"""A text as the encoder reads it: WordPiece tokens, with one token in place of the subject's name."""
 
+import html
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-LINK, NUMBER, UP, DOWN = "_link", "_number", "_up", "_down"
+from stocktui.engine.runtime import limits
 
-_TOKEN = re.compile(
-    r"""
-      (?P<_link>https?://\S+)
-    | (?P<_ticker>\$[a-z][a-z.]*\b|<[\w.=]+>)
-    | (?P<dotted>(?:[a-z]\.){2,}|(?:inc|corp|co|ltd|vs|adj|est|rs|no|mrs?|st|jr|bln|mln)\.)
-    | (?P<word>[^\W\d_][^\W_]*(?:['’]t\b)?)(?:['’]s\b)?
-    | (?<![^\s(])(?:(?P<_up>\+)|(?P<_down>[-−]))\d[\d.]*\s?%
-    | (?P<_number>(?:(?<![^\s(])[-−])?[$€£¥]?\d+(?:[.,]\d+)*)
-    | (?P<mark>[,;:?%|—]|[.!](?=\s)|(?<=\s)[-–]+(?=\s))
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_SILENT = str.maketrans("", "", ".'’")
+SUBJECT = "[SUBJECT]"
+LONGEST = 64  # Tokens, with the two that open and close a text.
+_LONGEST_WORD = 40  # Characters.
+
+_WORD = re.compile(r"(?P<link>https?://\S+)|&#?\w{2,6};|[^\W_](?:[^\W_]|[\u0300-\u036f])*|\S")
+_PLAIN = str.maketrans("’‘“”‑–—−", "''\"\"----")
 
 
-@dataclass(frozen=True, slots=True)
-class Tokens:
-    text: str
-    words: list[str]  # In lower case. Links, tickers, numbers and signed percentages are placeholders.
-    spans: list[tuple[int, int]]
+class Word(NamedTuple):
+    """A word, a number or a mark, and where it stands in the text."""
 
-    def quote(self, start: int, end: int) -> str:
-        """The words from `start` up to `end`, as they stand in the text."""
-        return self.text[self.spans[start][0] : self.spans[end - 1][1]]
-
-    def within(self, spans: Sequence[tuple[int, int]]) -> set[int]:
-        """The places of the words that overlap any of these spans of characters."""
-        return {
-            place
-            for low, high in spans
-            for place, (start, end) in enumerate(self.spans)
-            if start < high and end > low
-        }
+    start: int
+    end: int
+    ids: tuple[int, ...]
 
 
-def tokenize(text: str) -> Tokens:
-    words, spans = [], []
-    for match in _TOKEN.finditer(text):
-        group = match.lastgroup or ""
-        if group in ("word", "dotted"):
-            word = match[group].lower()
-            words.append(word if word.isalnum() else word.translate(_SILENT))
-        else:
-            words.append(match[0] if group == "mark" else group)
-        spans.append(match.span())
-    return Tokens(text, words, spans)
+class Tokenizer:
+    def __init__(self, vocabulary: Sequence[str]) -> None:
+        self._ids = {token: index for index, token in enumerate(vocabulary)}
+        self.subject = (self._ids[SUBJECT],)
+
+    def words(self, text: str, mentions: Sequence[tuple[int, int]] = ()) -> list[Word]:
+        """The words that fit in the network. Links, emoji and other scripts are left out."""
+        words: list[Word] = []
+        room = LONGEST - 2
+        for word in self._split(text[: limits.TEXT_LENGTH]):
+            if any(start < word.end and end > word.start for start, end in mentions):
+                word = word._replace(ids=self.subject)
+                if words and words[-1].ids == self.subject:
+                    continue
+            if (room := room - len(word.ids)) < 0:
+                break
+            if word.ids:
+                words.append(word)
+        return words
+
+    def ids(self, words: Sequence[Word]) -> list[int]:
+        return [self._ids["[CLS]"], *(token for word in words for token in word.ids), self._ids["[SEP]"]]
+
+    def _split(self, text: str) -> Iterator[Word]:
+        for match in _WORD.finditer(text):
+            if not match["link"]:
+                yield Word(*match.span(), self._pieces(_plain(match[0][:_LONGEST_WORD])))
+
+    def _pieces(self, word: str) -> tuple[int, ...]:
+        """The longest known piece from the start, again and again. None if a part is unknown."""
+        pieces, start = [], 0
+        while start < len(word):
+            prefix = "##" if start else ""
+            end = next(
+                (end for end in range(len(word), start, -1) if prefix + word[start:end] in self._ids), 0
+            )
+            if not end:
+                return ()
+            pieces.append(self._ids[prefix + word[start:end]])
+            start = end
+        return tuple(pieces)
+
+
+def _plain(word: str) -> str:
+    """The word in lower case, without accents, curly marks or HTML's escapes."""
+    word = html.unescape(word).lower()
+    if word.isascii():
+        return word
+    letters = unicodedata.normalize("NFD", word.translate(_PLAIN))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

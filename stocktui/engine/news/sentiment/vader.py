@@ -11,8 +11,6 @@ from stocktui.engine.runtime import limits
 
 
 class VaderScorer:
-    version = "vader"
-
     def __init__(self) -> None:
         self._analyzer = SentimentIntensityAnalyzer()
 
