@@ -21,6 +21,7 @@ from stocktui.engine.analysis.explore import (
     SummaryColumn,
 )
 from stocktui.engine.analysis.periods import Period
+from stocktui.engine.catch_up import within_budget
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.errors import StocktuiError, UsageError
@@ -116,7 +117,8 @@ class ExploreApi(Api):
             found = engine.prices.load(source, "1d", day_first=day_first, reuse=True, note=messages.note)
             return (explore.series(bars, period, first, last, self._session.now().date()) for bars in found)
 
-        every = messages.gather(arguments.sources(self._session, sources, list, messages), load)
+        wanted = arguments.sources(self._session, sources, list, messages)
+        every = messages.gather(within_budget(engine, wanted, messages.note, messages.fail), load)
         if view in ("pairs", "correlation") and len(every) < 2 and not messages.failures:
             raise UsageError(f"the {view} `view` needs two symbols")
         for each in every:

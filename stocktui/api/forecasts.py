@@ -14,6 +14,7 @@ from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Moment, Numbers
 from stocktui.api.rows import BarTime, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
+from stocktui.engine.catch_up import within_budget
 from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
@@ -212,7 +213,7 @@ def histories(
     files = InputFiles(arguments.optional_file(session, earnings), day_first=day_first, note=note)
     load = partial(engine.forecasts.load, model=model, interval=arguments.interval(interval), files=files)
     engine.histories.refresh_quotes(sources, note)
-    for source in sources:
+    for source in within_budget(engine, sources, note, messages.fail, reports=True):
         for history in messages.gather([source], partial(load, note=note)):
             yield source, history
 

@@ -1,17 +1,21 @@
 """Bringing some symbols up to date at once, as a command does before it answers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from stocktui.engine.analysis.expressions import Expression
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.search import refuse_unknown
+from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.runtime.text import some
 from stocktui.errors import Cancelled, SourceError, StocktuiError
 
+S = TypeVar("S", bound=SymbolOrFile)
+_SPENT = "the hour's budget of requests is spent"
 _LONG_LIST = 50  # Symbols. The bars of more than this keep to the budget, and show their progress.
 _LOOKED_UP = 40  # Names, sectors or pages of reports that one command asks for. The next asks for more.
 
@@ -58,32 +62,74 @@ def _fetch_quotes(engine: Engine, symbols: Sequence[str], note: Note) -> None:
 
 
 def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
+    behind, failed = _behind(engine, symbols), defaultdict(list)
+    left: list[str] = []
+    for symbol in _affordable(engine, behind, set(behind), left.append):
+        try:
+            engine.prices.refresh(symbol, note=note)
+        except StocktuiError as error:
+            failed[str(error)].append(symbol)
+    if left:
+        note(f"{_SPENT}, with {len(left):,} symbols' bars to go: try again later")
+    for cause, names in failed.items():
+        note(f"{some(names)}: {cause}")
+
+
+def within_budget(
+    engine: Engine,
+    sources: Sequence[SymbolOrFile],
+    note: Note,
+    fail: Callable[[object, str], None],
+    reports: bool = False,
+) -> Iterable[SymbolOrFile]:
+    """The sources, for a caller that loads each one's daily bars and, with `reports`, its earnings dates.
+
+    Of a long list, only what is due will be asked for, and a symbol that the budget has no room for fails.
+    """
+    symbols = [each for each in sources if isinstance(each, str)]
+    if len(symbols) <= _LONG_LIST or not engine.context.live:
+        return sources
+    try:
+        engine.quotes.refresh(engine.quotes.outdated(symbols), note=note)
+    except SourceError as error:
+        note(str(error))
+    behind = set(_behind(engine, symbols))
+    for symbol in set(symbols) - behind:
+        engine.prices.mark_current(symbol)
+    due = behind.union(engine.earnings_dates.due(symbols) if reports else ())
+    return _affordable(engine, sources, due, lambda symbol: fail(symbol, f"{_SPENT}: try again later"))
+
+
+def _behind(engine: Engine, symbols: Sequence[str]) -> list[str]:
+    """The symbols whose daily bars are due, or do not agree with their quotes."""
     due = set(engine.prices.due(symbols))
-    wanted = [
-        each
+    return [
+        each.symbol
         for each in engine.snapshots.of(symbols)
         if not each.unknown
         and (each.symbol in due or not (each.near_stored_closes and each.split_consistent))
     ]
-    long, failed = len(wanted) > _LONG_LIST, defaultdict(list)
-    first_load = sum(each.series is None for each in wanted) > _LONG_LIST
-    for done, each in enumerate(wanted):
-        if long and not engine.yahoo.budget.has_room:
-            left = len(wanted) - done
-            note(
-                f"the hour's budget of requests is spent, with {left:,} symbols' bars to go: try again later"
-            )
-            break
-        if long:
-            engine.on_loading(done, len(wanted), first_load)
-        try:
-            engine.prices.refresh(each.symbol, note=note)
-        except StocktuiError as error:
-            failed[str(error)].append(each.symbol)
-    if long:
-        engine.on_loading(len(wanted), len(wanted), first_load)
-    for cause, names in failed.items():
-        note(f"{some(names)}: {cause}")
+
+
+def _affordable(
+    engine: Engine, sources: Sequence[S], due: set[str], leave_out: Callable[[S], None]
+) -> Iterator[S]:
+    """Each source in turn. Where many are `due` a request, those show progress and keep to the budget."""
+    if len(due) <= _LONG_LIST:
+        yield from sources
+        return
+    first_load = sum(each.series is None for each in engine.snapshots.of([*due])) > _LONG_LIST
+    done = 0
+    for source in sources:
+        if source not in due:
+            yield source
+        elif engine.yahoo.budget.has_room:
+            engine.on_loading(done, len(due), first_load)
+            done += 1
+            yield source
+        else:
+            leave_out(source)
+    engine.on_loading(len(due), len(due), first_load)
 
 
 def catch_up_ledger(engine: Engine, note: Note, whole: bool) -> None:

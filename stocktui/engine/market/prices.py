@@ -28,7 +28,7 @@ class Prices:
         self._fetcher = BarFetcher(context, source, self.calendars)
         self._backup = BackupBars(context, backup, self.calendars)
         self._schedule = BarSchedule(context, self.calendars)
-        self.due = self._schedule.due
+        self.due, self.mark_current = self._schedule.due, self._schedule.mark_current
         self._context = context
 
     def refresh(self, symbol: str, interval: str = "1d", note: Note = no_note) -> None:
@@ -45,7 +45,7 @@ class Prices:
             self._backup.extend(symbol, note)
             raise
         self._backup.stand_down()
-        self._schedule.fetched(symbol)
+        self.mark_current(symbol)
 
     def load(
         self,

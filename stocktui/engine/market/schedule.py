@@ -51,11 +51,12 @@ class BarSchedule:
 
         return [symbol for symbol in wanted if symbol not in imported and is_due(symbol)]
 
-    def fetched(self, symbol: str) -> None:
+    def mark_current(self, symbol: str) -> None:
+        """Records that the daily bars have just been fetched, or found to agree with a new quote."""
         self._quoted_at_fetch[symbol] = self._quoted(symbol)
 
     def is_current(self, symbol: str) -> bool:
-        """Whether this process has fetched the daily bars, and no bell or quote has outdated them since."""
+        """Whether this process has marked the daily bars so, and no bell or quote has outdated them since."""
         return self._quoted_at_fetch.get(symbol) == self._quoted(symbol) and not self.due([symbol])
 
     def _quoted(self, symbol: str) -> object:
