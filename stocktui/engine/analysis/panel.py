@@ -128,18 +128,18 @@ class Panel:
     def _best_of_year(self, values: Floats) -> Floats:
         """The highest of the last 52 weeks, by date. It is missing until there are bars for that long."""
         lengths = self._stack([_bars_in_year(bars.time.view(np.int64).copy()) for bars in self._series])
-        rows, ends = np.nonzero(lengths > 0)
-        windows = lengths[rows, ends].astype(np.int64)
-        best, values, span = np.full(self.shape, np.nan), values.copy(), 1
-        while span <= windows.max(
-            initial=0
-        ):  # Two stretches of `span` bars cover any window up to twice that.
-            fits = np.flatnonzero((span <= windows) & (windows < 2 * span))
-            row, end = rows[fits], ends[fits]
-            best[row, end] = np.maximum(values[row, end], values[row, end - windows[fits] + span])
-            values[:, span:] = np.maximum(values[:, span:], values[:, :-span])
+        ends = np.flatnonzero(lengths > 0)  # In the rows laid end to end; no window leaves its own row.
+        windows = lengths.ravel()[ends].astype(np.int64)
+        best, highest, span = np.full(values.size, np.nan), values.ravel(), 1
+        shortest, longest = (windows.min(), windows.max()) if len(ends) else (0, 0)
+        while span <= longest:  # Two stretches of `span` bars cover any window up to twice that.
+            if shortest < 2 * span:
+                fits = (span <= windows) & (windows < 2 * span)
+                end = ends[fits]
+                best[end] = np.maximum(highest[end - span + 1], highest[end - windows[fits] + 1])
+            highest = np.maximum(highest[:-span], highest[span:])  # Of the stretch that starts at each bar.
             span *= 2
-        return best
+        return best.reshape(self.shape)
 
 
 def _bars_in_year(seconds: Ints) -> Ints:
