@@ -90,7 +90,7 @@ def trades_table(trades: Sequence[BacktestTrade], look: Look) -> Table:
 
 
 def _change(percent: float) -> Span:
-    return numbers.change(percent, 1 if abs(percent) < 1000 else 0), direction(percent)
+    return numbers.change(percent, 1 if abs(percent) < 1000 else 0), direction(percent, 1)
 
 
 def _when(moment: date) -> str:

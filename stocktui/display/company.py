@@ -81,7 +81,7 @@ def _heading(of: CompanyCard, width: int) -> list[Span]:
     late = f", {quote.delay} min late" if quote.delay and quote.state == "open" else ""
     price = [
         (_price(quote.price, of) + _unit(of.row), "text"),
-        (f" {numbers.change(quote.change_pct)}", direction(quote.change)),
+        (f" {numbers.change(quote.change_pct)}", direction(quote.change_pct, 2)),
         (f" {when}{late} ", "warn" if quote.stale else "muted"),
     ]
     room = max(width - sum(len(text) for text, _ in price) - 2, 1)
@@ -152,7 +152,7 @@ def _target(of: CompanyCard) -> list[Span]:
     parts: list[Cell] = [
         [
             (f"{_price(row.target_mean, of)}{_unit(row)} ", "text"),
-            (numbers.change(upside, 1), direction(upside)),
+            (numbers.change(upside, 1), direction(upside, 1)),
         ]
     ]
     if row.target_low and row.target_high:

@@ -40,7 +40,7 @@ def columns(sort: str | None = None, descending: bool = False) -> list[Column]:
 def cells(of: ReturnSummary) -> list[Cell]:
     return [
         [(of.symbol, "text"), (f" {mark}" if (mark := _mark(of)) else "", "warn")],
-        *((numbers.change(value, 1), direction(value)) for value in (of.total_return, of.mean_return)),
+        *((numbers.change(value, 1), direction(value, 1)) for value in (of.total_return, of.mean_return)),
         f"{of.risk:.1f}%",
         numbers.number(of.skew, "+z.2f"),
         numbers.number(of.kurtosis, ".1f"),

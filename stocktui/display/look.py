@@ -79,8 +79,9 @@ class Look:
         return text.translate(_ASCII) if self.glyphs == "ascii" else text
 
 
-def direction(change: float | None) -> str:
-    """The tone for a change."""
+def direction(change: float | None, places: int | None = None) -> str:
+    """The tone for a change. One that reads as 0 to so many decimal `places` has none."""
+    change = change if change is None or places is None else round(change, places)
     return "muted" if not change else "up" if change > 0 else "down"
 
 

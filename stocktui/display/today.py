@@ -106,7 +106,7 @@ def _sector_lines(rows: TodayRows, width: int) -> list[list[Span]]:
             row,
             [
                 (f"{SECTORS[row.symbol or ''][1]} ", "muted"),
-                (numbers.number(row.change_pct, "+z.1f"), direction(row.change_pct)),
+                (numbers.number(row.change_pct, "+z.1f"), direction(row.change_pct, 1)),
             ],
         )
         for row in rows.of("sector")
@@ -119,7 +119,7 @@ def _sector_bars(rows: TodayRows) -> list[Block[TodayRow]]:
     largest = max([1.0, *(abs(row.change_pct or 0) for row in sectors)])
 
     def line(row: TodayRow) -> ItemLine[TodayRow]:
-        change, tone = row.change_pct or 0, direction(row.change_pct)
+        change, tone = row.change_pct or 0, direction(row.change_pct, 2)
         bar = "━" * round(_BAR * abs(change) / largest)
         figure = [(f"{row.name:<15}", "text"), (f"{numbers.change(row.change_pct):>7}  ", tone)]
         sides = [((bar * (change < 0)).rjust(_BAR), tone), ("│", "faint"), (bar * (change > 0), tone)]

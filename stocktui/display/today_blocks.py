@@ -163,7 +163,9 @@ def _report(row: TodayRow, hours: dict[str, str]) -> list[Span]:
     cell.append(
         (f"±{row.forecast_move:.1f}%", "forecast") if row.forecast_move else (numbers.MISSING, "muted")
     )
-    return cell if row.move is None else [*cell, (f" was {numbers.change(row.move, 1)}", direction(row.move))]
+    return (
+        cell if row.move is None else [*cell, (f" was {numbers.change(row.move, 1)}", direction(row.move, 1))]
+    )
 
 
 def _table(
@@ -182,7 +184,7 @@ def _table(
 
 
 def _change(row: TodayRow, places: int = 2) -> Span:
-    return numbers.change(row.change_pct, places), direction(row.change_pct)
+    return numbers.change(row.change_pct, places), direction(row.change_pct, places)
 
 
 def _money(amount: float | None) -> str:

@@ -77,7 +77,7 @@ def _last(price: float, of: SymbolSnapshot) -> Cell:
 
 
 def _day(change: float, of: SymbolSnapshot) -> Cell:
-    return [(numbers.change(change), direction(change)), ("!" if of.outside_range else " ", "warn")]
+    return [(numbers.change(change), direction(change, 2)), ("!" if of.outside_range else " ", "warn")]
 
 
 def _change(change: float, of: SymbolSnapshot) -> Cell:
@@ -88,7 +88,7 @@ def _change(change: float, of: SymbolSnapshot) -> Cell:
 def _extended(change: float, of: SymbolSnapshot) -> Cell:
     assert of.quote
     price = numbers.price(of.quote.extended, places=of.quote.decimals)
-    return [(f"{price} ", "muted"), (numbers.change(change, 1), direction(change))]
+    return [(f"{price} ", "muted"), (numbers.change(change, 1), direction(change, 1))]
 
 
 def _trend(_change: float, of: SymbolSnapshot) -> Cell:
@@ -142,7 +142,7 @@ def _earnings(day: Any, of: SymbolSnapshot) -> Cell:
 _BY_UNIT: dict[Unit, Writer] = {
     "text": lambda text, _: str(text),
     "price": lambda price, _: numbers.price(price),
-    "percent": lambda change, _: (numbers.change(change, 1), direction(change)),
+    "percent": lambda change, _: (numbers.change(change, 1), direction(change, 1)),
     "sigma": lambda size, of: (f"{size:+z.1f}σ", "warn" if of.outside_range else "muted"),
     "chance": lambda chance, _: numbers.share(chance),
     "score": lambda score, _: numbers.volume(score) if abs(score) >= 1e5 else f"{score:z,.2f}",

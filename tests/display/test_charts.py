@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from stocktui.display import numbers, ticks
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Candles, Columns, Label, Line, Points
-from stocktui.display.look import Look
+from stocktui.display.look import Look, direction
 from stocktui.display.prices import PriceChart
 from stocktui.display.tables import fit, width_of, wrap
 from stocktui.display.view import RANGES, ChartView, study_choices
@@ -119,3 +119,9 @@ def test_missing_is_a_dash_and_small_prices_keep_their_figures():
         numbers.volume(27_290_000),
         numbers.age(now - timedelta(hours=50), now),
     ) == ("+0.00%", "27.3M", "2d")
+
+
+@given(st.floats(-1, 1), st.sampled_from([1, 2]))
+def test_a_changes_colour_agrees_with_its_sign_as_written(change, places):
+    written = float(numbers.change(change, places).removesuffix("%"))
+    assert direction(change, places) == direction(written)

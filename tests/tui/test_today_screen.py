@@ -16,6 +16,8 @@ async def test_today_follows_the_market_and_asks_nothing_more_once_it_is_left(op
         index.quote["regularMarketPrice"] = price = round(index.bars["close"].iloc[-1] + 7)
         await trader.press("r")
         await trader.sees(f"S&P 500 {price:,}")
+        await trader.press("o")
+        await trader.sees("There is no headline on this line.")
         await trader.press("enter")
         await trader.sees("Microsoft Corporation makes things.")
         await trader.press("escape", "1")

@@ -65,7 +65,10 @@ class TodayScreen(Page):
             )
 
     def action_open_link(self) -> None:
-        open_link(self.board, self.board.current.url if self.board.current else None)
+        if (row := self.board.current) and row.headline:
+            open_link(self.board, row.url)
+        else:
+            self.state.tell("There is no headline on this line.")
 
     def action_lists(self) -> None:
         from stocktui.tui.dialogs import prompts
