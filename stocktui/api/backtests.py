@@ -13,7 +13,7 @@ import numpy as np
 from stocktui.api import arguments
 from stocktui.api.arguments import Day
 from stocktui.api.rows import BarTime, LazyRows, Messages, Rows
-from stocktui.api.screens import benchmark_for, closed_by, stored_bars
+from stocktui.api.screens import benchmark_for, closed_by, saved_filter, stored_bars
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis import backtest
 from stocktui.engine.analysis.backtest import USUAL_COST, Backtest, BacktestTrade
@@ -129,6 +129,11 @@ class BacktestsApi(Api):
             messages.note(f"where no open is known, signals fill at that bar's close: {some(without)}")
         if len(tests) > 1:
             messages.note(backtest.overall(tests))
+        if tests and (saved := saved_filter(session, list)):
+            messages.note(
+                f"{saved.name} has those that pass {saved.filter} today, which is hindsight: "
+                "to test that condition, put it in the rule"
+            )
         if tests:
             messages.note(backtest.SURVIVORS)
         return backtest_rows(tests, view, messages)

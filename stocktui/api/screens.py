@@ -1,7 +1,9 @@
 """Screens: the symbols that pass a condition, now or on a past day."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,7 @@ from stocktui.engine.market import split_events
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.symbols import SymbolOrFile, hint
 from stocktui.engine.runtime.text import some
+from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import StocktuiError
 
 _OLD = timedelta(days=10)  # Longer than an exchange stays shut.
@@ -66,7 +69,11 @@ class ScreensApi(Api):
                 condition.require_history("as of a past day")
         if not sources and list is None:
             list = self._engine.lists.current().name
-        wanted = arguments.sources(session, sources, list, messages)
+        if day and (saved := saved_filter(session, list)):
+            given = arguments.sources(session, sources, None, messages) if sources else []
+            wanted = [*dict.fromkeys([*given, *_members_on(session, saved, day, messages)])]
+        else:
+            wanted = arguments.sources(session, sources, list, messages)
         if any(isinstance(each, Path) for each in wanted):
             condition.require_history("on a file")
         catch_up_for(
@@ -80,7 +87,8 @@ class ScreensApi(Api):
         benchmark = benchmark_for(session, [condition], messages)
         metrics = [read_expression(text) for text in condition.metrics]
         passed, *figures = last_values([condition, *metrics], series, benchmark, snapshots)[..., 0].tolist()
-        _tell_of_gaps(series, passed, day, messages)
+        _tell_of_gaps(series, passed, dict(zip(condition.metrics, figures, strict=True)), messages)
+        _tell_of_old(series, day, messages)
         kind = with_expressions(ScreenRow, condition.metrics)
         rows = [
             kind(bars.symbol, bars.when(-1) if bars else None, *(v if v == v else None for v in values))
@@ -88,6 +96,25 @@ class ScreensApi(Api):
             if passes == 1
         ]
         return Rows(kind, rows, messages)
+
+
+def saved_filter(session: Session, name: str | None) -> Watchlist | None:
+    """The list of that name, if a condition picks its members."""
+    with arguments.naming("list"):
+        watchlist = None if name is None else session.engine.lists.named(name)
+    return watchlist if watchlist and watchlist.filter else None
+
+
+def _members_on(session: Session, saved: Watchlist, day: date, messages: Messages) -> list[str]:
+    """Those that passed a list's filter on a past day. To take today's would be to look ahead."""
+    condition = read_condition(saved.filter)
+    with arguments.naming("list"):
+        condition.require_history(f"for {saved.name} as of a past day")
+    catch_up_for(session.engine, saved.symbols, [condition], messages.note)
+    series = _as_of(session, saved.symbols, condition, day, None, messages)
+    passed = last_values([condition], series, benchmark_for(session, [condition], messages))[0, :, 0]
+    messages.note(f"{saved.name} has those that passed {saved.filter} on that day")
+    return [bars.symbol for bars, passes in zip(series, passed, strict=True) if passes == 1]
 
 
 def stored_bars(
@@ -184,10 +211,19 @@ def _why_no_bars(session: Session, symbol: str) -> str:
 
 
 def _tell_of_gaps(
-    series: Sequence[Bars], passed: Sequence[float], day: date | None, messages: Messages
+    series: Sequence[Bars], passed: Sequence[float], figures: dict[str, list[float]], messages: Messages
 ) -> None:
-    if undecided := [bars.symbol for bars, value in zip(series, passed, strict=True) if value != value]:
-        messages.note(f"left out for a missing value, such as too short a history: {some(undecided)}")
+    """Names the symbols that neither passed nor failed, with the first metric that each lacks."""
+    lacking = defaultdict(list)
+    for place, bars in enumerate(series):
+        if isnan(passed[place]):
+            causes = (f" of {metric}" for metric, values in figures.items() if isnan(values[place]))
+            lacking[next(causes, ", as from a division by 0")].append(bars.symbol)
+    for cause, symbols in lacking.items():
+        messages.note(f"left out for a missing value{cause}: {some(symbols)}")
+
+
+def _tell_of_old(series: Sequence[Bars], day: date | None, messages: Messages) -> None:
     ends = {bars.symbol: bars[-1:].days[0].item() for bars in series if bars}
     latest = day or max(ends.values(), default=date.min)
     if old := [f"{symbol} ({end})" for symbol, end in ends.items() if latest - end > _OLD]:

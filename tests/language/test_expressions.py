@@ -131,6 +131,8 @@ def test_the_bars_that_a_screen_reads_give_the_whole_historys_value(text):
         ("volume > 2M", "[2m]"),
         ("volume > 1,000", "without commas"),
         ("close = 5", "write =="),
+        ("rsi(14) below 30", "< for below. At character 9: rsi(14) [below] 30"),
+        ("close crosses above sma(50)", "write crosses_above(a, b)"),
         ("close > 1 && open > 1", "write 'and'"),
         ("(close > 5", "[(]close"),
         ("close >", "missing at the end"),

@@ -149,3 +149,49 @@ def test_an_index_loads_within_the_budget_and_goes_on_where_it_stopped(stocktui,
     assert all(words in first.err for words in ("as of 2026-10-09", "50 of 102 loaded", "budget"))
     second = stocktui("screen", "close > 0", "--list", "nasdaq100", "--format", "json")
     assert (first.code, second.code, len(second.rows), len(yahoo.asked("/chart/"))) == (1, 0, 102, 102)
+
+
+def test_explore_keeps_to_the_budget_too_and_asks_only_for_what_is_due(stocktui, yahoo, home):
+    (home / "config.toml").write_text("[network]\npace = 0\nbudget = 100\n")
+    fund = Listing(walk(70), quote={"quoteType": "ETF"})
+    yahoo.listings |= (many := {f"F{number}": fund for number in range(100)})
+    first = stocktui("explore", *many, "--format", "json")
+    assert len(yahoo.requests) <= 100
+    assert all(words in first.err for words in ("50 of 100 loaded", "F99: the hour's budget"))
+    second = stocktui("explore", *many, "--format", "json")
+    assert (first.code, second.code, len(second.rows), len(yahoo.asked("/chart/"))) == (1, 0, 100, 100)
+
+
+def test_earnings_pages_count_against_a_long_lists_budget(stocktui, yahoo, home):
+    (home / "config.toml").write_text("[network]\npace = 0\nbudget = 100\n")
+    yahoo.listings |= (many := dict.fromkeys((f"C{number}" for number in range(60)), Listing(walk(8))))
+    assert "budget" in stocktui("backtest", "--model", "no-change", *many).err
+    assert yahoo.asked("/calendar/earnings") and len(yahoo.requests) <= 100
+
+
+def test_a_saved_filter_has_its_members_of_the_past_day(desk, yahoo):
+    bars = walk()
+    day, halved = bars.index[-50], bars.assign(close=[200.0] * 360 + [100.0] * 40)
+    yahoo.listings |= {"FELL": Listing(halved), "ROSE": Listing(halved.assign(close=300 - halved["close"]))}
+    desk.lists_create("Dear", "FELL", "ROSE", filter="close > 150")
+    assert symbols(desk.screen("volume > 0", list="Dear")) == ["ROSE"]
+    assert symbols(desk.screen("volume > 0", "AAPL", list="Dear", as_of=day)) == ["AAPL", "FELL"]
+    assert any("hindsight" in note for note in desk.backtest(list="Dear", rule="volume > 0").notes)
+    desk.lists_create("Free", "FELL", filter="close < 0")
+    assert not desk.screen("volume > 0", list="Free", as_of=day)
+    with pytest.raises(package.UsageError, match="days_to_report has no history"):
+        desk.screen("volume > 0", list="Reporting soon", as_of=day)
+
+
+def test_a_screen_names_the_value_that_is_missing(desk, yahoo):
+    yahoo.listings["NEW"] = Listing(walk(30))
+    assert desk.screen("close > sma(50) and days_to_report < 7 or 1 / 0 > 1", "NEW", "AAPL").notes == [
+        "left out for a missing value of sma(50): NEW",
+        "left out for a missing value of days_to_report: AAPL",
+    ]
+    assert "division by 0: AAPL" in desk.screen("close / 0 > 1", "AAPL").notes[0]
+
+
+def test_watch_says_so_when_nothing_passes(stocktui, yahoo):
+    result = stocktui("watch", "AAPL", "--filter", "close < 0")
+    assert (result.code, "no symbol passes" in result.err) == (0, True)

@@ -23,6 +23,8 @@ _SLIPS = {
     r"(?<![<>=!])=(?!=)": "write == to compare",
     r"[^a-z0-9_ .,()<>=!+\-*/]": "write only numbers, metrics, + - * /, comparisons, and, or, not",
     r"(?<![\w.])(?>[\d.][\d._]*(?:e[+-]?\d+)?)(?<=\d)[a-z]\w*": "write a number in full, or as 2e6",
+    r"\bcrosses[ _](above|below)\b(?! ?\()": "write crosses_above(a, b) or crosses_below(a, b)",
+    r"(?<!crosses )\b(above|below)\b": "write > for above, and < for below",
     r"\breturn\b": "a return is change(n)",
 }
 
