@@ -97,7 +97,7 @@ def test_sentiment_reads_arguments_or_lines(stocktui):
         ("A terrible loss", False),
     ]
     out, _ = command("sentiment", "--format", "csv", stdin=subprocess.PIPE).communicate(
-        b"Loss narrows\r\n\nAcme shares plunge \xff\n"
+        b"Loss narrows\r\n\nSales fall \xff\n"
     )
     assert [line.split(",")[1] for line in out.decode().splitlines()] == [
         "label",

@@ -16,6 +16,8 @@ from stocktui.errors import StocktuiError
 # the first stages see that news is bad before they see whose news it is.
 SURE_NEUTRAL = (0.85, 0.8, 0.75, 0.7, 0.6, 0)
 SURE_SIDE = (0.95, 0.9, 0.8, 0.7, 0.6, 0)
+# The later stages can turn a bare "Acme sales fall" into good news, as they rightly do with "costs fall".
+_BARE, _SURE_OF_BARE = 6, 0.7  # Tokens, and the first stage's chance of a side that settles so short a text.
 
 
 class Reading(NamedTuple):
@@ -79,6 +81,8 @@ class Stages:
             for place in list(going):
                 going[place], logits = stage.run(going[place])
                 readings[place] = Reading(logits, number)
-                if depth is None and readings[place].is_sure:
+                is_bare = number == 1 and len(texts[place]) <= _BARE
+                settled = is_bare and readings[place].chances[::2].max() >= _SURE_OF_BARE
+                if depth is None and (settled or readings[place].is_sure):
                     del going[place]
         return [readings[place] for place in range(len(texts))]
