@@ -1,4 +1,4 @@
-"""Do headlines improve sentiment-lstm and quantile-lstm? docs/does-news-help.md has the figures.
+"""Do headlines improve sentiment-lstm and quantile-lstm? docs/research/does-news-help.md has the figures.
 
     python benchmarks/headlines.py DATA [--only MODEL]
 

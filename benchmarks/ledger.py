@@ -1,4 +1,4 @@
-"""Times a ledger of 50,000 transactions, in CPU seconds. docs/speed.md has the figures.
+"""Times a ledger of 50,000 transactions, in CPU seconds. docs/research/speed.md has the figures.
 
 python -m benchmarks.ledger [TRANSACTIONS]
 """

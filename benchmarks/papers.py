@@ -1,4 +1,4 @@
-"""Runs the published experiments again, and writes docs/papers.md.
+"""Runs the published experiments again, and writes docs/research/papers.md.
 
 Usage: python benchmarks/papers.py DATA [--home FOLDER]
 

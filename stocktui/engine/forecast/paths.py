@@ -1,6 +1,6 @@
 """Prices that may follow a forecast: random walks of its width, with their gaps, highs and lows.
 
-The random numbers are fixed, so the same forecast always gives the same paths. docs/live-accuracy.md says
+The random numbers are fixed, so the same forecast always gives the same paths. docs/research/live-accuracy.md says
 how the constants were fitted, and how the chances held.
 """
 
