@@ -66,6 +66,22 @@ def read(path, own={}):  # noqa: B006
             "2024-01-04,withdrawal,,,,-8\n2024-01-05,dividend,A,,,4,1\n2024-01-06,split,A,0.5",
             ["buy A 10 5 fee 1", "sell A 10 6 fee 1", "withdrawal 8", "dividend A 4 fee 1", "split A 0.5"],
         ),
+        ("Security,Buy/Sell,Units,Unit Price\nA,B,10,5\nA,S,4,6", ["buy A 10 5", "sell A 4 6"]),
+        ("Symbol,Shares,Cost,Rating\nA,10,5,Buy\nB,4,6,Sell", ["buy A 10 5", "buy B 4 6"]),
+        ("Symbol,Shares,Cost,Notes\nA,10,5,sell at 9", ["buy A 10 5"]),
+        ("Symbol,Shares,Market value,Cost,Gain\nA,10,2500,1800,700", ["buy A 10 amount 1800"]),
+        ("Symbol,Shares,Last,Cost basis,Gain\nA,10,250,180,700", ["buy A 10 180"]),
+        ("Symbol,Quantity,MarkPrice,CostBasisPrice\nA,10,250,180", ["buy A 10 180"]),
+        ("Side,Symbol,Order Qty,Status,Fill Qty,Fill Price\nBuy,A,9,Partially Filled,2,5", ["buy A 2 5"]),
+        (  # Merrill.
+            '"Trade Date" ,"Symbol/ CUSIP" ,"Quantity" ,"Price" ," "\n"02/15/2024" ,"A" ,"-4" ,"$5.00" ,""',
+            ["sell A 4 5"],
+        ),
+        (
+            "Confirmation Number,Trade Date,Buy/ Sell,Security,Units,Average Price ($),Brokerage (inc GST.),"
+            "Net Proceeds ($),Confirmation Status\n1,6/11/2024,S,A,100,2.50,10.00,240.00,Confirmed",
+            ["sell A 100 2.5 AUD fee 10"],
+        ),
         (  # Webull.
             "Name,Symbol,Side,Status,Filled,Total Qty,Price,Avg Price,Placed Time,Filled Time\n"
             "Aa,A,Sell,Cancelled,2,9,@MKT,7.5,01/14/2025 10:00:00 EST,01/14/2025 10:00:01 EST\n"
@@ -169,6 +185,12 @@ def test_a_file_is_read(written, text, rows):
         (ETRADE + "12/31/19,Dividend,MF,A,5.8,-81.33,0,0,REINVEST", "if it was reinvested"),
         ("Date,Way,Symbol,Quantity,Price\n2024-01-02,V,A,1,5", "no column says whether.*'Way'"),
         ("Date,Symbol,Quantity,Price,Amount\n2024-01-02,A,1,5,5", "no column says whether"),
+        ("Description,Symbol,Quantity,Price\nBought A,A,9,5\nSold A,A,4,6", "line 3: .*'Sold A'"),
+        ("Symbol,Quantity,Cost,Notes\nA,9,5,\nA,4,6,sold", "line 3: .*'sold'"),
+        ("Date,Symbol,Quantity,Market value\n2024-01-31,A,9,50\n2024-02-29,A,9,60", "line 3: .*another day"),
+        ("Side,Symbol,Qty,Price,Sent,Done\nBuy,A,1,5,2024-01-02,2024-01-03", "may be in 'Sent', 'Done'"),
+        ("Side,Security,Qty,Price\nBuy,Ford,1,5", "line 2: security 'Ford' is a name"),
+        ("Side,Symbol,Qty,Price,Status\nBuy,A,9,5,Partially filled", "leaves the quantity in doubt"),
         ("Symbol,Quantity,Date Acquired,Date Sold,Cost Basis\nA,1,2024-01-02,2024-02-02,5", "closed trades"),
         ("Date,Side,Symbol,Qty,Price,Strike\n2024-01-02,BUY,A,1,2.5,150", "is an option"),
         ("Date,Side,Symbol,Qty,Price,Asset class\n2024-01-02,BUY,ES,1,5000,FUT", "size of such a contract"),
@@ -192,6 +214,14 @@ def test_a_file_is_read(written, text, rows):
 def test_a_file_is_refused_with_the_line_and_the_word(written, text, cause):
     with pytest.raises(StocktuiError, match=cause):
         read(written(text))
+
+
+def test_a_history_is_dated_under_any_heading(written):
+    path = written(
+        "Side,Symbol,Qty,Price,Ref,Executed on,Settles", "Buy,A,1,5,80415128,17-01-2024,19-01-2024"
+    )
+    (row,) = read_file(path, {}, TODAY, None, has_account=False).transactions
+    assert row.date == date(2024, 1, 17)
 
 
 @settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])

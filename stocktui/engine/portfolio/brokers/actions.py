@@ -12,7 +12,8 @@ _KINDS = re.compile(
     r"|fixed income|options?|crypto(currency)?|limit|market"
 )
 _HEADS_OF_TRADES = re.compile(r"(?i)trades?|orders?")
-_FILLED = re.compile(r"(?i)(partially )?filled|executed|completed?|settled|done|confirmed|success(ful)?")
+_FILLED = re.compile(r"(?i)filled|executed|completed?|settled|done|confirmed|success(ful)?")
+_PARTLY_FILLED = re.compile(r"(?i)partial(ly)?([ _](fill|filled|executed))?")
 _UNFILLED = re.compile(r"(?i)cancell?ed|rejected|failed|expired|pending|working|submitted")
 _WITH_EFFECT: dict[tuple[Action, str], Action] = {
     ("sell", "open"): "short",
@@ -98,9 +99,15 @@ class Actions:
     def _is_unfilled(self, row: BrokerRow) -> bool:
         if not (status := row.text("status")) or _FILLED.fullmatch(status):
             return False
-        if not _UNFILLED.fullmatch(status):
+        has_fills = self._table.key("quantity").startswith(("fill", "exec"))
+        if _PARTLY_FILLED.fullmatch(status):
+            if not has_fills:
+                raise row.error(
+                    "status", "leaves the quantity in doubt: call the one that was filled 'Filled'"
+                )
+        elif not _UNFILLED.fullmatch(status):
             raise row.error("status", "says neither that it was filled nor that it was not")
-        return not (self._table.key("quantity").startswith("filled") and row.number("quantity"))
+        return not (has_fills and row.number("quantity"))
 
     def _is_of_currency(self, row: BrokerRow) -> bool:
         if not self._table.has("symbol", "isin"):

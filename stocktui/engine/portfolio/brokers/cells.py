@@ -10,7 +10,7 @@ from typing import cast, get_args
 import pandas as pd
 
 from stocktui.engine.files.cells import BadCell, is_missing
-from stocktui.engine.files.dates import read_dates
+from stocktui.engine.files.dates import looks_like_date, read_dates
 from stocktui.engine.files.numbers import decimal_mark, match_number, plain_number
 from stocktui.engine.portfolio import currencies, listings
 from stocktui.engine.portfolio.brokers.layouts import Role, keys_of
@@ -21,6 +21,8 @@ from stocktui.errors import StocktuiError
 
 _FIGURES: tuple[Role, ...] = ("quantity", "price", "cost", "total_cost", "value", "amount", "accrued", "fee")
 _FEE = re.compile("fee|commis|brokerage|charge|stamp[dt]|gebuhr|courtage")
+_CODE = re.compile(r"[A-Z0-9&./=^:-]{1,21}")
+_OTHER_DAY = re.compile("settle|valu|exp|matur|updat|download|export")
 _NO_FEE = re.compile("rate|bps|percent|incl|excl|net|total|after|before")
 
 
@@ -46,6 +48,7 @@ class BrokerTable:
             self._add_columns(re.compile(self.layout.pattern))
         self.mark = cache(self._mark)
         if not raw.name:
+            self._adopt_symbols()
             self._adopt_columns()
 
     def has(self, *roles: Role) -> bool:
@@ -87,6 +90,25 @@ class BrokerTable:
             ):
                 hour = int(clock[1]) % 12 + 12 * bool(clock[4]) if clock[0][-1] in "Mm" else int(clock[1])
                 row.seconds = 3600 * hour + 60 * int(clock[2]) + int(clock[3] or 0)
+
+    def adopt_dates(self) -> None:
+        """Finds a history's dates under an unknown heading, so that its rows are not taken for today's."""
+        if self.has("date"):
+            return
+        dated = [at for at in self.unused() if any(map(_is_date, self.cells(at)))]
+        self.columns["date"] = [at for at in dated if not _OTHER_DAY.search(self.keys[at])]
+        if dated and len(self.columns["date"]) != 1:
+            names = ", ".join(f"'{printable(self.headings[at][:30])}'" for at in dated[:4])
+            raise self.error(self.raw.line, f"the day of a trade may be in {names}: call that column 'Date'")
+
+    def _adopt_symbols(self) -> None:
+        """A heading such as Security can be over symbols, or over names that would be taken for some."""
+        if self.has("security") and not self.has("symbol", "isin"):
+            self.columns["symbol"] = self.columns["security"][:1]
+            for row in self.rows:
+                text = row.text("symbol")
+                if text and not (_CODE.fullmatch(text) or self.layout.is_cash(text)):
+                    raise row.error("security", "is a name: add a column of symbols, called 'Symbol'")
 
     def _adopt_columns(self) -> None:
         """Gives a role to each unknown column that would change the result, and shows what it is for."""
@@ -215,6 +237,11 @@ def _marked(text: str, is_heading: bool = False) -> str | None:
     if is_heading:  # Only after its first word, and in capitals, so that `Cost to try` has no lira.
         text = " ".join(re.findall(r"(?<=\W)(?:[A-Z]{3}|GBp|ZAc|p|pence)\b|[£€₹]", text))
     return currencies.within(text)
+
+
+def _is_date(cell: str) -> bool:
+    """Eight digits are as often the number of an order."""
+    return looks_like_date(cell) and not re.fullmatch(r"(?!(?:19|20)\d\d[01]\d[0-3]\d)\d+", cell)
 
 
 def _bare(cell: str) -> str:

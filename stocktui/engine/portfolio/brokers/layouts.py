@@ -19,7 +19,7 @@ from stocktui.errors import UsageError
 Role = Literal[
     "date", "time", "type", "effect", "status", "symbol", "isin", "exchange", "asset", "description",
     "quantity", "price", "cost", "total_cost", "value", "amount", "accrued", "fee", "currency",
-    "price_currency", "fee_currency", "account", "order", "strike", "closed", "remark",
+    "price_currency", "fee_currency", "account", "order", "strike", "closed", "remark", "security",
 ]  # fmt: skip
 """What a column can be for."""
 Action = Literal[

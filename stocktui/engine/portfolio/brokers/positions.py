@@ -1,7 +1,9 @@
 """A table with no column for the side: a statement of positions, or a list of lots."""
 
 import math
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
@@ -12,8 +14,11 @@ from stocktui.engine.portfolio.brokers.names import name_of
 from stocktui.engine.portfolio.listings import is_unresolved
 from stocktui.engine.portfolio.transaction import ZERO, Transaction, TransactionType, agrees, multiplier
 from stocktui.engine.runtime.text import printable
+from stocktui.errors import StocktuiError
 
 _NEEDS_A_SIDE = "no column says whether a row is a purchase or a sale"
+_OF_A_SALE = re.compile(r"(?i)\b(?:sold|sell|sale|verkauf|vente|venta)\b|^(?:cash )?dividends?$")
+_SOLD = re.compile(r"(?i)^(?:you )?sold\b")
 _RENAME = "call it 'Total cost' or 'Cost per share'"
 
 
@@ -22,16 +27,23 @@ def read_positions(
 ) -> Iterator[tuple[BrokerRow, Transaction]]:
     """A `position` for each row of a statement. The rows of any other list are trades."""
     columns = table.columns
-    if not table.has("cost", "total_cost") and table.has("price") and not table.layout.positions:
+    is_cost_named = table.has("cost", "total_cost")
+    if not is_cost_named and table.has("price") and not table.layout.positions:
         _price_as_cost(table)
-    elif table.has("amount") and table.has("date") and not table.has("cost", "total_cost"):
+    elif table.has("amount") and table.has("date") and not is_cost_named:
         raise table.error(table.raw.line, _NEEDS_A_SIDE)
     columns["price"] = [at for at in columns["price"] if at not in columns["cost"]]
+    if not table.raw.name:
+        _refuse_sales(table, _SOLD if is_cost_named else _OF_A_SALE)
     if table.key("cost") == "cost" and not table.has("total_cost") and _looks_like_a_total(table, "cost") > 0:
-        raise table.error(table.raw.line, f"'Cost' looks like a total: {_RENAME}")
+        if not _has_gains(table, "cost", of_each=False):
+            raise table.error(table.raw.line, f"'Cost' looks like a total: {_RENAME}")
+        columns["total_cost"], columns["cost"] = columns["cost"], []
     is_bare = table.key("total_cost") == "costbasis" and not (table.has("cost") or table.raw.name)
     if is_bare and _looks_like_a_total(table, "total_cost") < 0:
-        raise table.error(table.raw.line, f"'Cost basis' looks like that of one share: {_RENAME}")
+        if not _has_gains(table, "total_cost", of_each=True):
+            raise table.error(table.raw.line, f"'Cost basis' looks like that of one share: {_RENAME}")
+        columns["cost"], columns["total_cost"] = columns["total_cost"], []
     for row in table.rows:
         symbol, quantity = row.text("symbol") or row.text("isin"), row.number("quantity")
         unit = row.unit("cost", "total_cost", "currency", "price_currency", "value") or table.layout.currency
@@ -82,7 +94,7 @@ def _lot(row: BrokerRow, quantity: Decimal, unit: str | None, as_of: date, is_st
 def _price_as_cost(table: BrokerTable) -> None:
     """With no cost, a price is what was paid, unless it stands beside a value, and so is today's."""
     signs = any((row.number("quantity") or 0) < 0 for row in table.rows)
-    is_current = table.key("price") in ("lastprice", "currentprice", "marketprice", "last", "ltp")
+    is_current = table.key("price").startswith(("last", "current", "mark", "ltp"))
     if is_current or (table.has("value") and not table.has("date")):
         return
     if not signs and (unknown := table.unused() + table.columns["amount"] + table.columns["value"]):
@@ -93,6 +105,32 @@ def _price_as_cost(table: BrokerTable) -> None:
             " that you hold, call the price 'Cost'",
         )
     table.columns["cost"] = table.columns["price"]
+
+
+def _refuse_sales(table: BrokerTable, words: re.Pattern[str]) -> None:
+    """A history can have its sides in a description, and its sales would be taken for lots."""
+    for at in (*table.columns["description"], *table.columns["remark"]):
+        if row := next((row for row in table.rows if words.search(row.cells[at])), None):
+            problem = f"makes this a history, but {_NEEDS_A_SIDE}: add one called 'Side'"
+            raise row.error("description", problem, row.cells[at])
+
+
+def _has_gains(table: BrokerTable, role: Role, of_each: bool) -> bool:
+    """Whether some column is each row's value less its cost, if that is of each share or else of all."""
+
+    def is_gain(row: BrokerRow, at: int) -> bool:
+        quantity, cost = row.number("quantity"), row.number(role)
+        if not (quantity and cost):
+            return True
+        value = row.number("value") or quantity * (row.number("price") or ZERO)
+        gain = row.number_at(at, "amount") or ZERO
+        return agrees(value - gain, cost * quantity if of_each else cost, exactly=True)
+
+    for at in table.unused():
+        with suppress(StocktuiError):  # It is no column of sums.
+            if all(is_gain(row, at) for row in table.rows):
+                return True
+    return False
 
 
 def _looks_like_a_total(table: BrokerTable, role: Role) -> int:

@@ -81,6 +81,7 @@ def _history(
     meanings = {row: action for row in table.rows if (action := actions.of(row)) != "ignore"}
     file.skipped += len(table.rows) - len(meanings)
     table.rows = list(meanings)
+    table.adopt_dates()
     table.read_dates()
     found = re.search(layout.currency_pattern, outside) if layout.currency_pattern else None
     if layout.currency_pattern and not (found and currencies.named(found[1])):
@@ -100,6 +101,8 @@ def _list(
     days = {row.day for row in table.rows if row.day}
     if len(days) == 1 and table.has("value") and table.key("date") in ("date", "asof", "asofdate"):
         as_of, is_dated, table.columns["date"] = days.pop(), True, []
+    elif len(days) > 1:
+        _refuse_snapshots(table)
     is_statement = table.layout.positions or (not days and (has_account or table.has("account")))
     table.rows = oldest_first(table.rows, table.layout.newest_first)
     read = [_placed(*each) for each in read_positions(table, as_of, is_statement)]
@@ -135,6 +138,21 @@ def _refuse_round_trips(table: BrokerTable) -> None:
         raise table.error(
             row.line, f"'{heading[:30]}' makes this a list of closed trades: export the transactions instead"
         )
+
+
+def _refuse_snapshots(table: BrokerTable) -> None:
+    """Rows that give one holding's value on several days would add up as lots."""
+    is_valued = table.key("date") == "date" and table.has("value") and not table.has("cost", "total_cost")
+    if is_valued or table.key("date").startswith("asof"):
+        first: dict[tuple[str, ...], date | None] = {}
+        for row in table.rows:
+            if (
+                first.setdefault((row.text("symbol"), row.text("isin"), row.text("account")), row.day)
+                != row.day
+            ):
+                raise row.error(
+                    "symbol", "is listed on another day too: keep one day's positions, or add a 'Side' column"
+                )
 
 
 def _stated_day(text: str, day_first: bool | None) -> date | None:

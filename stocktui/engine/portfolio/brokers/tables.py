@@ -62,7 +62,8 @@ def _rows(
     lines: Iterator[str] | list[str], separator: str, strict_for: CsvSheet | None
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that has anything in it, with its first line."""
-    trimmed = (line.rstrip(" \r\n") + "\n" for line in lines)
+    # Merrill puts a space after each closing quote.
+    trimmed = (line.rstrip(" \r\n").replace(f'" {separator}', f'"{separator}') + "\n" for line in lines)
     reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=bool(strict_for))
     line = 1
     try:
@@ -88,7 +89,8 @@ def _layout_of(cells: list[str], known: Mapping[str, Layout]) -> tuple[str, Layo
     def has(*roles: Role) -> bool:
         return any(not keys.isdisjoint(str(layouts.ordinary().columns[role]).split()) for role in roles)
 
-    is_header = (has("symbol", "isin") and has("quantity")) or {"date", "type", "amount"} <= keys
+    is_named = has("symbol", "isin", "security")
+    is_header = (is_named and has("quantity")) or {"date", "type", "amount"} <= keys
     return ("", Layout()) if is_header else None
 
 
