@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
@@ -26,13 +26,14 @@ from stocktui.errors import StocktuiError, UsageError
 if TYPE_CHECKING:
     from stocktui.engine.features.history import History
     from stocktui.engine.portfolio.exposure import Exposure, TotalRisk
+    from stocktui.engine.portfolio.risk import RiskModel
 
 RiskView = Literal["range", "record"]
 _RECORD = datetime.timedelta(days=730)
 
 
 class RiskRow(msgspec.Struct, frozen=True, gc=False):
-    """The quantiles of the profit, in money, from the close of `as_of` to that of `target_date`."""
+    """The quantiles of the profit, in money, from the close of `as_of` or later, to that of `target_date`."""
 
     as_of: datetime.date
     horizon: int
@@ -49,6 +50,7 @@ class RiskRow(msgspec.Struct, frozen=True, gc=False):
     profit: float | None  # What came of it, once that is known.
     currency: str
     left_out: str | None  # The symbols that have no forecast, and so no part in these figures.
+    price_time: datetime.datetime | None = None  # If they start from prices after the close of `as_of`.
 
 
 class RiskRecordRow(msgspec.Struct, frozen=True):
@@ -146,6 +148,7 @@ class RiskApi(Api):
             exposure.left_out |= dict.fromkeys(map(str, failed), "it has no prices")
         else:
             exposure, loaded = held_exposure(fresh_valuation(session, account, messages)), {}
+            quoted = [*exposure.amounts]
             if not (exposure.amounts or exposure.left_out):
                 raise StocktuiError("nothing is held: give `symbols` and `amounts`, or add to the holdings")
         loaded |= load([each for each in exposure.symbols if each not in loaded], Messages(messages.note))
@@ -159,7 +162,12 @@ class RiskApi(Api):
         )
         for note in _left_out(total.left_out):
             messages.note(note)
-        return record_rows(total, messages) if view == "record" else risk_rows(session, total, messages)
+        if view == "record":
+            return record_rows(total, messages)
+        if first or last:
+            return risk_rows(session, total, messages)
+        files = loaded.keys() & exposure.amounts.keys() - {*quoted}
+        return risk_rows_now(session, total, messages, files, loaded if earnings else None)
 
 
 def held_exposure(valuation: Valuation) -> "Exposure":
@@ -217,11 +225,34 @@ def past_risk(session: Session, valuation: Valuation, as_of: datetime.date) -> "
     return session.engine.stored_risk.of(held_exposure(valuation), as_of - _RECORD)
 
 
-def risk_rows(session: Session, total: "TotalRisk", messages: Messages | None = None) -> Rows[RiskRow]:
-    model, base = total.model, session.settings.holdings.currency
+def risk_rows_now(
+    session: Session,
+    total: "TotalRisk",
+    messages: Messages | None = None,
+    files: Collection[str] = (),
+    histories: "Mapping[str, History] | None" = None,
+) -> Rows[RiskRow]:
+    """From the stored quotes, which `files` have none of. `histories` take the place of the stored ones."""
+    from stocktui.engine.portfolio.live_risk import from_prices
+
+    forecasts = session.engine.forecasts
+    model = from_prices(
+        total.model,
+        session.engine.snapshots.of([each for each in total.model.symbols if each not in files]),
+        lambda symbol: forecasts.as_of(histories[symbol], None) if histories else forecasts.at_close(symbol),
+    )
+    return risk_rows(session, total, messages, model)
+
+
+def risk_rows(
+    session: Session, total: "TotalRisk", messages: Messages | None = None, model: "RiskModel | None" = None
+) -> Rows[RiskRow]:
+    """Under the total's own model, unless another of the same symbols is given."""
+    model, base = model or total.model, session.settings.holdings.currency
+    quantiles = total.quantiles if model is total.model else model.quantiles(total.amounts)
     arguments.check_size(session, model.targets.size)
     left_out = " ".join(map(listings.spelled, total.left_out)) or None
-    columns = (model.days, model.targets, total.quantiles, model.profits(total.amounts))
+    columns = (model.days, model.targets, quantiles, model.profits(total.amounts))
     rows = [
         RiskRow(
             day,
@@ -231,6 +262,7 @@ def risk_rows(session: Session, total: "TotalRisk", messages: Messages | None = 
             profit=None if math.isnan(profit) else profit,
             currency=base,
             left_out=left_out,
+            price_time=model.price_time,
         )
         for day, *by_horizon in zip(*(column.tolist() for column in columns), strict=True)
         for horizon, target, figures, profit in zip(model.horizons, *by_horizon, strict=True)

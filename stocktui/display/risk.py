@@ -20,7 +20,9 @@ _BAR = 12  # Characters for the largest share.
 def ranges(rows: Sequence[RiskRow], look: Look, record: Sequence[RiskRecordRow] = ()) -> Table:
     """The ranges from one day and, where it is given, how each horizon's has held."""
     held = {each.horizon: each for each in record}
-    columns: list[Column | str] = [Column.left(f"From {numbers.day(rows[0].as_of)}"), Column.left("To")]
+    time = rows[0].price_time and rows[0].price_time.astimezone()
+    start = f"{numbers.day(time)} {time:%H:%M}" if time else numbers.day(rows[0].as_of)
+    columns: list[Column | str] = [Column.left(f"From {start}"), Column.left("To")]
     columns += [
         f"80% range, {rows[0].currency}",
         "1-in-20 loss",
@@ -32,7 +34,7 @@ def ranges(rows: Sequence[RiskRow], look: Look, record: Sequence[RiskRecordRow] 
         shares = [numbers.share(past.coverage80), numbers.share(past.below_q05, 1)] if past else ["", ""]
         cells.append(
             [
-                numbers.count(row.horizon, "day"),
+                numbers.count(row.horizon, "close" if time else "day"),
                 (f"{row.target_date:%a} {numbers.day(row.target_date)}", "muted"),
                 (f"{row.q10:+,.0f} to {row.q90:+,.0f}", "forecast"),
                 money(row.q05),
@@ -56,7 +58,7 @@ def shares(positions: Sequence[PositionRow], look: Look, with_bars: bool) -> Tab
         [
             row.symbol,
             per_cent(row.weight),
-            (numbers.number(row.beta, ".2f"), "muted"),
+            (numbers.number(row.beta, "z.2f"), "muted"),
             per_cent(row.risk_share),
             bar(row.risk_share or 0) if with_bars else "",
         ]

@@ -1,5 +1,7 @@
 """Total risk."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 import stocktui
@@ -20,6 +22,46 @@ def test_one_symbols_risk_is_its_forecast(desk):
         forecast.target_date,
     )
     assert short.q05 == pytest.approx(-long.q95)
+
+
+def test_in_a_session_the_range_starts_from_the_price_and_the_bad_day_stays_a_whole_days(
+    desk, yahoo, tmp_path
+):
+    now = datetime(2026, 12, 16, 20, tzinfo=UTC)
+    desk._engine.context.now = lambda: now
+    bars = walk(end=now.date())
+    yahoo.listings["AAPL"] = Listing(bars, open=True, quote={"regularMarketTime": int(now.timestamp())})
+    desk.holdings_add("AAPL", 10, 100)
+    value, (summary,) = 10 * bars["close"].iloc[-1], desk.portfolio(view="summary")
+    expected = [
+        (pytest.approx(value * (row.q05 / row.price - 1)), row.target_date, now)
+        for row in desk.forecast("AAPL", horizon=[1, 5, 20])
+    ]
+    for rows in (desk.risk(), desk.risk("AAPL", amounts=[value])):
+        assert [(row.q05, row.target_date, row.price_time) for row in rows] == expected
+    (whole,) = desk.risk(as_of=rows[0].as_of, horizon=1)
+    assert (summary.bad_day, whole.price_time) == (pytest.approx(whole.q05), None)
+    assert width(rows[0]) < width(whole) / 2
+    bars[:-1].to_csv(tmp_path / "AAPL.csv")
+    assert desk.risk(tmp_path / "AAPL.csv", amounts=[value])[0].price_time is None
+
+
+def test_a_market_that_has_closed_adds_nothing_to_the_rest_of_the_day(desk, yahoo):
+    now = datetime(2026, 12, 16, 19, tzinfo=UTC)
+    desk._engine.context.now = lambda: now
+    bars = walk(end=now.date())
+    yahoo.listings["AAPL"] = Listing(bars, open=True, quote={"regularMarketTime": int(now.timestamp())})
+    yahoo.listings["A.L"] = Listing(walk(seed=5, end=now.date()), zone="Europe/London", opens="10h")
+    alone, both = desk.risk("AAPL", amounts="1000"), desk.risk("AAPL", "A.L", amounts="1000,900")
+    assert width(both[0]) == pytest.approx(width(alone[0]))
+    assert width(both[1]) > 1.15 * width(alone[1])
+
+
+def test_a_currencys_forecast_alone_gives_no_risk(desk, yahoo, lists):
+    lists("NEW.DE", 10, "EUR")
+    yahoo.listings["EURUSD=X"] = Listing(walk(seed=9) / [100, 100, 100, 100, 1])
+    desk.holdings_add("NEW.DE", 1, 10)
+    assert desk.portfolio(view="summary")[0].bad_day is None
 
 
 def test_twins_add_up_strangers_spread_and_a_hedge_cancels(desk, yahoo):

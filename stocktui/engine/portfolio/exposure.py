@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -56,6 +57,11 @@ class TotalRisk:
 
     exposure: Exposure
     model: RiskModel
+
+    def __post_init__(self) -> None:
+        if not self._forecast and len(self.model.days) == 1:  # Only the currencies have one.
+            reasons = (f"{symbol}: {why}" for symbol, why in self.left_out.items())
+            raise StocktuiError("; ".join(islice(reasons, 5)))
 
     @cached_property
     def amounts(self) -> Floats:

@@ -6,7 +6,7 @@ than a calm one. benchmarks/risk.py scores the result.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -46,6 +46,8 @@ class RiskModel:
     happened: Floats  # The return that followed. NaN if it is yet to come.
     same_hours: bool
     left_out: dict[str, str]  # With the reason, if only on some days.
+    lead: str  # The symbol whose exchange sets the days.
+    price_time: datetime | None = None  # Of the latest price, if `returns` start after the close.
 
     def quantiles(self, amounts: Floats) -> Floats:
         """Of the profit on these amounts, shaped (day, horizon, LEVELS)."""
@@ -124,6 +126,7 @@ def risk_model(
         happened[keep],
         len(closes) == 1,
         left_out,
+        lead.bars.symbol,
     )
 
 

@@ -58,7 +58,7 @@ def analysis(session: Session, of: Standing, period: Period, with_record: bool) 
     returns = performance.returns(session, valuation, benchmark, period)
     if held_risk.total is None:
         return Analysis(of.account, held_risk, returns, ())
-    ranges = risk.risk_rows(session, held_risk.total)
+    ranges = risk.risk_rows_now(session, held_risk.total)
     if not with_record:
         return Analysis(of.account, held_risk, returns, ranges)
     past = risk.past_risk(session, valuation, ranges[0].as_of)
