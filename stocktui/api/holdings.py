@@ -96,14 +96,16 @@ def fresh_valuation(
 
 
 def doubts(valuation: Valuation) -> list[str]:
-    """What the figures lack, for want of a rate."""
+    """What the figures lack, for want of a rate or a currency."""
     profits, base = valuation.profits, valuation.profits.rates.base
     cash = {
         currency
         for (_, currency), sum in profits.cash.balances.items()
         if sum and not profits.rates.now(currency)
     }
+    bare = [each.symbol for each in valuation.positions if each.price and not each.currency]
     return [
+        *[f"the prices of {some(bare)} name no currency: import them again with one"] * bool(bare),
         *(
             f"sums in {each} are left out, for want of its rate in {base}"
             for each in sorted(profits.no_rate | cash)

@@ -3,6 +3,7 @@
 import datetime
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -20,6 +21,7 @@ from stocktui.engine.market import symbols
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.runtime.context import no_note
 from stocktui.engine.runtime.text import some
 from stocktui.errors import StocktuiError, UsageError
 
@@ -120,11 +122,15 @@ def returns(
     first = start or first_day(period, last)
     if first and first > last:
         return Returns(None, benchmark, [f"nothing has happened since {last}"])
+    if valuation.value is None and last == latest:
+        return Returns(None, benchmark, ["no returns: nothing that is held has a value"])
     quote = session.engine.quotes.stored([benchmark]).get(benchmark)
     unit = (quote and quote.currency) or profits.rates.base
     bars = _bars(session, benchmark)
     against = bars and (bars, Rates(session.engine.context.db, profits.rates.base, [unit]), unit)
-    series = performance(profits, lambda symbol: _bars(session, symbol), against or None, first, last)
+    series = performance(
+        profits, partial(_in_todays_shares, session, valuation), against or None, first, last
+    )
     notes = [missing_lots(profits.book)]
     if series.at_cost:
         names = some([*map(listings.spelled, series.at_cost)])
@@ -207,6 +213,20 @@ def _tell(period: Returns, messages: Messages | None) -> None:
 
 def _per_cent(growth: float) -> float | None:
     return round(100 * (float(growth) - 1), 10) + 0.0 if math.isfinite(growth) else None
+
+
+def _in_todays_shares(session: Session, valuation: Valuation, symbol: str) -> "Bars | None":
+    """A symbol's bars, after the splits that only the ledger has."""
+    from stocktui.engine.market.bars import PRICES, Bars
+    from stocktui.engine.market.splits import apply_splits
+
+    bars, splits = _bars(session, symbol), valuation.own_splits(symbol)
+    if not (bars and splits):
+        return bars
+    rows = apply_splits(bars, splits, no_note).rows.copy()
+    for name in PRICES:  # No step shows a split that is later than every bar.
+        rows[name] /= math.prod(ratio for day, ratio in splits if day > bars.days[-1].item())
+    return Bars(symbol, "1d", rows)
 
 
 def _bars(session: Session, symbol: str) -> "Bars | None":

@@ -35,7 +35,7 @@ def cells(row: PositionRow) -> list[Cell]:
         per_cent(row.risk_share),
         *(money(each) if each else "" for each in (row.currency_profit, row.realised, row.dividends)),
         (numbers.number(row.bad_day, ",.0f"), "muted"),
-        (numbers.number(row.beta, ".2f"), "muted"),
+        (numbers.number(row.beta, "z.2f"), "muted"),
         (numbers.day(row.report) if row.report else "", "muted"),
         (row.accounts or "", "muted"),
     ]
@@ -86,7 +86,7 @@ def profit_parts(row: PositionRow) -> list[Span]:
 def summary(row: SummaryRow) -> list[Cell]:
     """Every figure of the row, in a few lines."""
     cash = f", of which {row.cash:,.2f} is cash" if row.cash else ""
-    risk = f"1-in-20 day {numbers.number(row.bad_day, ',.0f')}   beta {numbers.number(row.beta, '.2f')}"
+    risk = f"1-in-20 day {numbers.number(row.bad_day, ',.0f')}   beta {numbers.number(row.beta, 'z.2f')}"
     return [f"Value {numbers.number(row.value, ',.2f')} {row.base}{cash}", *returns(row), risk]
 
 

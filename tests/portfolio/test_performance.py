@@ -83,6 +83,25 @@ def test_a_split_and_a_currency_show_in_returns_as_they_should(desk, imports, li
     assert (row.twr, row.cash, row.max_drawdown, row.currency_profit) == pytest.approx((5, 1000, 0, 100))
 
 
+@pytest.mark.parametrize("closes", [[400, 400, 440], [400, 400, 110], [100, 100, 110]])
+def test_a_split_booked_on_the_quotes_day_changes_no_value_whatever_the_prices_show(
+    desk, imports, lists, closes
+):
+    days = lists("A", closes)
+    imports(HEAD, f"{days[0]},buy,A,10,400", f"{days[-1]},split,A,4")
+    row = summary(desk)
+    assert (row.value, row.twr) == (pytest.approx(4400), pytest.approx(10))
+
+
+def test_prices_with_no_currency_give_no_return_and_say_what_to_do(written, tmp_path):
+    with stocktui.open(offline=True) as desk:
+        desk.import_files(written("date,close", "2024-01-02,10", "2024-01-03,11"), symbol="FUND")
+        desk.holdings_import(written(HEAD, "2024-01-02,buy,FUND,1,10"))
+        rows = desk.portfolio(view="summary")
+    assert (rows[0].twr, rows[0].gain) == (None, None)
+    assert "the prices of FUND name no currency: import them again with one" in rows.notes
+
+
 def test_an_empty_ledger_has_no_rows(desk):
     views = ("positions", "summary", "closed", "transactions", "daily", "sectors")
     assert [len(desk.portfolio(view=view)) for view in views] == [0] * 6

@@ -40,6 +40,13 @@ async def test_a_transaction_is_typed_edited_and_removed_and_another_processs_is
     assert [lot["quantity"] for lot in stocktui("holdings", "--offline", "--format", "json").rows] == [500]
 
 
+async def test_a_sale_of_more_than_is_held_says_that_it_was_saved(opened):
+    async with opened("offline") as trader:
+        await trader.press("6", "plus")
+        await trader.type("sell AAPL 100 12")
+        await trader.sees("Saved. Press u to undo.", "missing opening lot")
+
+
 async def test_an_open_app_fetches_the_rate_and_the_benchmark_and_follows_the_price(opened, yahoo, stocktui):
     for seed, (symbol, currency) in enumerate([("SAP.DE", "EUR"), ("SPY", "USD"), ("EURUSD=X", "USD")]):
         yahoo.listings[symbol] = Listing(

@@ -127,7 +127,9 @@ class Holdings:
             profits = self.profits(account)
             closed = {trade.lot.symbol for trade in profits.last_closed}
             found = self._snapshots.of([*{*profits.held, *closed, *profits.rates.wanted}])
-            return Valuation(profits, {each.symbol: each for each in found}, self._may_have_split)
+            return Valuation(
+                profits, {each.symbol: each for each in found}, self._may_have_split, self._close_on
+            )
 
         return self._db.at_one_moment(read)
 
@@ -184,11 +186,15 @@ class Holdings:
         """Whether the only bars are the second source's, with no list of splits, and the cost is off them."""
         if snapshot.series is None or snapshot.series.source != NASDAQ or lot.date >= snapshot.taken.date():
             return False
+        close = self._close_on(lot.symbol, lot.date)
+        return not (close and lot.cost and math.isclose(close, lot.cost / lot.quantity, rel_tol=0.25))
+
+    def _close_on(self, symbol: str, day: date) -> float | None:
         from stocktui.engine.market import series
 
-        bars = series.read(self._db, lot.symbol, "1d")
-        then = bars.between(end=lot.date) if bars else None
-        return not (then and lot.cost and math.isclose(then.close[-1], lot.cost / lot.quantity, rel_tol=0.25))
+        bars = series.read(self._db, symbol, "1d")
+        then = bars.between(end=day) if bars else None
+        return float(then.close[-1]) if then and then.close[-1] > 0 else None
 
 
 def _stamp(valuation: Valuation) -> int:

@@ -13,12 +13,10 @@ import numpy as np
 import pyxirr
 
 from stocktui.engine.market.bars import Bars, Floats, Times
-from stocktui.engine.market.splits import apply_splits
 from stocktui.engine.portfolio.book import BookEntry
 from stocktui.engine.portfolio.profits import Profits
 from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.portfolio.transaction import END_OF_DAY, TRADES, multiplier
-from stocktui.engine.runtime.context import no_note
 
 _OFF_MARKET = 1.25  # A lot opened this far outside its day's prices has an older cost than its date.
 _DUST = 1e-7  # Less money than this is rounding.
@@ -193,8 +191,6 @@ class _Days:
 
     def _prices(self, symbol: str, bars: Bars | None) -> Floats:
         """The close, low and high of one unit on each day, in the base currency. NaN before the first."""
-        if bars:
-            bars = apply_splits(bars, self._profits.book.own_splits.get(symbol, ()), no_note)
         rates = self.rates(self._profits.unit_of(symbol)) * multiplier(symbol)
         if not bars or not rates.any():
             return np.full((3, len(self.days)), np.nan)

@@ -51,6 +51,7 @@ class Valuation:
     profits: Profits
     snapshots: Mapping[str, SymbolSnapshot]  # Of what is held or was just closed, and of the exchange rates.
     may_have_split: Callable[[OpenLot, SymbolSnapshot], bool]
+    close_on: Callable[[str, date], float | None]  # A symbol's stored close, on or before a day.
 
     @cached_property
     def positions(self) -> list[Position]:
@@ -115,6 +116,31 @@ class Valuation:
     def of_lot(self, lot: OpenLot) -> Position:
         return self._valued(lot.symbol, self.profits.added_up([lot]))
 
+    def own_splits(self, symbol: str) -> list[tuple[date, float]]:
+        """The ledger's splits that the market has no record of, each on its first day of new prices.
+
+        Brokers book a split on the evening before, while the quote is still of the old shares.
+        """
+        quote = self.snapshots[symbol].quote if symbol in self.profits.held else None
+        return [
+            (day + timedelta(quote is not None and day == quote.day and not self._shows(quote, ratio)), ratio)
+            for day, ratio in self.profits.book.own_splits.get(symbol, ())
+        ]
+
+    def _shows(self, quote: Quote, ratio: float) -> bool:
+        """Whether the quote has fallen by a split's ratio, or past closes have been divided by it."""
+
+        def is_divided(before: float, after: float) -> bool:
+            return abs(math.log(before / after / ratio)) < abs(math.log(before / after))
+
+        if quote.price <= 0 or is_divided(abs(quote.previous_close or quote.price), quote.price):
+            return True
+        for lot in reversed(self.profits.held[quote.symbol].lots):
+            if lot.date < quote.day and (cost := self.profits.added_up([lot]).average_cost):
+                close = self.close_on(quote.symbol, lot.date)
+                return close is not None and is_divided(abs(cost) * ratio, close)
+        return False
+
     def _valued(self, symbol: str, held: LotSum) -> Position:
         snapshot, rates, size = self.snapshots[symbol], self.profits.rates, multiplier(symbol)
         position, quote = Position(symbol, float(held.quantity)), snapshot.quote
@@ -167,7 +193,9 @@ class Valuation:
 
     def _split_since(self, quote: Quote) -> Decimal:
         """What one quoted share has become, by the ledger's splits that came after the quote."""
-        splits: list[tuple[date, float]] = self.profits.book.own_splits.get(quote.symbol, [])
+        if quote.symbol not in self.profits.book.own_splits:
+            return ONE
+        splits = self.own_splits(quote.symbol)
         return math.prod((Decimal(repr(ratio)) for day, ratio in splits if day > quote.day), start=ONE)
 
     def _day_change(self, held: LotSum, quote: Quote, price: Decimal) -> Decimal | None:

@@ -132,7 +132,7 @@ class LedgerEdits:
 
     def _changed(self, rows: Rows[Any]) -> None:
         if rows.notes:
-            self._page.report(rows)
+            self._page.report(rows, "Saved. Press u to undo.")
         self._page.state.refresher.wake()
         self._page.state.changed("all")
 
