@@ -8,8 +8,8 @@ from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis.expressions import stored_expression
-from stocktui.engine.catch_up import catch_up, require_listed
 from stocktui.engine.market.symbols import parse
+from stocktui.engine.refresh.catch_up import catch_up, require_listed
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.runtime.text import some

@@ -11,11 +11,11 @@ from typing import Any, TypeVar, get_args
 from stocktui.api.rows import Messages
 from stocktui.api.session import Session
 from stocktui.engine.analysis.expressions import read_condition
-from stocktui.engine.catch_up import catch_up_for
 from stocktui.engine.market import intervals
 from stocktui.engine.market import symbols as symbol_rules
 from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.refresh.catch_up import catch_up_for
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.text import printable
 from stocktui.engine.watch.lists import Watchlist

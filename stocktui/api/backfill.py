@@ -7,8 +7,8 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Session
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.news.progress import OnProgress, no_progress
+from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.errors import StocktuiError, UsageError
 

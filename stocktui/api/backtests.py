@@ -20,10 +20,10 @@ from stocktui.engine.analysis.backtest import USUAL_COST, Backtest, BacktestTrad
 from stocktui.engine.analysis.evaluation import evaluate
 from stocktui.engine.analysis.expressions import Expression, read_condition
 from stocktui.engine.analysis.panel import Panel
-from stocktui.engine.catch_up import catch_up_for
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars, Floats, as_dates, day_span
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.refresh.catch_up import catch_up_for
 from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.engine.runtime.text import some
 from stocktui.errors import StocktuiError, UsageError

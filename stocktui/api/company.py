@@ -9,9 +9,9 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import catch_up, catch_up_bars
 from stocktui.engine.market.facts import CompanyProfile, KeyFigures
 from stocktui.engine.market.quote import Quote, whole_currency
+from stocktui.engine.refresh.catch_up import catch_up, catch_up_bars
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.text import some
 from stocktui.errors import SourceError

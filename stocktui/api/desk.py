@@ -25,7 +25,7 @@ from stocktui.api.portfolio import PortfolioApi
 from stocktui.api.quotes import QuotesApi
 from stocktui.api.risk import RiskApi
 from stocktui.api.screens import ScreensApi
-from stocktui.api.today import TodayApi
+from stocktui.api.today.sections import TodayApi
 from stocktui.api.training import TrainingApi
 from stocktui.api.watch import WatchApi
 

@@ -21,9 +21,9 @@ from stocktui.engine.analysis.explore import (
     SummaryColumn,
 )
 from stocktui.engine.analysis.periods import Period
-from stocktui.engine.catch_up import within_budget
 from stocktui.engine.market.bars import Floats
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.refresh.catch_up import within_budget
 from stocktui.errors import StocktuiError, UsageError
 
 R = TypeVar("R", bound=msgspec.Struct)

@@ -14,7 +14,6 @@ from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Moment, Numbers
 from stocktui.api.rows import BarTime, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import within_budget
 from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
@@ -29,6 +28,7 @@ from stocktui.engine.forecast.targets import finished_by
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote, Trade
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.refresh.catch_up import within_budget
 from stocktui.errors import StocktuiError, UsageError
 
 _MOST_REPORTS = 3  # Series that a call keeps the bars of, so that each can be shown in full.

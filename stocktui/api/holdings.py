@@ -10,11 +10,11 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import catch_up_ledger
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.book import Book
 from stocktui.engine.portfolio.transaction import Transaction, multiplier
 from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.refresh.catch_up import catch_up_ledger
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.text import some
 

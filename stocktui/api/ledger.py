@@ -12,11 +12,11 @@ from stocktui.api.arguments import Day
 from stocktui.api.holdings import TransactionRow, as_float, missing_lots, transaction_rows
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session
-from stocktui.engine.catch_up import require_listed
 from stocktui.engine.market import symbols
 from stocktui.engine.portfolio import lines, listings
 from stocktui.engine.portfolio.ledger import LedgerChange as LedgerChange
 from stocktui.engine.portfolio.transaction import Transaction, digits, multiplier
+from stocktui.engine.refresh.catch_up import require_listed
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.errors import StocktuiError
 

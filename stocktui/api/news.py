@@ -13,11 +13,11 @@ from stocktui.api.backfill import TERMS, backfill_days, backfill_news
 from stocktui.api.rows import Rows, row_from
 from stocktui.api.session import Api, Session, read_only
 from stocktui.config import ScorerName
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.market.symbols import parse as parse_symbol
 from stocktui.engine.news import store, verdicts
 from stocktui.engine.news.headline import Headline, Post, SentimentLabel, Social
 from stocktui.engine.news.progress import NewsProgress, OnProgress, no_progress
+from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.runtime.text import folded

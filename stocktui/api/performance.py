@@ -16,11 +16,11 @@ from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Session
 from stocktui.engine import sample
 from stocktui.engine.analysis.periods import Period, first_day
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.market import symbols
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.runtime.context import no_note
 from stocktui.engine.runtime.text import some
 from stocktui.errors import StocktuiError, UsageError

@@ -15,7 +15,6 @@ from stocktui.api.holdings import as_float
 from stocktui.api.risk import bad_day_with
 from stocktui.api.rows import BarTime, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import catch_up, catch_up_ledger
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import Gap, TradeOdds, trade_odds
@@ -26,6 +25,7 @@ from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.symbols import SymbolOrFile, asset_class
 from stocktui.engine.portfolio.rates import Rates
+from stocktui.engine.refresh.catch_up import catch_up, catch_up_ledger
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.errors import StocktuiError, UsageError
 

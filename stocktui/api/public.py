@@ -24,7 +24,7 @@ from stocktui.api.quotes import QuoteRow
 from stocktui.api.risk import RiskRecordRow, RiskRow
 from stocktui.api.rows import Rows
 from stocktui.api.screens import ScreenRow
-from stocktui.api.today_rows import TodayRow
+from stocktui.api.today.rows import TodayRow
 from stocktui.api.training import LossRow, PredictionRow, TrainRow
 from stocktui.api.watch import WatchRow
 from stocktui.engine.analysis.backtest import BacktestTrade

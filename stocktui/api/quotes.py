@@ -7,8 +7,8 @@ import msgspec
 from stocktui.api import arguments
 from stocktui.api.rows import Rows, row_from
 from stocktui.api.session import Api, read_only
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.market.quote import MarketState
+from stocktui.engine.refresh.catch_up import catch_up
 
 
 class QuoteRow(msgspec.Struct, frozen=True):

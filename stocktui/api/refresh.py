@@ -6,13 +6,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stocktui.api.session import Session
-
-# Their jobs declare themselves.
-from stocktui.engine import refresh_ledger, refresh_options, refresh_today  # noqa: F401
-from stocktui.engine.refresh import Focus as Focus
-from stocktui.engine.refresh import RefreshJob
+from stocktui.engine.refresh import bars, ledger, news, options, quotes, today
+from stocktui.engine.refresh.job import Focus as Focus
+from stocktui.engine.refresh.job import RefreshJob
 from stocktui.engine.watch.alerts.alert import FiredAlert
 
+JOBS: dict[str, type[RefreshJob]] = {
+    "quotes": quotes.QuotesJob,
+    "bars": bars.DailyBarsJob,
+    "intraday": bars.IntradayBarsJob,
+    "inputs": bars.ModelInputsJob,
+    "news": news.NewsJob,
+    "scoring": news.ScoringJob,
+    "ledger": ledger.LedgerJob,
+    "options": options.OptionsJob,
+    "today": today.TodayJob,
+}
 _FIRST = "quotes"  # They bring the names that headlines are matched by, and the time zones of bars.
 _AFTER_FAILURE = 10.0  # Seconds.
 
@@ -35,7 +44,7 @@ class RefreshScheduler:
         self.answered = False  # Quotes have been asked for, to whatever end.
         self._session = session
         self._engine = session.engine
-        self._jobs = {name: kind(session.engine) for name, kind in RefreshJob.KINDS.items()}
+        self._jobs = {name: kind(session.engine) for name, kind in JOBS.items()}
         self._next = dict.fromkeys(self._jobs, 0.0)
         self._running: set[str] = set()
 

@@ -13,12 +13,12 @@ from stocktui.api.arguments import Day, File, Numbers
 from stocktui.api.holdings import fresh_valuation
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVEL_NAMES, LEVELS
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError, UsageError

@@ -17,10 +17,10 @@ from stocktui.engine.analysis.backtest import SURVIVORS
 from stocktui.engine.analysis.expressions import Expression, read_condition, read_expression
 from stocktui.engine.analysis.screener import bars_needed, is_current, last_values
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.catch_up import catch_up_for
 from stocktui.engine.market import split_events
 from stocktui.engine.market.bars import Bars
 from stocktui.engine.market.symbols import SymbolOrFile, hint
+from stocktui.engine.refresh.catch_up import catch_up_for
 from stocktui.engine.runtime.text import some
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import StocktuiError

@@ -21,8 +21,8 @@ from stocktui.engine.analysis.columns import (
 from stocktui.engine.analysis.expressions import read_expression
 from stocktui.engine.analysis.metrics import COLUMNS, METRICS, TYPES
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.market import split_events
+from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import UsageError
 

@@ -1,8 +1,8 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from stocktui.api.today import TodayApi
-from stocktui.api.today_rows import TodayRows
+from stocktui.api.today.rows import TodayRows
+from stocktui.api.today.sections import TodayApi
 from stocktui.cli.common import Run, command
 
 if TYPE_CHECKING:

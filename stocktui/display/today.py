@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from typing import NamedTuple
 
-from stocktui.api.today_rows import TodayRow, TodayRows
+from stocktui.api.today.rows import TodayRow, TodayRows
 from stocktui.display import numbers, today_blocks
 from stocktui.display.blocks import Block, ItemLine, in_full, stacked
 from stocktui.display.look import direction

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
 
-from stocktui.api.today_rows import TodayRow, TodayRows
+from stocktui.api.today.rows import TodayRow, TodayRows
 from stocktui.display import numbers
 from stocktui.display.blocks import Block, ItemLine
 from stocktui.display.look import direction

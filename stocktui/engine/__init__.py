@@ -1,1 +1,1 @@
-"""Everything that stocktui does, with no drawing and no printing. Front ends start at `facade.Engine`."""
+"""Everything that stocktui does, with no drawing and no printing. `engine.Engine` holds its parts."""

@@ -1,7 +1,9 @@
 from datetime import timedelta
 
 from stocktui.engine.engine import Engine
-from stocktui.engine.refresh import DailyBarsJob, Focus, QuotesJob
+from stocktui.engine.refresh.bars import DailyBarsJob
+from stocktui.engine.refresh.job import Focus
+from stocktui.engine.refresh.quotes import QuotesJob
 
 SYMBOLS = ("AAPL", "MSFT", "GOOG")
 

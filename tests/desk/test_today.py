@@ -14,7 +14,7 @@ from stocktui.display import today as display
 from stocktui.display.tables import width_of
 from stocktui.engine.analysis.net_moves import Sensitivity
 from stocktui.engine.market.indices import INDICES, SECTORS
-from stocktui.engine.refresh import Focus
+from stocktui.engine.refresh.job import Focus
 from tests.market.test_requests import App, many, to_yahoo
 from tests.replay import Listing, walk
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocktui.engine.catch_up import catch_up
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.earnings import Report
+from stocktui.engine.refresh.catch_up import catch_up
 from tests.replay import Listing, walk
 
 PRICES = ["open", "high", "low", "close"]

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 import stocktui as package
 from stocktui.engine.market.sources.yahoo_options import read_options
-from stocktui.engine.refresh import Focus
-from stocktui.engine.refresh_options import OptionsJob
+from stocktui.engine.refresh.job import Focus
+from stocktui.engine.refresh.options import OptionsJob
 from stocktui.engine.runtime.context import no_note
 from tests.replay import Listing, walk
 

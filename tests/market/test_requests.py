@@ -7,7 +7,8 @@ from http.cookiejar import Cookie
 import pytest
 import yfinance
 
-from stocktui.engine.refresh import Focus, RefreshJob
+from stocktui.api.refresh import JOBS
+from stocktui.engine.refresh.job import Focus
 from stocktui.errors import SourceError
 from tests.replay import Listing, rss, walk
 
@@ -25,10 +26,10 @@ def to_yahoo(yahoo):
 class App:
     """Runs the refresh jobs as an open app does, on a clock that skips the rests."""
 
-    def __init__(self, engine, focus, jobs=tuple(RefreshJob.KINDS)):
+    def __init__(self, engine, focus, jobs=tuple(JOBS)):
         self.now, self.focus = datetime(2026, 12, 10, 15, tzinfo=UTC), focus
         engine.context.now = lambda: self.now
-        self.next = {RefreshJob.KINDS[name](engine): self.now for name in jobs}
+        self.next = {JOBS[name](engine): self.now for name in jobs}
 
     def run(self, seconds):
         end = self.now + timedelta(seconds=seconds)

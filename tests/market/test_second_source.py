@@ -3,7 +3,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stocktui import open as open_desk
-from stocktui.engine.refresh import Focus, QuotesJob
+from stocktui.engine.refresh.job import Focus
+from stocktui.engine.refresh.quotes import QuotesJob
 from tests.replay import walk
 
 WHOLE = walk(300, end="2026-12-10")

@@ -146,7 +146,7 @@ async def test_a_file_is_imported_by_key_then_charted_and_forecast(opened, tmp_p
 
 
 async def test_a_workers_failure_does_not_end_the_app(opened, monkeypatch, caplog):
-    monkeypatch.setattr("stocktui.engine.refresh.DailyBarsJob.step", lambda *_: 1 / 0)
+    monkeypatch.setattr("stocktui.engine.refresh.bars.DailyBarsJob.step", lambda *_: 1 / 0)
     async with opened("demo") as trader:
         await trader.sees("ZeroDivisionError")
         await trader.press("j")

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.timer import Timer
 
 from stocktui.api.session import Session
-from stocktui.api.today_rows import TodayRows
+from stocktui.api.today.rows import TodayRows
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.tui import keys
 from stocktui.tui.screens.page import Page
@@ -16,7 +16,7 @@ from stocktui.tui.widgets.headlines import open_link
 from stocktui.tui.widgets.today import TodayBoard
 
 if TYPE_CHECKING:
-    from stocktui.api.today import Visit
+    from stocktui.api.today.sections import Visit
 
 _SHORT_LIST = 50
 _GATHER = 2.0  # Seconds over which a longer one's changes are shown together.
@@ -89,14 +89,14 @@ class TodayScreen(Page):
         listed = self.state.rows
 
         def read() -> tuple[TodayRows, SymbolSnapshot | None, list[str], list[str]]:
-            from stocktui.api import today
+            from stocktui.api.today import sections
 
             if session not in visits:
-                visits[session] = today.last_visit(session, "screen")
-            rows = today.today_rows(session, name, listed, visits[session])
-            movers = [row.symbol for row in rows.of("unusual")[: today.EXPLAINED] if row.symbol]
-            markets = today.market_symbols([each.symbol for each in listed])
-            return rows, today.market_snapshot(session), movers, markets
+                visits[session] = sections.last_visit(session, "screen")
+            rows = sections.today_rows(session, name, listed, visits[session])
+            movers = [row.symbol for row in rows.of("unusual")[: sections.EXPLAINED] if row.symbol]
+            markets = sections.market_symbols([each.symbol for each in listed])
+            return rows, sections.market_snapshot(session), movers, markets
 
         if self.in_view:
             self.load(change, read, lambda found: self._show(session, *found))
@@ -109,7 +109,7 @@ class TodayScreen(Page):
         movers: list[str],
         markets: list[str],
     ) -> None:
-        from stocktui.api.today import keep_visit
+        from stocktui.api.today.sections import keep_visit
 
         if not self.in_view or session is not self.session:
             return

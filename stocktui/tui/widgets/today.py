@@ -5,7 +5,7 @@ from functools import partial
 from rich.segment import Segment
 
 from stocktui.api.session import Session
-from stocktui.api.today_rows import TodayRow, TodayRows
+from stocktui.api.today.rows import TodayRow, TodayRows
 from stocktui.display import today as display
 from stocktui.display.blocks import Block
 from stocktui.display.look import Look

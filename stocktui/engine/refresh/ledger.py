@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from stocktui.engine.engine import Engine
-from stocktui.engine.refresh import Focus, JobResult, RefreshJob, Waits
+from stocktui.engine.refresh.job import Focus, JobResult, RefreshJob, Waits
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.failures import Outage
@@ -15,7 +15,7 @@ _REST = 30  # Seconds.
 _ASK_AGAIN = timedelta(minutes=30)
 
 
-class LedgerJob(RefreshJob, name="ledger"):
+class LedgerJob(RefreshJob):
     """Looks up listings and sectors, and fetches the bars of rates, of the benchmark and of past holdings."""
 
     def __init__(self, engine: Engine) -> None:

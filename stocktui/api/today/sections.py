@@ -7,18 +7,19 @@ from typing import get_args
 
 import msgspec
 
-from stocktui.api import arguments, today_movers
+from stocktui.api import arguments
 from stocktui.api.arguments import Day
 from stocktui.api.earnings import reports_by_day
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.api.today_portfolio import fetch_portfolio, portfolio_rows
-from stocktui.api.today_rows import TodayRow, TodayRows, TodaySection
+from stocktui.api.today.movers import mover_row, started
+from stocktui.api.today.portfolio import fetch_portfolio, portfolio_rows
+from stocktui.api.today.rows import TodayRow, TodayRows, TodaySection
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.catch_up import catch_up, catch_up_bars
 from stocktui.engine.market.indices import INDICES, SECTORS, US_MARKET, markets_of
 from stocktui.engine.market.movers import Ranking
 from stocktui.engine.market.quote import Quote
+from stocktui.engine.refresh.catch_up import catch_up, catch_up_bars
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.database import StoreError
@@ -107,7 +108,7 @@ class TodayApi(Api):
         for symbol in engine.poller.overdue([move.quote.symbol for move in moves[:EXPLAINED]]):
             engine.poller.poll(symbol, social=False, note=note)
         for move in moves:
-            start = today_movers.started(self._session, move) - timedelta(1)
+            start = started(self._session, move) - timedelta(1)
             engine.archive.score_since(move.quote.symbol, int(start.timestamp()))
 
 
@@ -132,9 +133,7 @@ def today_rows(
     engine, held = session.engine, session.engine.holdings.symbols()
     moves = engine.net_moves.of(listed)
     count = sum(move.unusual for move in moves)
-    movers = [
-        today_movers.mover_row(session, move, move.quote.symbol in held) for move in moves[: count + _USUAL]
-    ]
+    movers = [mover_row(session, move, move.quote.symbol in held) for move in moves[: count + _USUAL]]
     quoted = any(each.quote for each in listed)
     rising, falling = engine.net_moves.breadth(listed)
     found = [

@@ -2,13 +2,13 @@
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.sources.protocol import NotListed
-from stocktui.engine.refresh import Focus, JobResult, RefreshJob, Waits, wait_after
+from stocktui.engine.refresh.job import Focus, JobResult, RefreshJob, Waits, wait_after
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.failures import Outage
 from stocktui.errors import SourceError
 
 
-class OptionsJob(RefreshJob, name="options"):
+class OptionsJob(RefreshJob):
     """Fetches option chains, one expiry a step, and only while they are in view."""
 
     def __init__(self, engine: Engine) -> None:

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from itertools import islice, takewhile
 
 from stocktui.api.session import Session
-from stocktui.api.today_rows import TodayRow
+from stocktui.api.today.rows import TodayRow
 from stocktui.engine.analysis.net_moves import NetMove
 from stocktui.engine.market import symbols
 from stocktui.engine.market.calendars import Calendar

@@ -2,13 +2,13 @@
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.indices import markets_of
-from stocktui.engine.refresh import Focus, JobResult, RefreshJob, Waits, wait_after
+from stocktui.engine.refresh.job import Focus, JobResult, RefreshJob, Waits, wait_after
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.database import StoreError
 from stocktui.errors import SourceError, StocktuiError
 
 
-class TodayJob(RefreshJob, name="today"):
+class TodayJob(RefreshJob):
     """While Today is in view, fetches the markets' bars, their movers, and the news of the list's."""
 
     def __init__(self, engine: Engine) -> None:

@@ -5,7 +5,7 @@ from stocktui.api.holdings import fresh_valuation
 from stocktui.api.portfolio import portfolio_line, stored_valuation
 from stocktui.api.rows import Messages
 from stocktui.api.session import Session
-from stocktui.api.today_rows import TodayRow
+from stocktui.api.today.rows import TodayRow
 from stocktui.engine.portfolio.valuation import Valuation
 
 _HOLDINGS = 5  # Those that made or lost the most today.
