@@ -112,7 +112,9 @@ def lists_to_open(session: Session) -> tuple[list[Watchlist], list[Watchlist]]:
     lists = session.engine.lists
     own = lists.all()
     taken = {each.name.casefold() for each in own}
-    return own, [each for each in lists.shipped() if each.name.casefold() not in taken]
+    shipped = [each for each in lists.shipped() if each.name.casefold() not in taken]
+    # The sample has no prices for an index's members.
+    return own, [each for each in shipped if not (each.dated and session.mode == "demo")]
 
 
 def count_alerts(session: Session, watchlist: Watchlist) -> int:

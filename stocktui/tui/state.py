@@ -62,6 +62,7 @@ class AppState:
         self._list: str | None
         self._changes: set[Change] = set()
         self._sample_declined = False
+        self._left_sample = ""  # Why it stood in, while the dialog that it was left for is open.
         self._reading, self._opening = SerialWorker(app, "rows"), SerialWorker(app, "session", every=True)
         self._watching = SerialWorker(app, "edits")
         self._last_edit: object = session.last_edit()
@@ -199,12 +200,27 @@ class AppState:
         else:
             self.tell("Nothing is fetched with --offline or --demo.")
 
-    def leave_sample(self) -> None:
-        """Goes back to the user's own store, and stays there, before they enter something."""
+    def leave_sample(self, for_good: bool = False) -> None:
+        """Goes to the user's own store before they enter something."""
         self._sample_declined = True
+        self._left_sample = "" if for_good else self.unreachable or self._left_sample
         if self.unreachable:
             self._switch(self.own)
             self.tell("Left the sample: what you enter goes into your own store.")
+
+    def return_to_sample(self) -> None:
+        """Called as a dialog closes. If the sample was left for it and nothing was entered, it comes back."""
+
+        def done(sample: Session | None) -> None:
+            if sample and len(self._app.screen_stack) > 1:  # The dialog has led to another.
+                sample.close()
+                return
+            cause, self._left_sample = self._left_sample, ""
+            self._sample_declined = any(row.quote for row in self.by_symbol.values())
+            self._stand_in(cause, sample)
+
+        if self._left_sample:
+            self.edits.run(partial(_sample_beside, self.own), done)
 
     def close(self) -> None:
         self.session.close()
@@ -274,8 +290,7 @@ class AppState:
             sample.close()
         elif sample:
             self._switch(sample, unreachable)
-            told = f"{unreachable}. This is the sample; press r to try again."
-            self._app.notify(told, severity="warning", timeout=10, markup=False)
+            self.tell(f"{unreachable}. This is the sample; press r to try again.")
 
     def _read(self) -> Listed:
         return Listed.read(self.session, self._list).with_values(self.filter or self.kept_filter)

@@ -63,6 +63,26 @@ async def test_each_kind_of_entry_leaves_the_sample(opened, stocktui, keys, comm
     assert stocktui(command, "--offline", "--format", "json").rows[0][field] == value
 
 
+async def test_a_ready_made_filter_opens_in_the_sample_that_stands_in(opened, stocktui):
+    async with opened() as trader:
+        await trader.sees("SAMPLE")
+        await trader.burst("l", "j", "j", "j", "enter")
+        await trader.sees("SAMPLE", "1 of 6", "▸GOOG")
+    assert [row["name"] for row in stocktui("lists", "--offline", "--format", "json").rows] == ["Main"]
+
+
+@pytest.mark.parametrize("keys", [("+",), ("a",), ("6", "+"), NEW_LIST])
+async def test_the_sample_comes_back_if_nothing_is_entered(opened, stocktui, keys):
+    async with opened() as trader:
+        await trader.sees("SAMPLE")
+        await trader.burst(*keys)
+        await trader.settled()
+        assert not trader.app.state.unreachable
+        await trader.press("escape")
+        await trader.sees("SAMPLE")
+    assert stocktui("holdings", "--offline", "--format", "json").rows == []
+
+
 async def test_undo_follows_a_rename_and_goes_to_its_list(opened):
     async with opened("demo") as trader:
         await trader.burst("j", "-", *RENAME, *"Big", "enter", *NEW_LIST, *"Other", "enter")

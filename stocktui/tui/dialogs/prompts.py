@@ -30,13 +30,11 @@ _FIGURE = re.compile(r"[$@+-]?[\d.,]+[%p]?")
 
 def lists(page: Page) -> None:
     state = page.state
-    state.leave_sample()
-    api, name = ListsApi(page.session), state.watchlist.name
 
     def show(rows: Rows[ListRow]) -> None:
         state.open_list(rows[0].name)
 
-    def delete() -> None:
+    def delete(api: ListsApi, name: str) -> None:
         state.removals = [each for each in state.removals if each.list_name != name]
         state.edit(partial(api.lists_delete, name))
 
@@ -44,7 +42,10 @@ def lists(page: Page) -> None:
         action, _, target = choice.partition(":")
         if action == "open":
             state.open_list(target)
-        elif action == "new":
+            return
+        state.leave_sample()
+        api, name = ListsApi(page.session), state.watchlist.name
+        if action == "new":
             page.ask("Name the new list", api.lists_create, done=show)
         elif action == "rename":
             page.ask(f"Rename {name} to", partial(api.lists_rename, name), name, done=show)
@@ -52,9 +53,8 @@ def lists(page: Page) -> None:
             size = numbers.count(len(state.watchlist.symbols), "symbol")
             alerts = count_alerts(page.session, state.watchlist)
             lost = [*([] if state.source else [size]), *([numbers.count(alerts, "alert")] if alerts else [])]
-            page.confirm(
-                f"Delete {name}, with its {' and '.join(lost)}?" if lost else f"Delete {name}?", delete
-            )
+            question = f"Delete {name}, with its {' and '.join(lost)}?" if lost else f"Delete {name}?"
+            page.confirm(question, partial(delete, api, name))
 
     own, shipped = lists_to_open(page.session)
     options: dict[str, Cell] = {
@@ -64,8 +64,9 @@ def lists(page: Page) -> None:
         ]
         for each in (*own, *shipped)
     }
-    options |= {"new": "New list…", "rename": f"Rename {name}…", "delete": f"Delete {name}…"}
-    page.choose("Lists", options, chosen, at=f"open:{name}")
+    edited = "your own list" if state.unreachable else state.watchlist.name
+    options |= {"new": "New list…", "rename": f"Rename {edited}…", "delete": f"Delete {edited}…"}
+    page.choose("Lists", options, chosen, at=f"open:{state.watchlist.name}")
 
 
 def _described(watchlist: Watchlist) -> str:

@@ -34,7 +34,8 @@ class LiveRecordView(ForecastView):
     tab, export_name = "live", "live-record"
 
     def present(self, subject: ForecastSubject) -> None:
-        self.show(partial(_draw_live, subject.track.live) if subject.track else _SCORING)
+        in_sample = self.state.session.mode == "demo"
+        self.show(partial(_draw_live, subject.track.live, in_sample) if subject.track else _SCORING)
 
     def exported(self, subject: ForecastSubject) -> Callable[[], Rows[Any]]:
         return partial(live_rows, self.state.session, subject.forecast.symbol)
@@ -56,8 +57,9 @@ def _draw_record(record: Record, horizon: int, width: int, height: int, look: Lo
     )
 
 
-def _draw_live(live: list[LiveScore], width: int, height: int, look: Look) -> Lines:
+def _draw_live(live: list[LiveScore], in_sample: bool, width: int, height: int, look: Look) -> Lines:
     about = "Each forecast is kept as it was issued, never rewritten, and scored when its day comes."
+    about += " The sample's clock is stopped, so none comes due." if in_sample else ""
     rest = (
         records.live_table(live, look) if live else Prose(["None has been issued for this symbol yet."], look)
     )

@@ -35,7 +35,6 @@ class AlertsScreen(Page):
         )
         self.alerts.empty = ("No alerts. Press + to set one.", "muted")
         self.fired = CursorTable[FiredAlert]([left(""), left("", True)], self._fired_cells)
-        self.fired.empty = ("None has fired yet.", "muted")
         self.alerts.moved = self.fired.moved = self.status.redraw
         self._snapshots: dict[str, SymbolSnapshot] = {}
 
@@ -55,6 +54,8 @@ class AlertsScreen(Page):
 
     def reload(self, change: Change) -> None:
         session, api = self.session, self.api
+        stopped = "The sample's clock is stopped, so no alert fires in it."
+        self.fired.empty = (stopped if session.mode == "demo" else "None has fired yet.", "muted")
 
         def read() -> _Read:
             alerts, fired = api.alerts(), api.alerts_history()

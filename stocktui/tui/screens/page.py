@@ -98,6 +98,7 @@ class Page(BaseScreen):
         self.set_class(not self.is_active, "-covered")
         self.reload("all")
         self.redraw()
+        self.state.return_to_sample()
 
     def on_screen_suspend(self) -> None:
         self.set_class(self.in_view and not self.is_active, "-covered")

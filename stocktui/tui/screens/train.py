@@ -97,7 +97,7 @@ class TrainScreen(Page):
     def action_start(self) -> None:
         if isinstance(self.view, TrainingPanel):
             if self.view.names_file:
-                self.state.leave_sample()
+                self.state.leave_sample(for_good=True)
             self.view.start()
 
     def action_cancel(self) -> None:

@@ -113,6 +113,8 @@ class PricePanel(Vertical):
         if series is None:
             yet = " yet" if session.live else ""
             other = " Press ] for a longer range." if view.intraday else ""
+            if view.intraday and session.mode == "demo":
+                raise StocktuiError(f"The sample has only daily bars.{other}")
             raise StocktuiError(f"No {view.interval} bars of {row.symbol} are stored{yet}.{other}")
         if isinstance(series, RebasedSeries):
             return prices.compared(series, view.log, look).lines(width, height)
