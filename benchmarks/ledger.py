@@ -3,12 +3,10 @@
 python -m benchmarks.ledger [TRANSACTIONS]
 """
 
-import random
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,26 +19,6 @@ from stocktui.api import portfolio
 from stocktui.api.session import Session
 
 _SYMBOLS, _YEARS = 100, 10
-
-
-def write_ledger(desk: stocktui.Desk, symbols: list[str], count: int, path: Path) -> None:
-    """Purchases, sales, dividends and deposits in three accounts, at the stored closes."""
-    chance, held = random.Random(0), Counter[tuple[str, str]]()
-    bars = {symbol: list(desk.history(symbol)) for symbol in symbols}
-    lines = ["date,type,symbol,quantity,price,amount,fee,account"]
-    for place in sorted(chance.choices(range(len(bars[symbols[0]])), k=count)):
-        key = symbol, account = chance.choice(symbols), chance.choice(["Main", "IRA", "Joint"])
-        bar, luck = bars[symbol][place], chance.random()
-        if luck < 0.1:
-            row = f"dividend,{symbol},,,12.5," if luck < 0.08 else "deposit,,,,5000,"
-        elif luck < 0.5 and held[key]:
-            held[key] -= (quantity := chance.randint(1, min(held[key], 50)))
-            row = f"sell,{symbol},{quantity},{bar.close},,1"
-        else:
-            held[key] += (quantity := chance.randint(1, 50))
-            row = f"buy,{symbol},{quantity},{bar.close},,1"
-        lines.append(f"{bar.date},{row},{account}")
-    path.write_text("\n".join(lines))
 
 
 def seconds(call: Callable[[], object]) -> float:
@@ -79,7 +57,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         case, file = cases.build(Path(folder), _SYMBOLS, _YEARS, _SYMBOLS), Path(folder, "ledger.csv")
         with stocktui.open(offline=True, home=case.home) as desk:
-            write_ledger(desk, case.symbols, count, file)
+            cases.write_ledger(desk, case.symbols, count, file)
             desk.lists_use(desk.lists_create("Few", *case.symbols[:5])[0].name)
             times = {"Importing the file": seconds(lambda: desk.holdings_import(file))}
             desk.portfolio()

@@ -92,7 +92,12 @@ class Terminal:
         return count
 
     def megabytes(self) -> float:
-        return float(self.process.memory_info().rss / 1e6)
+        """Its memory: what is resident, and what is in swap."""
+        return _megabytes(self.process)
+
+    def children_megabytes(self) -> float:
+        """The same of its child processes. A library that several have loaded counts in each."""
+        return sum(map(_megabytes, self.process.children(recursive=True)))
 
     def cpu_seconds(self) -> float:
         return float(sum(self.process.cpu_times()[:2]))
@@ -104,3 +109,8 @@ class Terminal:
         chunk = os.read(self._ours, 1 << 20)
         self._seen, self._written = self._seen + chunk, time.perf_counter()
         return len(chunk)
+
+
+def _megabytes(process: psutil.Process) -> float:
+    memory = process.memory_full_info()
+    return float((memory.rss + getattr(memory, "swap", 0)) / 1e6)
