@@ -144,7 +144,7 @@ class ForecastsApi(Api):
         last: float | None = None,
         at: Moment | None = None,
         earnings: File | None = None,
-        price: float | None = None,
+        price: str | float | None = None,
         interval: str | None = None,
         day_first: bool | None = None,
     ) -> ForecastRows:
@@ -159,7 +159,7 @@ class ForecastsApi(Api):
         at_close
             Forecast from the last close, even if there is a later price.
         price
-            A stop or a target: adds the chance of touching it and of closing beyond it.
+            A stop or a target, or 5% below or +5% above: adds the chance of a touch and of a close beyond.
         interval
             Of the bars. By default the model's, else 1d for a symbol, and a file's own.
         """
@@ -167,7 +167,7 @@ class ForecastsApi(Api):
         first, day = arguments.days(since, as_of, "since as_of")
         usual = self._engine.catalogue.horizons(model)
         horizons = arguments.horizons(horizon) or usual
-        level = None if price is None else arguments.price(price, "price")
+        level = None if price is None else Level.parse(price, "price")
         if (last, at) != (None, None) and (first or at_close):
             raise UsageError("`last` and `at` cannot go with `since` or `at_close`")
         wanted = arguments.sources(session, sources, list, messages)
@@ -177,7 +177,8 @@ class ForecastsApi(Api):
 
         def describe(source: SymbolOrFile, history: History) -> ForecastReport:
             closed, forecast = start.forecasts(session, source, history, model, EVERY_HORIZON)
-            report = _report(session, history, forecast, closed, horizons, min(horizons), level)
+            price = level and _price_at(level, forecast)
+            report = _report(session, history, forecast, closed, horizons, min(horizons), price)
             return replace(report, quote=quote_of(session, source))
 
         for source, history in histories(session, wanted, model, interval, earnings, day_first, messages):
@@ -225,20 +226,21 @@ def quote_of(session: Session, source: SymbolOrFile) -> Quote | None:
 
 def forecast_rows(
     forecasts: Iterable[Forecast],
-    level: float | None,
+    level: Level | float | None,
     horizons: Collection[int] | None = None,
     messages: Messages | None = None,
 ) -> ForecastRows:
-    """A row for each step, or for those at `horizons`."""
+    """A row for each step, or for those at `horizons`. A distance is from each forecast's own price."""
     rows: list[ForecastRow] = []
     for forecast in forecasts:
         steps = [step for step in forecast.steps if horizons is None or step.horizon in horizons]
         if level is None or not steps:
             rows += (ForecastRow(*_values(forecast, step)) for step in steps)
         else:
-            chances = zip(steps, price_odds(forecast, steps, level), strict=True)
+            price = _price_at(level, forecast) if isinstance(level, Level) else level
+            chances = zip(steps, price_odds(forecast, steps, price), strict=True)
             rows += (
-                PriceChanceRow(*_values(forecast, step), *_chances(level, odds)) for step, odds in chances
+                PriceChanceRow(*_values(forecast, step), *_chances(price, odds)) for step, odds in chances
             )
     return ForecastRows(ForecastRow if level is None else PriceChanceRow, rows, messages)
 
@@ -276,11 +278,14 @@ def typed_price(session: Session, symbol: str, text: str) -> float | None:
         return None
     try:
         level = Level.parse(text, "price")
+        return _price_at(level, latest_forecast(session, symbol)) if level.percent else level.figure
     except UsageError as error:
         raise StocktuiError(str(error).replace("`price`: ", "").replace("`price`", "it")) from None
-    price = level.price(latest_forecast(session, symbol).price if level.percent else 0, -1)
-    if price <= 0:
-        raise StocktuiError("the price must be above 0")
+
+
+def _price_at(level: Level, forecast: Forecast) -> float:
+    if (price := level.price(forecast.price, -1)) <= 0:
+        raise UsageError("`price` must be above 0")
     return price
 
 

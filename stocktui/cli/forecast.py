@@ -1,5 +1,7 @@
 from typing import TYPE_CHECKING
 
+from cyclopts import Parameter
+
 from stocktui.api.forecasts import ForecastRows, ForecastsApi
 from stocktui.cli.common import Run, command
 
@@ -20,4 +22,4 @@ def _table(run: Run, rows: ForecastRows) -> "RenderableType":
     return Group(*parts[1:])
 
 
-forecast = command(ForecastsApi.forecast, _table)
+forecast = command(ForecastsApi.forecast, _table, flags={"price": Parameter(allow_leading_hyphen=True)})

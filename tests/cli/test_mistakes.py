@@ -54,7 +54,7 @@ def test_a_known_symbol_opens_the_app(stocktui, yahoo, launched):
         ("train AAPL --units x", "units: it takes a list of 1 to 8, each a whole number"),
         ("train AAPL --loss x", "no such choice as 'x'; it takes one of dmae, mae"),
         ("compare AAPL --windows 1.5", "window: it takes a whole number"),
-        ("forecast AAPL --price 5%", "--price takes a number, not '5%'"),
+        ("forecast AAPL --last 5%", "--last takes a number, not '5%'"),
         ("alerts remove one", "IDS takes a whole number"),
         ("lists use Sample more", "'more' is more than lists use takes"),
         ("holdings export no/such/x.csv", "no/such/x.csv"),

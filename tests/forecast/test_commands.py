@@ -70,6 +70,14 @@ def test_a_price_past_the_outer_quantiles_gets_no_figure(stocktui, rows, written
     assert "under 2.5%" in stocktui(*arguments, "--offline").out
 
 
+@pytest.mark.parametrize(("distance", "factor"), [("5%", 0.95), ("-5%", 0.95), ("+5%", 1.05)])
+def test_a_price_can_be_a_distance_from_each_symbols_own(stocktui, distance, factor):
+    flags = ("--price", distance, "--horizon", "5", "--demo", "--format", "json")
+    rows = stocktui("forecast", "AAPL", "NVDA", *flags).rows
+    assert [row["level"] for row in rows] == pytest.approx([173.93 * factor, 410.17 * factor])
+    assert all(0 < row["p_touch"] < 1 for row in rows)
+
+
 def test_the_table_says_what_is_not_known(stocktui, written):
     out = stocktui("forecast", written(wander(symbol="[bold]X")), "--offline").out
     assert all(words in out for words in ("[bold]X", "80% range", "no edge", "dates are not known", "usual"))
