@@ -25,6 +25,7 @@ from stocktui.errors import StocktuiError
 
 Days = tuple[date, date]
 """The first and the last day of a period."""
+_IN_A_QUOTE = 2  # Reports: the last and the next.
 _HOURS = ("before_open", "unknown", "after_close")
 
 
@@ -103,13 +104,16 @@ def stored_reports(session: Session, symbol: str) -> EarningsRows:
         raise StocktuiError(f"{symbol} is not a company, and has no earnings reports.")
     if not (listed := session.engine.earnings_dates.listed(symbol, history.calendar)):
         raise StocktuiError(f"The earnings dates of {symbol} are not known.")
-    return _rows([_company(session, symbol, listed, history.calendar, history)], by_time=False)
+    rows, record = _company(session, symbol, listed, history.calendar, history)
+    awaited = session.engine.earnings_dates.due([symbol])
+    return _rows([(_unless_past_is_missing(rows, listed) if awaited else rows, record)], by_time=False)
 
 
 def reports_by_day(session: Session, symbols: Sequence[str], first: date, last: date) -> EarningsRows:
     """The symbols' reports of those days in order of time, from the store alone.
 
     Only the symbols that report then have their bars read. One with no bars yet has a row without moves.
+    One whose past reports have yet to come has no forecast, since they tell how far the next will move it.
     """
     engine, found = session.engine, []
     for symbol in engine.earnings_dates.reporting(symbols, first, last):
@@ -119,7 +123,8 @@ def reports_by_day(session: Session, symbols: Sequence[str], first: date, last: 
         except StocktuiError:
             history, calendar = None, engine.prices.calendars.named(symbol_rules.calendar_name(symbol))
         listed = engine.earnings_dates.listed(symbol, calendar) or ()
-        found.append(_company(session, symbol, listed, calendar, history, (first, last)))
+        rows, record = _company(session, symbol, listed, calendar, history, (first, last))
+        found.append((_unless_past_is_missing(rows, listed), record))
     return _rows(found, by_time=True)
 
 
@@ -145,6 +150,13 @@ def _company(
         moves = service.once(reports.report_moves, model, history, *chosen)
     rows = [_row(symbol, model, each, each.report in coming) for each in moves]
     return rows, reports.record_of(session.engine.catalogue.model(model), moves)
+
+
+def _unless_past_is_missing(rows: list[EarningsRow], listed: Sequence[Report]) -> list[EarningsRow]:
+    """The rows, without their forecasts if no more reports are known than a quote tells of."""
+    if len(listed) > _IN_A_QUOTE:
+        return rows
+    return [msgspec.structs.replace(row, forecast_move=None, low=None, high=None, held=None) for row in rows]
 
 
 def _rows(

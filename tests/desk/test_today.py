@@ -146,6 +146,16 @@ def test_the_weeks_reports_go_by_day_with_holdings_first_and_the_moves_of_earnin
     assert section(desk.today("MSFT"), "report") == [("XYZ",)]
 
 
+@pytest.mark.parametrize("day", ["12-15", "12-28"])
+def test_a_report_has_no_expected_move_until_the_past_ones_are_known(desk, yahoo, day):
+    yahoo.listings["AAPL"].quote = report(f"2026-{day} 07:00")
+    assert [row.forecast_move for row in desk.today("AAPL").of("report", "next_report")] == [None]
+    yahoo.listings["GOOG"].quote = report(f"2026-{day} 07:00")
+    yahoo.listings["GOOG"].reports = [datetime(2026, month, 15, 16) for month in (3, 6, 9)]
+    (row,) = desk.today("GOOG").of("report", "next_report")
+    assert row.forecast_move == desk.earnings("GOOG")[-1].forecast_move > 0
+
+
 def test_an_alert_is_given_once_and_not_lost_if_it_could_not_be_delivered(desk):
     def full_disk(_rows):
         raise OSError

@@ -91,10 +91,10 @@ class TodayApi(Api):
         self._fetch_news(symbols, note)
 
     def _fetch_past_reports(self, symbols: Sequence[str], note: Note) -> None:
-        """Without them, the move to expect of a company's next report is only that of any company."""
-        engine, today = self._engine, self._session.now().date()
-        wanted = [*dict.fromkeys([*engine.holdings.symbols(), *symbols])]
-        reporting = engine.earnings_dates.reporting(wanted, today, today + _WEEK)
+        """Without them, the move to expect of a company's next report is not known."""
+        engine = self._engine
+        rows = _reports(self._session, engine.snapshots.of(symbols), engine.holdings.symbols())
+        reporting = [str(row.symbol) for row in rows]
         try:
             for symbol in engine.earnings_dates.due(reporting)[:_MOST_PAGES]:
                 if engine.yahoo.budget.has_room:

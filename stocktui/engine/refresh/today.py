@@ -1,5 +1,7 @@
 """The refresh job of the Today screen."""
 
+from contextlib import suppress
+
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.indices import markets_of
 from stocktui.engine.refresh.job import Focus, JobResult, RefreshJob, Waits, wait_after
@@ -9,7 +11,7 @@ from stocktui.errors import SourceError, StocktuiError
 
 
 class TodayJob(RefreshJob):
-    """While Today is in view, fetches the markets' bars, their movers, and the news of the list's."""
+    """While Today is in view, fetches the markets' bars, their movers, and news and reports for the list."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -34,6 +36,11 @@ class TodayJob(RefreshJob):
                 except StocktuiError as error:
                     self._retries.start(market, wait_after(error))
                 return JobResult(True, 0)
+        for symbol in engine.earnings_dates.due(focus.visible) if self._budget.has_room else ():
+            with suppress(SourceError):
+                engine.earnings_dates.refresh(symbol)
+            engine.forecasts.refresh([symbol])
+            return JobResult(True, 0)
         forced, self._forced = self._forced, False
         if "movers" not in self._retries and (
             forced or self._budget.has_room or not engine.movers.stored("losers")

@@ -80,7 +80,7 @@ class TodayScreen(Page):
 
     def _visible(self) -> list[str]:
         """The symbols whose quotes, news and past reports are wanted first."""
-        reporting = self.board.rows.of("report")[:_REPORTS] if self.board.rows else ()
+        reporting = self.board.rows.of("report", "next_report")[:_REPORTS] if self.board.rows else ()
         return [*(self.state.movers or ()), *(row.symbol for row in reporting if row.symbol)]
 
     def _read(self, change: Change) -> None:
