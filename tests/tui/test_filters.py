@@ -61,6 +61,13 @@ async def test_a_saved_condition_follows_the_quotes(opened, yahoo, stocktui):
         await trader.sees("1 of 1 pass", "▸MSFT")
 
 
+async def test_a_symbol_that_is_still_loading_neither_passes_nor_fails(opened, yahoo):
+    yahoo.answers["/chart/NVDA"] = "hang"
+    async with opened() as trader:
+        await trader.burst(*"/rsi(14) > 0", "enter")
+        await trader.sees("1 still loading · 4 of 4 pass")
+
+
 async def test_an_index_is_opened_from_the_lists_and_shows_its_progress(opened, yahoo):
     async with opened() as trader:
         await trader.sees("live")

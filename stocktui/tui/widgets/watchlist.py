@@ -41,11 +41,22 @@ class WatchTable(CursorTable[SymbolSnapshot]):
             return [(f" The index's members as of {watchlist.dated}", "muted")] if watchlist.dated else []
         count = "…" if state.pending else f"{len(state.rows):,}"
         source = f" in {state.source}" if state.source else ""
+        open_rows = [] if state.pending else self._unjudged()
+        loading = state.session.live and any(not (row.recent or row.unknown) for row in open_rows)
+        why = "still loading" if loading else "without the data"
         return [
-            (f" {count} of {len(state.by_symbol):,}{source} pass ", "muted"),
+            (f" {len(open_rows):,} {why} ·" if open_rows else "", "warn"),
+            (f" {count} of {len(state.by_symbol) - len(open_rows):,}{source} pass ", "muted"),
             (" / ".join(conditions), "forecast"),
             (" · S saves it, Esc clears it" if typed else "", "muted"),
         ]
+
+    def _unjudged(self) -> list[SymbolSnapshot]:
+        """Those that neither pass nor fail, for want of a figure."""
+        state = self.state
+        conditions = [text for text in (state.watchlist.filter, condition_of(state.filter)) if text]
+        answers = ((row, [row.values.get(text) for text in conditions]) for row in state.by_symbol.values())
+        return [row for row, own in answers if None in own and 0 not in own]
 
     def can_change_symbols(self) -> bool:
         """If not, it says why."""
