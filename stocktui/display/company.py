@@ -8,7 +8,19 @@ from stocktui.api.company_card import CompanyCard
 from stocktui.display import numbers, outlook
 from stocktui.display.look import Look, direction
 from stocktui.display.prices import PriceChart
-from stocktui.display.tables import Cell, Column, Lines, Span, apart, beside, dotted, fit, segments, wrap
+from stocktui.display.tables import (
+    Cell,
+    Column,
+    Lines,
+    Span,
+    apart,
+    beside,
+    dotted,
+    fit,
+    fitting,
+    segments,
+    wrap,
+)
 from stocktui.display.view import ChartView
 
 COLUMNS: list[Column | str] = [
@@ -49,7 +61,7 @@ def card(of: CompanyCard, view: ChartView, width: int, height: int, look: Look) 
 
     def chart(width: int, height: int) -> Lines:
         drawn: Lines = PriceChart(of.series, view).lines(width, height - 1, look) if of.series else []
-        return [*drawn, *lines([_range(of)], width)]
+        return [*drawn, *lines([_range(of, width)], width)]
 
     head = lines([_heading(of, width), [(" ", "text"), *_business(of.row)], ""], width)
     figures = [
@@ -165,10 +177,10 @@ def _target(of: CompanyCard) -> list[Span]:
     return dotted([*parts, *([(": ".join(filter(None, who)), "muted")] if any(who) else [])])
 
 
-def _range(of: CompanyCard) -> Cell:
+def _range(of: CompanyCard, width: int) -> Cell:
     if isinstance(of.forecast, str):
         return f" No range: {of.forecast}", "muted"
-    return outlook.summary(of.forecast, of.held)
+    return fitting(outlook.summary(of.forecast, of.held), width)
 
 
 def _size(amount: float | None, row: CompanyRow) -> str:

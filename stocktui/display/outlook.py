@@ -1,48 +1,36 @@
 """A forecast in one line, for beneath the chart."""
 
 from stocktui.display import numbers
-from stocktui.display.tables import Span
+from stocktui.display.tables import Cell, Span
 from stocktui.engine.forecast.result import DEFAULT, POOLED_REPORTS, Forecast, HitRate, ReportRecord
 
-_DOT = (" · ", "faint")
 _POOLED = numbers.share(POOLED_REPORTS.held / POOLED_REPORTS.reports)
 
 
-def summary(forecast: Forecast, held: HitRate | ReportRecord | None) -> list[Span]:
-    """The next range and its record: on report days, if it has a report inside."""
+def summary(forecast: Forecast, held: HitRate | ReportRecord | None) -> list[Cell]:
+    """The next range and its record: on report days, if it has a report inside. The weightiest part leads."""
     step = forecast.steps[0]
     low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     day = numbers.day(step.target) if step.horizon == 1 else f"{step.horizon} days"
-    line = [
-        (f" {day} ", "muted"),
-        (f"{low} to {high}", "forecast"),
-        (" (80%, from now)" if forecast.live else " (80%)", "muted"),
-    ]
+    since = " (80%, from now)" if forecast.live else " (80%)"
+    parts: list[Cell] = [[(f" {day} ", "muted"), (f"{low} to {high}", "forecast"), (since, "muted")]]
     if step.earnings:
-        line += [
-            _DOT,
-            ("earnings", "warn"),
-            (_in_brief(held) if isinstance(held, ReportRecord) else "", "text"),
-        ]
+        parts.append(
+            [("earnings", "warn"), (_in_brief(held) if isinstance(held, ReportRecord) else "", "text")]
+        )
     if forecast.model != DEFAULT:
-        line += [_DOT, (forecast.model, "text")]
+        parts.append(forecast.model)
     tone = {"bullish": "up", "bearish": "down"}.get(forecast.lean, "muted")
     if not forecast.live:
-        line += [_DOT, (f"{forecast.lean}, up {step.p_up:.0%}" if forecast.edge else forecast.lean, tone)]
+        parts.append((f"{forecast.lean}, up {step.p_up:.0%}" if forecast.edge else forecast.lean, tone))
     if step.earnings is None:
-        line += [_DOT, ("earnings unknown", "warn")]
+        parts.append(("earnings unknown", "warn"))
     # With several models in the fan, the note is only about the longer horizons.
     if forecast.notes and all(each.model == step.model for each in forecast.steps):
-        line += [_DOT, ("standing in: 2 says why", "warn")]
+        parts.append(("standing in: 2 says why", "warn"))
     if isinstance(held, HitRate):
-        line += [
-            _DOT,
-            (
-                f"{'from the close, ' if forecast.live else ''}held {held.share:.0%} of {held.days} days",
-                "text",
-            ),
-        ]
-    return line
+        parts.append(f"held {held.share:.0%} of {held.days} {'whole ' if forecast.live else ''}days")
+    return parts
 
 
 def held_in_words(held: HitRate | None) -> list[Span]:

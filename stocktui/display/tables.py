@@ -76,6 +76,14 @@ def dotted(parts: Iterable[Cell]) -> list[Span]:
     return [span for part in parts for span in ((" · ", "faint"), *spans(part))][1:]
 
 
+def fitting(parts: Sequence[Cell], width: int) -> list[Span]:
+    """As many of the first parts as fit whole, with dots between them."""
+    count = len(parts)
+    while count > 1 and width_of(dotted(parts[:count])) > width:
+        count -= 1
+    return dotted(parts[:count])
+
+
 def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
     return [
         [

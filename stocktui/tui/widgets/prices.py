@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from stocktui.api import watch
 from stocktui.api.session import Session
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, apart, choices
+from stocktui.display.tables import Cell, apart, choices, fitting
 from stocktui.display.view import RANGES, ChartView
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.errors import StocktuiError
@@ -31,14 +31,16 @@ class PricePanel(Vertical):
         self._settings: object = None
         self.view = ChartView("6M", False, frozenset())
         self._picture = Picture()
-        self._outlook: tuple[str | None, Cell] = (None, "")
+        self._outlook: tuple[str | None, list[Cell]] = (None, [])
         self._bars_shown: dict[tuple[str, str], int] = {}  # By symbol and range, for the last chart drawn.
         self._describing = SerialWorker(self, "outlook")
 
     def compose(self) -> ComposeResult:
         yield Text(self._title)
         yield self._picture
-        yield Text(lambda _: [self._outlook[1] if self._outlook[0] == self.state.symbol else ""])
+        yield Text(
+            lambda width: [fitting(self._outlook[1] if self._outlook[0] == self.state.symbol else [], width)]
+        )
 
     def change(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
@@ -91,7 +93,7 @@ class PricePanel(Vertical):
             apart([("─ ", "faint"), (row.symbol, "price"), (name, "muted"), (rule, "faint")], ranges, width)
         ]
 
-    def _described(self, outlook: tuple[str, Cell]) -> None:
+    def _described(self, outlook: tuple[str, list[Cell]]) -> None:
         self._outlook = outlook
         self.retitle()
 
@@ -124,13 +126,13 @@ class PricePanel(Vertical):
         )
 
 
-def _outlook(session: Session, symbol: str) -> tuple[str, Cell]:
+def _outlook(session: Session, symbol: str) -> tuple[str, list[Cell]]:
     from stocktui.api import forecasts
     from stocktui.display import outlook
 
     try:
         forecast = forecasts.latest_forecast(session, symbol)
     except StocktuiError as error:
-        return symbol, (f" No forecast: {str(error).removeprefix(f'{symbol}: ')}", "muted")
+        return symbol, [(f" No forecast: {str(error).removeprefix(f'{symbol}: ')}", "muted")]
     held = forecasts.held_on_reports if forecast.steps[0].earnings else forecasts.recent_hit_rate
     return symbol, outlook.summary(forecast, held(session, forecast))
