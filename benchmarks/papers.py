@@ -220,7 +220,7 @@ def main() -> None:
     tables = {part.__name__: part(bench) for part in (four_stocks, window_sweep, seconds, directions, roku)}
     bench.engine.close()
     page = Template(Path(__file__).with_suffix(".md").read_text("utf-8"))
-    (ROOT / "docs" / "papers.md").write_text(page.substitute(tables), "utf-8")
+    (ROOT / "docs" / "research" / "papers.md").write_text(page.substitute(tables), "utf-8")
 
 
 if __name__ == "__main__":

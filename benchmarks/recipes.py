@@ -1,4 +1,4 @@
-"""Each point recipe on twenty shares, by default and as published. docs/training.md has the figures.
+"""Each point recipe on twenty shares, by default and as published. See docs/research/recipes.md.
 
 python benchmarks/recipes.py DATA
 

@@ -1,4 +1,4 @@
-"""Scores total risk on random portfolios of symbols that the model never saw. docs/risk.md has the figures.
+"""Scores total risk on random portfolios of symbols that the model never saw. See docs/research/portfolio-risk.md.
 
     python -m benchmarks.risk DATA [--from 2023] [--to 2026] [--portfolios 15]
 

@@ -1,4 +1,4 @@
-"""Training beside plain Keras `fit`, in one run. Prints the tables of docs/training.md.
+"""Training beside plain Keras `fit`, in one run. Prints the tables of docs/research/training-speed.md.
 
 Usage: python benchmarks/training.py [whole] [recipes]
 

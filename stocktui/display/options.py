@@ -16,7 +16,7 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.runtime.text import printable
 
-# docs/options.md has the record that this rests on.
+# docs/research/earnings-and-options.md has the record that this rests on.
 NO_EDGE = ("No edge: in the record, the ratio did not tell dear straddles from cheap ones", "muted")
 _REPORT = {True: (f"{EARNINGS} report", "warn"), False: ("", "text"), None: ("report?", "muted")}
 _CHAIN = ("OI", "IV", "Bid", "Ask", "ITM", "Strike", "ITM", "Bid", "Ask", "IV", "OI")

@@ -169,9 +169,7 @@ def test_the_file_for_a_new_user_changes_nothing_until_it_is_edited(tmp_path):
 
 
 def test_the_reference_lists_every_key(request):
-    listed = re.findall(
-        r"`(\w+\.\w+)` \|$", (request.config.rootpath / "docs" / "keys.md").read_text(), re.MULTILINE
-    )
+    listed = re.findall(r"` (\w+\.\w+)", (request.config.rootpath / "docs" / "keys.md").read_text())
     assert sorted(listed) == sorted(pages.every_binding())
 
 
