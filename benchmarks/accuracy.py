@@ -1,4 +1,6 @@
-"""Scores the shipped model on symbols and years that it never saw. docs/research/forecast-model.md has the figures.
+"""Scores the shipped model on symbols and years that it never saw.
+
+docs/research/forecast-model.md has the figures.
 
     python benchmarks/accuracy.py DATA [--from 2023] [--to 2026] [--model FILE]
 

@@ -1,4 +1,6 @@
-"""Scores ranges from the price now, intraday ranges and the plan. docs/research/live-accuracy.md has the figures.
+"""Scores ranges from the price now, intraday ranges and the plan.
+
+docs/research/live-accuracy.md has the figures.
 
     python benchmarks/live.py DATA [session open intraday plan] [--fitted]
 

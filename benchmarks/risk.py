@@ -1,4 +1,6 @@
-"""Scores total risk on random portfolios of symbols that the model never saw. See docs/research/portfolio-risk.md.
+"""Scores total risk on random portfolios of symbols that the model never saw.
+
+docs/research/portfolio-risk.md has the figures.
 
     python -m benchmarks.risk DATA [--from 2023] [--to 2026] [--portfolios 15]
 

@@ -1,7 +1,7 @@
 """Prices that may follow a forecast: random walks of its width, with their gaps, highs and lows.
 
-The random numbers are fixed, so the same forecast always gives the same paths. docs/research/live-accuracy.md says
-how the constants were fitted, and how the chances held.
+The random numbers are fixed, so the same forecast always gives the same paths.
+docs/research/live-accuracy.md says how the constants were fitted, and how the chances held.
 """
 
 import math
