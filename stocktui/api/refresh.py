@@ -84,6 +84,8 @@ class RefreshScheduler:
         self._next[name] = min(self._next[name], rest) if result else rest  # It may have been woken.
         if name == "news" and result and result.changed:
             self.wake("scoring")
+        if name == "scoring" and result and result.changed and not result.progress:
+            self.wake("inputs")  # A model that reads headlines may have been waiting for these.
         if name == _FIRST:
             if result and (result.changed or not self.answered):
                 self.wake("bars")

@@ -208,7 +208,9 @@ class Engine:
         from stocktui.engine.market.macro import Macro
 
         macro = Macro(self.context, self.upstream)
-        return Histories(self.quotes, self.prices, self.earnings_dates, self.archive, macro)
+        return Histories(
+            self.quotes, self.prices, self.earnings_dates, self.archive, macro, lambda: self.poller
+        )
 
     @_Lazy
     def saved_models(self) -> "SavedModels":

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,10 +22,13 @@ from stocktui.engine.market.quotes import Quotes
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.news.archive import Archive
 from stocktui.engine.news.headline import FeedItem
-from stocktui.engine.news.progress import OnProgress, as_notes, no_progress
+from stocktui.engine.news.progress import OnProgress, as_notes
 from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.errors import SourceError, StocktuiError, UsageError
+
+if TYPE_CHECKING:
+    from stocktui.engine.news.polling import Poller
 
 _MARKET_INPUTS = {"vix": "^VIX", "yield": "^TNX"}
 _SCORERS: dict[str, ScorerName | None] = {"sentiment": None, "vader": "vader"}  # None is the settings' own.
@@ -77,16 +81,15 @@ class Histories:
     earnings_dates: EarningsDates
     archive: Archive
     macro: Macro
+    poller: Callable[[], "Poller"]  # Its libraries load only when it is wanted.
 
-    def stored(self, symbol: str, exogenous: Collection[str] = (), last: int | None = None) -> History | None:
-        """A daily history from the store alone, with all of its bars or the `last` so many."""
+    def stored(self, symbol: str, exogenous: Collection[str] = ()) -> History | None:
+        """A daily history from the store alone. In the app, a bar's sentiment is NaN until it is scored."""
         bars = self.prices.stored(symbol)
         if not bars:
             return None
         earnings = self.earnings_dates.stored(symbol, self.prices.calendars.of(bars))
-        return self._history(
-            bars[-(last or 0) :], earnings, exogenous, partial(self._scores, None, no_progress, never)
-        )
+        return self._history(bars, earnings, exogenous, self._stored_scores)
 
     def refresh_quotes(self, sources: Sequence[SymbolOrFile], note: Note = no_note) -> None:
         """Quotes have the next earnings dates, and one request gets them for all that are to be loaded."""
@@ -94,6 +97,11 @@ class Histories:
             self.quotes.refresh(self.quotes.outdated([each for each in sources if isinstance(each, str)]))
         except SourceError as error:
             note(f"earnings dates may be missing ({error})")
+
+    def refresh_headlines(self, symbol: str, note: Note = no_note) -> None:
+        """Asks the feeds for what is new, unless an open app or another command just has."""
+        if self.poller().overdue([symbol]):
+            self.poller().poll(symbol, social=False, note=note)
 
     def refresh_exogenous(self, names: Collection[str], note: Note = no_note) -> None:
         """Asks for what is new of the market's and the economy's series among `names`."""
@@ -163,6 +171,9 @@ class Histories:
             for name in SERIES.keys() & set(exogenous):
                 series |= self._macro_input(name, ends)
         return History(bars, calendar, earnings, series)
+
+    def _stored_scores(self, symbol: str, ends: Times, scorer: ScorerName | None) -> _Scores:
+        return self.archive.scores_promptly(symbol, int(ends[0].astype(np.int64)), scorer)
 
     def _scores(
         self,

@@ -44,6 +44,10 @@ class Features(msgspec.Struct, frozen=True, kw_only=True):
         wanted = (name for name in self.inputs if name in _FROM_ELSEWHERE)
         return tuple(name for name in wanted if not np.isfinite(history.exogenous.get(name, np.nan)).any())
 
+    def awaits_scores(self, history: History) -> bool:
+        """Whether it reads headlines, and some have no score yet."""
+        return "sentiment" in self.inputs and bool(np.isnan(history.exogenous.get(self._scores, 0.0)).any())
+
     def unit(self, bars: Bars) -> Floats:
         """The log return that counts as 1 on each bar, in inputs and forecasts. NaN until the price moves."""
         return Volatility.of(bars).recent_move if self.by_volatility else np.ones(len(bars))

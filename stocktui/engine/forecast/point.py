@@ -68,6 +68,8 @@ class PointModel:
         encoding, bars = self.encoding, history.bars
         rows = encoding.rows(history)
         complete = windows.complete(rows, bars, encoding.window)[origins]
+        if not complete.any() and encoding.awaits_scores(history):
+            raise StocktuiError(f"{bars.symbol}: {self.name} waits for its headlines to be scored")
         if not complete.any():
             needed = encoding.window + encoding.warm_up
             raise StocktuiError(f"{bars.symbol}: {self.name} needs {needed} bars in a row with every input")

@@ -59,7 +59,7 @@ class QuantileBatch:
             models.append(model)
             if reasons and filled.any():
                 notes.append(f"{reasons[0]}; {name} stands in")
-            reasons.append(f"{history.bars.symbol}: {name} has no forecast for some bars or horizons")
+            reasons.append(f"{history.bars.symbol}: {name} {_gap(found, horizons)}")
         if (model_index < 0).all():
             raise StocktuiError(reasons[0])
         if skipped := np.count_nonzero((model_index < 0).all(axis=1)):
@@ -114,3 +114,12 @@ class QuantileBatch:
         start = bars.days[self.origins, None].astype(np.int64) + extra_days
         end = ends.astype("M8[D]").astype(np.int64) + extra_days
         return reports_between(self.history, start, end)
+
+
+def _gap(quantiles: Floats, horizons: Sequence[int]) -> str:
+    """What a model left out of its answer."""
+    known = np.isfinite(quantiles[..., 0])
+    if not np.all(known.any(axis=1)):
+        return "has no forecast from some bars"
+    own = np.compress(known.all(axis=0), horizons).tolist()
+    return f"looks only {', '.join(map(str, own))} bar{'' if own == [1] else 's'} ahead"

@@ -78,6 +78,8 @@ class Forecasts:
         models = self._models
         if isinstance(source, str):
             exogenous = set(models.exogenous(model or models.name_for(source)))
+            if "headlines" in exogenous and not files.headlines:
+                self._histories.refresh_headlines(source, note)
         else:  # A file's symbols are not known until it is read.
             exogenous = set(models.exogenous(model)) if model else models.exogenous_in_use()
         interval = interval or (models.interval(model) if model else None)

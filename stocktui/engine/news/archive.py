@@ -26,6 +26,7 @@ from stocktui.version import __version__
 
 _SAME_STORY = 2 * 86_400  # Seconds within which two like titles are one story.
 _LONG_WEEKEND = 7 * 86_400  # What came over one belongs to the first bar after it.
+_WORTH_WAITING = 50  # Headlines, which take a fraction of a second.
 _FIRST_PAGE = 100  # Of a search, which may want only a few.
 
 
@@ -207,6 +208,15 @@ class Archive:
         """The same as `scores`, at once, with NaN for each headline that is still pending."""
         rows = verdicts.scores(self._db, symbol, self.version(symbol), since - _LONG_WEEKEND)
         return [row.known for row in rows], [float("nan") if row.score is None else row.score for row in rows]
+
+    def scores_promptly(
+        self, symbol: str, since: int, scorer: ScorerName | None = None
+    ) -> tuple[list[int], list[float]]:
+        """`scores`, or while a job is scoring the archive, `scores_so_far` after scoring the newest few."""
+        if not self._context.scores_in_background or scorer not in (None, self.scorer):
+            return self.scores(symbol, since, scorer=scorer)
+        self.judge(symbol, verdicts.pending(self._db, symbol, self.version(symbol), limit=_WORTH_WAITING))
+        return self.scores_so_far(symbol, since)
 
     def scores_of(
         self,

@@ -43,6 +43,10 @@ class NewsJob(RefreshJob):
 class ScoringJob(RefreshJob):
     """Scores the stored headlines that are pending."""
 
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        engine.context.scores_in_background = True
+
     @cached_property
     def _backlog(self) -> "Backlog":
         from stocktui.engine.news.backlog import Backlog

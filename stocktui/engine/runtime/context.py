@@ -36,6 +36,7 @@ class Context:
     db: Database
     now: Callable[[], datetime] = wall_clock
     closing: threading.Event = field(default_factory=threading.Event)
+    scores_in_background: bool = False  # A job scores pending headlines, so nothing else need wait for all.
 
     @property
     def live(self) -> bool:
