@@ -1,4 +1,5 @@
 import json
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hypothesis import settings
 
 from stocktui.cli import main
 from stocktui.engine.engine import Engine
+from stocktui.engine.runtime.processes import ProcessPool
+from stocktui.engine.training import STARTUP
 from tests.replay import Listing, Replay, walk
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -75,6 +78,24 @@ def offline():
     opened = Engine.open("offline")
     yield opened
     opened.close()
+
+
+@pytest.fixture(scope="session")
+def _children():
+    closing = threading.Event()
+    yield ProcessPool(closing, STARTUP), ProcessPool(closing)
+    closing.set()
+
+
+@pytest.fixture
+def warm_children(_children, monkeypatch):
+    """The processes of fits and of baselines, kept from test to test, since their libraries load slowly."""
+    fits, baselines = _children
+    monkeypatch.setattr("stocktui.engine.training.service.ProcessPool", lambda *_: fits)
+    monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.ProcessPool", lambda *_: baselines)
+    for pool in _children:
+        monkeypatch.setattr(pool, "rest", lambda keep=0: None)
+    return _children
 
 
 @dataclass

@@ -1,31 +1,15 @@
-import threading
-
 import numpy as np
 import pytest
 
 import stocktui.engine.training.startup  # noqa: F401 - tests load TensorFlow as a child does.
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.runtime.processes import ProcessPool
-from stocktui.engine.training import STARTUP
 from tests.replay import walk
 from tests.training.small import SETTINGS
 
 
-@pytest.fixture(scope="session")
-def warm_children():
-    closing = threading.Event()
-    yield ProcessPool(closing, STARTUP), ProcessPool(closing)
-    closing.set()
-
-
 @pytest.fixture(autouse=True)
-def share_children(warm_children, monkeypatch, home):
-    """TensorFlow and statsmodels each load once for all of these tests."""
-    fits, baselines = warm_children
-    monkeypatch.setattr("stocktui.engine.training.service.ProcessPool", lambda *_: fits)
-    monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.ProcessPool", lambda *_: baselines)
-    monkeypatch.setattr(baselines, "rest", lambda: None)
+def small_recipes(warm_children, home):
     with (home / "config.toml").open("a") as config:
         config.write(SETTINGS)
 

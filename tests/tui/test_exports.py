@@ -80,7 +80,9 @@ async def test_a_forecasts_export_has_the_chances_and_the_record_in_view(opened,
     assert (record, live) == (printed("evaluate AAPL"), printed("evaluate AAPL --live"))
 
 
-async def test_the_train_screens_exports_are_those_of_its_commands(opened, printed, home, tmp_path):
+async def test_the_train_screens_exports_are_those_of_its_commands(
+    opened, printed, home, tmp_path, warm_children
+):
     with (home / "config.toml").open("a") as config:
         config.write("[training]\njobs = 1\n[recipes.sentiment-lstm]\nunits = [3]\nwindow = 5\nepochs = 1\n")
     async with opened("demo") as trader:
