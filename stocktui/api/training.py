@@ -206,9 +206,8 @@ def free_tensorflow(session: Session) -> None:
 def _tell(run: TrainingRun, messages: Messages) -> None:
     messages.failures += run.failures
     for result in run.results:
-        subject = "" if result.card.kind == "range" else f"{result.symbol}: "
-        for note in filter(None, (*result.notes, result.refusal)):
-            messages.note(subject + note.removeprefix(subject))
+        for warning in result.warnings:
+            messages.note(warning)
         if not result.scores:  # No row will name it.
             messages.note(f"saved as {result.model}")
     if run.tally:

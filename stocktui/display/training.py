@@ -44,7 +44,7 @@ def progress_line(progress: Progress) -> str:
 
 
 def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
-    parts: list[RenderableType] = [_summary(result, look)]
+    parts: list[RenderableType] = [Prose([*verdict_lines(result), *detail_lines(result)], look)]
     if result.scores:
         parts += [*error_tables(result, look), direction_table(result.scores, look)]
     if result.scores and charts:
@@ -55,11 +55,6 @@ def report(result: Result, look: Look, charts: bool = True) -> RenderableType:
         parts.append(track_chart(result.track, look, height=13))
     parts.append(Prose([result.backtest], look))
     return Group(*(each for part in parts for each in (part, "")))
-
-
-def _summary(result: Result, look: Look) -> Prose:
-    """The verdict, and all that qualifies it."""
-    return Prose([*verdict_lines(result), *detail_lines(result)], look)
 
 
 def verdict_lines(result: Result) -> list[Span]:
@@ -100,9 +95,9 @@ def error_table(scores: Sequence[Score], look: Look, title: str = "Model") -> Ta
     rows = [
         [
             *_who(row),
-            *(f"{error:,.0f}" if error >= 1000 else f"{error:.4g}" for error in (row.mae, row.mse, row.rmse)),
-            f"{row.mape:.3g}%",
-            f"{row.pinball:.3g}",
+            *(_significant(error, 4) for error in (row.mae, row.mse, row.rmse)),
+            f"{_significant(row.mape, 3)}%",
+            _significant(row.pinball, 3),
             numbers.share(row.coverage80),
         ]
         for row in scores
@@ -209,6 +204,11 @@ def window_chart(standings: Sequence[LeaderboardRow], look: Look, height: int | 
 
 def _who(score: Score) -> list[Cell]:
     return [(score.model, "muted" if score.epochs is None else "text"), str(score.horizon)]
+
+
+def _significant(value: float, digits: int) -> str:
+    """Trailing zeros stay, so that the figures of a column line up."""
+    return f"{value:,.0f}" if round(value, 1) >= 10 ** (digits - 1) else f"{value:#.{digits}g}"
 
 
 def _spread(spread: Spread | None, spec: str) -> list[Span]:

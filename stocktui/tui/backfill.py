@@ -1,9 +1,8 @@
 """The dialog that starts a backfill of headlines, which then runs behind whatever screen is in view."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from stocktui.api.backfill import TERMS, BackfillRow, backfill_days, backfill_news
 from stocktui.api.rows import Rows
@@ -13,11 +12,9 @@ from stocktui.tui.screens.page import Page
 from stocktui.tui.worker import SerialWorker, toast
 
 
-def toggle_backfill(
-    page: Page, symbols: Sequence[str], period: str = "2y", done: Callable[[], Any] = lambda: None
-) -> None:
-    """Asks how far back to fetch, or stops the backfill that is running. `done` is called as it ends."""
-    state, session = page.state, page.session
+def toggle_backfill(page: Page, symbols: Sequence[str]) -> None:
+    """Asks how far back to fetch, or stops the backfill that is running."""
+    app, state, session = page.app, page.state, page.session
 
     def check(answer: str) -> str:
         backfill_days(session, answer)
@@ -27,7 +24,7 @@ def toggle_backfill(
         state.backfill = stop = threading.Event()
         state.show_task("backfill", f"fetching {some(symbols)}")
         fetch = partial(backfill_news, session, symbols, answer, report, stop.is_set)
-        SerialWorker(page.app, "backfill").run(fetch, finished, failed)
+        SerialWorker(app, "backfill").run(fetch, finished, failed)
 
     def report(progress: NewsProgress) -> None:
         app.call_later(state.show_task, "backfill", str(progress))
@@ -43,14 +40,12 @@ def toggle_backfill(
     def end() -> None:
         state.backfill = None
         state.show_task("backfill", "")
-        done()
 
-    app = page.app
     if state.backfill:
         state.backfill.set()
     elif symbols:
         remark = f"Such as 90d, 6m or 2y. The same key stops it, and it resumes where it stopped. {TERMS}"
         question = f"Fetch {some(symbols)} from Google News, how far back?"
-        page.ask(question, check, period, example=remark, done=start)
+        page.ask(question, check, "2y", example=remark, done=start)
     else:
         state.tell("Add a symbol first.")

@@ -168,7 +168,7 @@ def test_training_keeps_to_the_span_that_headlines_cover(history_of, closes):
 def test_a_few_weeks_of_headlines_are_too_few_to_learn_from(history_of, closes):
     training = prepare(with_news(history_of, closes(2000), slice(100, 101), slice(1970, 2000)), recipe())
     assert (training.card.inputs, training.split.train[0]) == (("close",), 10)
-    assert "only 31 of the 2,000 bars" in training.notes[0]
+    assert "only 31 of the 2,000 days" in training.notes[0]
 
 
 def test_a_short_history_with_headlines_throughout_learns_from_them(history_of, closes):

@@ -11,7 +11,7 @@ def small_recipe(home):
         config.write("[training]\njobs = 1\n[recipes.sentiment-lstm]\nunits = [3]\nwindow = 5\nepochs = 1\n")
 
 
-async def test_a_result_belongs_to_its_symbol_and_the_form_keeps_the_keys(opened):
+async def test_a_result_belongs_to_its_symbol_and_the_form_keeps_the_keys(opened, warm_children):
     async with opened("demo") as trader:
         await trader.burst(*"5s")
         await trader.sees("RMSE", seconds=120)
@@ -44,21 +44,33 @@ async def test_quitting_asks_and_cancelling_names_what_was_saved(opened):
         assert trader.app.return_code == 0
 
 
-async def test_a_new_user_fetches_headlines_and_sees_whether_they_help(opened, yahoo, home):
+async def test_a_new_user_fetches_headlines_and_sees_whether_they_help(opened, yahoo, home, warm_children):
     with (home / "config.toml").open("a") as config:
         config.write('[news]\nscorer = "vader"\n')
     yahoo.listings["AAPL"].past_news = stories(365)
     async with opened() as trader:
         await trader.sees("AAPL", "Apple")
         await trader.press("5")
-        await trader.sees("none of the 400 bars", "Press b")
+        await trader.sees("none of the 400 days", "Press b")
         assert "patience" not in trader.screen
         await trader.press("m")
         await trader.sees("as_published")
         await trader.press("m", "b")
         await trader.type("1y")
-        await trader.sees("bars from", seconds=60)
+        await trader.sees("days from", seconds=60)
         await trader.press("s")
         await trader.sees("headlines did not help", "no-headlines", "the shipped model", seconds=120)
         await trader.burst(*"u2")
         await trader.sees("sentiment-lstm-AAPL")
+
+
+async def test_a_result_says_first_what_it_lacked_and_outlasts_a_backfill(opened, yahoo, warm_children):
+    async with opened() as trader:
+        await trader.sees("AAPL", "Apple")
+        await trader.burst(*"5s")
+        await trader.sees("RMSE", "sentiment was left out", "fetch headlines", seconds=120)
+        await trader.press("b")
+        await trader.type("1w")
+        await trader.sees("0 past headlines added")
+        await trader.settled()
+        assert "RMSE" in trader.screen

@@ -69,10 +69,9 @@ def select(history: History, recipe: Recipe) -> Selection:
 
     learnable = long_enough and bool(has_news[: split.train[-1] + 1].any())
     first, last = (used[0], used[-1] + 1) if learnable else (0, len(bars) - 1)
-    days = int(has_news[first : last + 1].sum())
-    news = NewsCoverage(
-        bars.symbol, learnable, days, int(last - first + 1), bars.when(first), bars.when(last)
-    )
+    counts = int(has_news[first : last + 1].sum()), int(last - first + 1)
+    unit = "days" if bars.interval == "1d" else "bars"
+    news = NewsCoverage(bars.symbol, learnable, *counts, bars.when(first), bars.when(last), unit)
     if not learnable:
         left_out = {"sentiment": str(news) if by_span else "no training bar has a headline"} | left_out
     return Selection(_remaining(history, recipe, left_out), split, left_out, news)

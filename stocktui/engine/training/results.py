@@ -80,13 +80,15 @@ class NewsCoverage:
     bars: int
     first: date
     last: date
+    unit: str  # What to call the bars: "days", if they are.
 
     def __str__(self) -> str:
+        of_all = f"of the {self.bars:,} {self.unit}"
         if self.enough:
             days = f"{self.first:%Y-%m-%d} to {self.last:%Y-%m-%d}"
-            return f"{self.with_news:,} of the {self.bars:,} bars from {days} have a headline"
+            return f"{self.with_news:,} {of_all} from {days} have a headline"
         some = f"only {self.with_news:,}" if self.with_news else "none"
-        return f"{some} of the {self.bars:,} bars had a headline, and it takes about six months of them"
+        return f"{some} {of_all} had a headline, and it takes about six months of them"
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,12 @@ class Result:
     @property
     def model(self) -> str:
         return self.card.name
+
+    @property
+    def warnings(self) -> list[str]:
+        """The notes and any refusal, each naming its symbol unless the model is of many."""
+        subject = "" if self.card.kind == "range" else f"{self.symbol}: "
+        return [subject + note.removeprefix(subject) for note in (*self.notes, self.refusal) if note]
 
 
 @dataclass(frozen=True)

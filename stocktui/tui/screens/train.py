@@ -1,6 +1,7 @@
 """The Train screen: one recipe, a comparison of many, the saved models, and backtests."""
 
 from functools import partial
+from threading import Event
 
 from textual.app import ComposeResult
 
@@ -38,6 +39,7 @@ class TrainScreen(Page):
             "Backtest": self.backtest,
         }
         self._name_in_view = "Train"
+        self._backfill: Event | None = None
         self._tabs = Text(self._title)
         self.compare.display = self.saved.display = self.backtest.display = False
 
@@ -50,7 +52,10 @@ class TrainScreen(Page):
         yield from self._views.values()
 
     def reload(self, change: Change) -> None:
-        if change not in ("all", "symbol"):
+        if self._backfill is not self.state.backfill:  # One has begun or ended, so the days are counted anew.
+            self._backfill = self.state.backfill
+            self.single.preparation.forget()
+        elif change not in ("all", "symbol"):
             return
         recipe, self.state.recipe_to_train = self.state.recipe_to_train, None
         if recipe is not None:
@@ -114,13 +119,7 @@ class TrainScreen(Page):
         self.reload("all")
 
     def action_backfill(self) -> None:
-        def count_again() -> None:
-            self.single.preparation.forget()
-            if self.in_view and not self.single.running:
-                self.single.clear()
-                self.reload("all")
-
-        toggle_backfill(self, self.single.short_of_news, done=count_again)
+        toggle_backfill(self, self.single.short_of_news)
 
     def action_more(self) -> None:
         self.single.all_settings = not self.single.all_settings

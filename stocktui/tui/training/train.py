@@ -107,8 +107,12 @@ class TrainPanel(TrainingPanel):
     def intro(self) -> list[Span]:
         lines = [(f"{models.about_recipe(self.recipe.name)}.", "text"), _BLANK]
         if "sentiment" in self.recipe.inputs and self.preparation.form:
-            fetch = [("Press b to fetch past headlines.", "text")] if self.short_of_news else []
-            lines += [*self.preparation.lines(), *fetch, _BLANK]
+            lines += self.preparation.lines()
+            if self.state.backfill:
+                lines.append(("Past headlines are being fetched. Press b to stop.", "text"))
+            elif self.short_of_news:
+                lines.append(("Press b to fetch past headlines.", "text"))
+            lines.append(_BLANK)
         return [*lines, ("Press s to train.", "text"), (_HOW_SCORED, "muted")]
 
     def clear(self) -> None:
@@ -138,23 +142,23 @@ class TrainPanel(TrainingPanel):
 
     def _show(self, trained: TrainRows[Any]) -> None:
         self.trained = trained
-        problems = [str(failure) for failure in trained.failures]
         if not trained.results:
-            self.sheet.show("\n".join(problems))
+            self.sheet.show("\n".join(map(str, trained.failures)))
             return
-        refusals = {result.refusal for result in trained.results}  # These are drawn beside the verdicts.
-        notes = [note for note in trained.notes if note not in refusals]
-        self.sheet.show(partial(_draw, trained.results, problems + notes))
+        self.sheet.show(partial(_draw, trained))
         self.show_results()
         if self.app.current_mode == "train":
             self.prepare()
 
 
-def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: int, look: Look) -> Lines:
-    lines: Lines = []
+def _draw(trained: TrainRows[Any], width: int, height: int, look: Look) -> Lines:
+    results, told = trained.results, set[str]()
+    lines = rendered(Prose([(str(failure), "warn") for failure in trained.failures], look), width)
     for result in results:
         # The verdict, the errors beside the baselines' and the charts fill the first screen.
-        verdict = [*display.verdict_lines(result), *([(result.refusal, "warn")] if result.refusal else [])]
+        warnings = [(printable(each), "warn") for each in result.warnings if each not in told]
+        told.update(result.warnings)
+        verdict = [*display.verdict_lines(result), *warnings]
         horizons = sorted({score.horizon for score in result.scores})
         head = rendered(Group(Prose(verdict, look), *display.error_tables(result, look, horizons[:1])), width)
         rows = min(max(height - len(head) - 1 - (14 if height > 36 else 0), 8), 24)
@@ -170,7 +174,8 @@ def _draw(results: Sequence[Result], notes: Sequence[str], width: int, height: i
             ]
         lines += rendered(Group(*rest), width)
     money = [(f"{printable(each.symbol)}: " if len(results) > 1 else "") + each.backtest for each in results]
-    return lines + rendered(Prose([*((note, "warn") for note in notes), *money], look), width)
+    notes = [(note, "warn") for note in trained.notes if note not in told]
+    return lines + rendered(Prose([*notes, *money], look), width)
 
 
 def _charts(result: Result, width: int, rows: int, look: Look) -> Lines:
