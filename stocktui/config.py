@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Meta
 
 from stocktui.errors import StocktuiError, UsageError, in_words
+from stocktui.private_files import keep_private, open_private, write_whole
 
 ChartRange = Literal["1D", "5D", "1M", "3M", "6M", "1Y", "5Y", "MAX"]
 ScorerName = Literal["finance", "vader"]
@@ -25,6 +26,8 @@ _EXAMPLES = {
     "chart.studies": '"ma200" or "ema21", of 2 to 999 bars, or "bollinger", "volume", "rsi" or "macd"',
     "news.feeds": '"https://example.org/rss"',
     "holdings.currency": '"EUR"',
+    "holdings.benchmark": '"SPY" or "^FTSE"',
+    "currency": '"EUR"',  # Of a broker's layout.
     "web.token": "a password of 20 or more letters, digits, '-' and '_'",
 }
 
@@ -80,6 +83,9 @@ class AlertsSettings(Section, frozen=True):
 class HoldingsSettings(Section, frozen=True):
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")]
     benchmark: Annotated[str, Meta(pattern=r"^[A-Za-z0-9^][\w.=&^+-]{0,63}$")]
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "benchmark", self.benchmark.upper())
 
 
 class NetworkSettings(Section, frozen=True):
@@ -155,25 +161,8 @@ def save(path: Path, table: str, key: str, value: str) -> None:
         raise StocktuiError(f"{path} has a mistake in it") from None
     if path.exists() and not os.access(path, os.W_OK):
         raise StocktuiError(f"{path} is read-only")
-    draft, newline = path.with_name(f".{path.name}.{os.getpid()}"), "\r\n" if "\r\n" in text else "\n"
-    try:
-        with open(draft, "w", encoding="utf-8", newline=newline, opener=open_private) as file:
-            file.write(document.as_string())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def open_private(path: str, flags: int) -> int:
-    """An opener for `open`, whose new files only their owner can read."""
-    return os.open(path, flags, 0o600)
-
-
-def keep_private(path: Path) -> None:
-    """Takes a file from the sight of other users, if it is this user's to change."""
-    with suppress(OSError):
-        if path.is_file() and (mode := path.stat().st_mode) & 0o077:
-            path.chmod(mode & 0o700)
+    with write_whole(path, "t", encoding="utf-8", newline="\r\n" if "\r\n" in text else "\n") as file:
+        file.write(document.as_string())
 
 
 def explain(error: msgspec.ValidationError, of: type) -> str:

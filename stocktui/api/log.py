@@ -6,9 +6,9 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from stocktui.config import keep_private, open_private
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.home import Home
+from stocktui.private_files import keep_private, open_private
 
 _BACKUPS = 2
 

@@ -128,7 +128,7 @@ def expressions_of(session: Session, watchlist: Watchlist, filter: str = "") -> 
 def benchmark_of(session: Session, watchlist: Watchlist, filter: str = "") -> list[str]:
     """The benchmark's symbol, if a list's columns or filters read it."""
     reads = any(read_expression(text).reads_benchmark for text in expressions_of(session, watchlist, filter))
-    return [session.settings.holdings.benchmark.upper()] if reads else []
+    return [session.settings.holdings.benchmark] if reads else []
 
 
 def held(session: Session) -> frozenset[str]:

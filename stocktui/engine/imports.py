@@ -80,7 +80,7 @@ class Imports:
         done = []
         with db.edit():
             for name, bars in zip(names, found, strict=True):
-                before = market_store.quotes(db, [name]).get(name)
+                before = market_store.quote(db, name)
                 provisional = market_store.imported(db).get(
                     name, name in followed and not self._quotes.unknown(name)
                 )

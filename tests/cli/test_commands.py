@@ -146,6 +146,7 @@ def test_doctor_reports_the_store_and_each_source(stocktui, yahoo, home):
         ('[news]\nfeeds = ["file:///etc/hosts"]', "news.feeds"),
         ("[recipes.sentiment-lstm]\nepoch = 3", "epoch"),
         ('[holdings]\ncurrency = "euro"', 'holdings.currency: write it like "EUR"'),
+        ('[holdings]\nbenchmark = "S&P 500"', 'holdings.benchmark: write it like "SPY"'),
         ("[watch\n", "line 1"),
     ],
 )

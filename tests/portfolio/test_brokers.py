@@ -253,6 +253,8 @@ def test_a_user_can_declare_a_layout(written):
     assert read(path, {"bank": bank}) == ["buy A.DE 3 10.5 EUR"]
     with pytest.raises(StocktuiError, match=r"\[layouts.bank\].*colums"):
         read(path, {"bank": {"colums": {}}})
+    with pytest.raises(StocktuiError, match='currency: write it like "EUR"'):
+        read(path, {"bank": bank | {"currency": "euro"}})
 
 
 def test_real_layouts_give_the_right_results_once_and_through_an_export(real_data, tmp_path):

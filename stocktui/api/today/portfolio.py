@@ -56,4 +56,4 @@ def portfolio_rows(session: Session) -> list[TodayRow]:
 
 
 def _risk(session: Session, valuation: Valuation) -> risk.HoldingsRisk:
-    return risk.holdings_risk(session, valuation, session.settings.holdings.benchmark.upper())
+    return risk.holdings_risk(session, valuation, session.settings.holdings.benchmark)

@@ -85,7 +85,7 @@ class Screener:
         """The benchmark's bars, if an expression reads them: all, or enough for symbols' last `length`."""
         if not any(each.reads_benchmark for each in expressions):
             return None
-        symbol = self._context.settings.holdings.benchmark.upper()
+        symbol = self._context.settings.holdings.benchmark
         snapshot = self._snapshots.of([symbol])[0]
         return self.bars(snapshot, 2 * length + 10 if length else sys.maxsize)  # It may trade on more days.
 

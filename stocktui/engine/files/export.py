@@ -4,14 +4,14 @@ import csv
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, TextIO
+from typing import IO, Any
 
 from stocktui.engine.runtime.text import as_text, printable
 from stocktui.errors import StocktuiError
+from stocktui.private_files import write_whole
 
 
-def write_table(file: TextIO, columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+def write_table(file: IO[str], columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(columns)
     writer.writerows(map(_cell, row) for row in rows)
@@ -22,13 +22,8 @@ def save_table(path: Path, columns: Sequence[str], rows: Iterable[Iterable[Any]]
     if os.path.lexists(path):
         raise StocktuiError(f"{path} is already there: choose another name")
     try:
-        # It gets its name only once it is whole, since part of a table would read as well as all of it.
-        with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            draft = Path(folder, "table")
-            draft.touch(0o600)
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                write_table(file, columns, rows)
-            draft.rename(path)
+        with write_whole(path, "t", encoding="utf-8", newline="") as file:
+            write_table(file, columns, rows)
     except OSError as error:
         raise StocktuiError(f"cannot save {path}: {error.strerror}") from None
     return path.absolute()

@@ -1,7 +1,6 @@
 """Saved models. Each is one zip file: a JSON card, a LiteRT network and any weights to refit from."""
 
 import io
-import os
 import re
 import zipfile
 import zlib
@@ -20,6 +19,7 @@ from stocktui.engine.runtime.context import Note, no_note
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.text import printable
 from stocktui.errors import StocktuiError, UsageError
+from stocktui.private_files import write_whole
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -131,20 +131,11 @@ def write(path: Path, saved: SavedModel) -> None:
         raise StocktuiError(
             f"the model is over {limits.MODEL_BYTES // limits.MB} MB, too large to keep: lower units"
         )
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        try:
-            draft.touch(0o600)
-            with draft.open("wb") as file:
-                with zipfile.ZipFile(file, "w") as archive:
-                    for name, content in parts.items():
-                        archive.writestr(zipfile.ZipInfo(name), content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with write_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, content in parts.items():
+                archive.writestr(zipfile.ZipInfo(name), content)
     except OSError as error:
         raise StocktuiError(f"cannot save the model as {path}: {error.strerror or error}") from None
 

@@ -1,16 +1,13 @@
 """Forecasts in the store. Free of numpy, so that the first paint can show them."""
 
-import json
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from itertools import count
 from typing import NamedTuple
 
-import msgspec
-
 from stocktui.engine.forecast.result import Forecast, ForecastSummary
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.runtime.decoding import decoded
+from stocktui.engine.runtime.stored_json import decoded, encoded
 
 
 class Issued(NamedTuple):
@@ -23,10 +20,7 @@ class Issued(NamedTuple):
 
 def summaries(db: Database, symbols: Sequence[str]) -> dict[str, ForecastSummary]:
     """The summary of each symbol's forecast, as last computed."""
-    rows = db.read(
-        "SELECT symbol, glance FROM latest_forecasts WHERE symbol IN (SELECT value FROM json_each(?))",
-        (json.dumps(symbols),),
-    )
+    rows = db.read_for(symbols, "SELECT symbol, glance FROM latest_forecasts WHERE symbol IN wanted")
     return decoded(rows, ForecastSummary)
 
 
@@ -39,7 +33,7 @@ def latest(db: Database, symbol: str, stamp: str) -> Forecast | None:
 
 
 def keep_latest(db: Database, stamp: str, summary: ForecastSummary, forecast: Forecast) -> None:
-    texts = (msgspec.json.encode(value).decode() for value in (summary, forecast))
+    texts = (encoded(value) for value in (summary, forecast))
     with db.write() as connection:
         connection.execute(
             "REPLACE INTO latest_forecasts (symbol, stamp, glance, forecast) VALUES (?, ?, ?, ?)",
@@ -86,6 +80,6 @@ def estimate(db: Database, sample: str) -> list[float] | None:
 
 
 def keep_estimates(db: Database, estimates: Mapping[str, list[float]]) -> None:
-    rows = [(sample, msgspec.json.encode(parameters).decode()) for sample, parameters in estimates.items()]
+    rows = [(sample, encoded(parameters)) for sample, parameters in estimates.items()]
     with db.write() as connection:
         connection.executemany("REPLACE INTO estimates (sample, parameters) VALUES (?, ?)", rows)

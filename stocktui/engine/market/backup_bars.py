@@ -40,7 +40,7 @@ class BackupBars:
         self._source.service.forget()
 
     def extend(self, symbol: str, note: Note) -> None:
-        quote = store.quotes(self._db, [symbol]).get(symbol)
+        quote = store.quote(self._db, symbol)
         if not self._source.covers(symbol, quote) or self._context.age(self._asked.get(symbol)) < _ASK_AGAIN:
             return
         now, calendar = self._context.now(), self._calendars.named("XNYS")

@@ -3,8 +3,8 @@
 exchange-calendars takes longer to load than a whole forecast, so its answers are kept on disk.
 """
 
-import os
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from stocktui.engine.market import intervals, sessions, symbols
 from stocktui.engine.market.bars import ONE_DAY, Bars, Times, day_span
 from stocktui.engine.market.sources.protocol import TradingHours
+from stocktui.private_files import write_whole
 
 _ENOUGH = 15  # Daily bars that show which days of the week a listing trades on.
 
@@ -157,14 +158,11 @@ class Calendars:
         if path.exists():
             return np.fromfile(path, sessions.SESSION)
         listed = sessions.build(name)
-        try:
+        with suppress(OSError):  # On a full disk the calendar is only slower.
             self._cache.mkdir(parents=True, exist_ok=True)
             for old in self._cache.glob(f"{stem}.*.bin"):
                 if old != path:
                     old.unlink(missing_ok=True)
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(listed.tobytes())
-            draft.replace(path)
-        except OSError:
-            pass  # On a full disk the calendar is only slower.
+            with write_whole(path) as file:
+                file.write(listed.tobytes())
         return listed

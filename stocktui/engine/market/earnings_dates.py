@@ -55,7 +55,7 @@ class EarningsDates:
         db = self._context.db
         if not self._context.live or memos.get(db, f"reports:{symbol}", datetime) is not None:
             return False
-        quote = store.quotes(db, [symbol]).get(symbol)
+        quote = store.quote(db, symbol)
         company = quote.kind == "EQUITY" if quote else symbols.asset_class(symbol) == "security"
         return company and not self._suffice(store.earnings(db, symbol))
 
@@ -70,7 +70,7 @@ class EarningsDates:
             memos.put(db, f"reports:{symbol}", now)
 
     def _reports(self, symbol: str, calendar: Calendar, enough: Callable[[_Times], bool]) -> Earnings:
-        quote = store.quotes(self._context.db, [symbol]).get(symbol)
+        quote = store.quote(self._context.db, symbol)
         if symbols.asset_class(symbol) != "security" or (quote and quote.kind not in (None, "EQUITY")):
             return ()
         times = store.earnings(self._context.db, symbol)

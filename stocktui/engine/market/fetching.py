@@ -51,7 +51,7 @@ class BarFetcher:
         bars = answer.bars
         if answer.quote:
             bars = with_quoted_day(bars, answer.quote, self._calendars.of(bars), now)
-        bars, suspects = with_suspects(bars, events, store.quotes(self._db, [symbol]).get(symbol), now)
+        bars, suspects = with_suspects(bars, events, store.quote(self._db, symbol), now)
         events = split_events.reconciled(events, answer.splits, watched_from, now) + suspects
         bars = self._with_calendar(clean(bars, note), answer)
         with self._db.write():
@@ -145,7 +145,7 @@ class BarFetcher:
         note: Note,
     ) -> FetchedBars:
         """The source's answer with its bars cleaned, and in the unit that the symbol is stored in."""
-        known = store.quotes(self._db, [symbol]).get(symbol)
+        known = store.quote(self._db, symbol)
         answer = self._source.bars(symbol, interval, since)
         bars, quote = dividends.in_listing_unit(answer, self._source, note), answer.quote
         counted = [(event.day, event.ratio) for event in events if event.counts and not event.listed]

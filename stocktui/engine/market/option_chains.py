@@ -4,8 +4,6 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
-import msgspec
-
 from stocktui.engine.market import split_events, store, symbols
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.options import Chain
@@ -13,8 +11,8 @@ from stocktui.engine.market.sources.protocol import NotListed
 from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.market.sources.yahoo_options import FetchedChain
 from stocktui.engine.runtime.context import Context
-from stocktui.engine.runtime.decoding import decoded
 from stocktui.engine.runtime.failures import Outage
+from stocktui.engine.runtime.stored_json import decoded, encoded
 from stocktui.errors import SourceError
 
 _KEPT = timedelta(days=30)
@@ -159,5 +157,5 @@ class OptionChains:
             if chain and not (kept and kept.has_bids):
                 connection.execute(
                     "UPDATE option_chains SET chain = ? WHERE symbol = ? AND expiry = ?",
-                    (msgspec.json.encode(chain).decode(), symbol, str(chain.expiry)),
+                    (encoded(chain), symbol, str(chain.expiry)),
                 )

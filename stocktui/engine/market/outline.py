@@ -1,13 +1,12 @@
 """What is known of a stored series without reading its bars. It needs no numpy."""
 
-import json
 from collections.abc import Sequence
 from datetime import date, datetime
 
 import msgspec
 
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.runtime.decoding import decoded
+from stocktui.engine.runtime.stored_json import decoded
 
 
 class SeriesOutline(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -24,12 +23,11 @@ class SeriesOutline(msgspec.Struct, frozen=True, omit_defaults=True):
     fetched_whole: datetime | None = None
 
 
-def outlines(db: Database, symbols: Sequence[str], interval: str = "1d") -> dict[str, SeriesOutline]:
-    """The outline of each symbol's fetched bars of an interval, or of its imported ones of any."""
-    among = "symbol IN (SELECT value FROM json_each(?1))"
-    rows = db.read(
-        f"SELECT symbol, outline FROM series WHERE {among} AND interval = ?2"
-        f" UNION ALL SELECT symbol, outline FROM imports WHERE {among}",
-        (json.dumps(symbols), interval),
+def outlines(db: Database, symbols: Sequence[str]) -> dict[str, SeriesOutline]:
+    """The outline of each symbol's fetched daily bars, or of its imported ones of any interval."""
+    rows = db.read_for(
+        symbols,
+        "SELECT symbol, outline FROM series WHERE symbol IN wanted AND interval = '1d'"
+        " UNION ALL SELECT symbol, outline FROM imports WHERE symbol IN wanted",
     )
     return decoded(rows, SeriesOutline)

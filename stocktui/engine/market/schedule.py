@@ -60,7 +60,7 @@ class BarSchedule:
         return self._quoted_at_fetch.get(symbol) == self._quoted(symbol) and not self.due([symbol])
 
     def _quoted(self, symbol: str) -> object:
-        return _landmarks(store.quotes(self._context.db, [symbol]).get(symbol))
+        return _landmarks(store.quote(self._context.db, symbol))
 
 
 def _landmarks(quote: Quote | None) -> object:

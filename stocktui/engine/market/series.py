@@ -4,14 +4,13 @@ import zlib
 from datetime import date, datetime
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from stocktui.engine.market.bars import ROW, Bars
 from stocktui.engine.market.outline import SeriesOutline
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.runtime.database import Database, StoreError
-from stocktui.engine.runtime.decoding import decoded
+from stocktui.engine.runtime.stored_json import decoded, encoded
 
 _RECENT = 30
 
@@ -60,7 +59,7 @@ def write_imported(db: Database, bars: Bars, quote: Quote, provisional: bool) ->
         connection.execute(
             "REPLACE INTO imports (symbol, interval, outline, checksum, bars, quote, provisional)"
             " VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (*_columns(bars, quote.fetched), msgspec.json.encode(quote).decode(), provisional),
+            (*_columns(bars, quote.fetched), encoded(quote), provisional),
         )
 
 
@@ -77,7 +76,7 @@ def _columns(bars: Bars, updated: datetime, **more: Any) -> tuple[str, str, str,
         bars.backup,
         **more,
     )
-    return bars.symbol, bars.interval, msgspec.json.encode(outline).decode(), zlib.crc32(content), content
+    return bars.symbol, bars.interval, encoded(outline), zlib.crc32(content), content
 
 
 def _bars(symbol: str, interval: str, text: str, checksum: int, content: object) -> Bars | None:

@@ -4,7 +4,6 @@ A source can rewrite its prices for a split days before it lists it, list one th
 or withdraw a listing. So the prices decide whether a split counts, and the listing only dates it.
 """
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
@@ -73,19 +72,13 @@ def write(db: Database, symbol: str, events: Iterable[SplitEvent]) -> None:
 
 
 def suspected(db: Database, symbols: Sequence[str]) -> set[str]:
-    rows = db.read(
-        "SELECT symbol FROM splits WHERE symbol IN (SELECT value FROM json_each(?)) AND state = 'suspected'",
-        (json.dumps(symbols),),
-    )
+    rows = db.read_for(symbols, "SELECT symbol FROM splits WHERE symbol IN wanted AND state = 'suspected'")
     return {symbol for (symbol,) in rows}
 
 
 def counted(db: Database, symbols: Sequence[str]) -> dict[str, list[SplitEvent]]:
     """The splits that each symbol's prices allow for. A symbol with no record is left out."""
-    rows = db.read(
-        "SELECT DISTINCT symbol FROM splits WHERE symbol IN (SELECT value FROM json_each(?))",
-        (json.dumps(symbols),),
-    )
+    rows = db.read_for(symbols, "SELECT DISTINCT symbol FROM splits WHERE symbol IN wanted")
     return {symbol: [event for event in read(db, symbol) if event.counts] for (symbol,) in rows}
 
 

@@ -1,33 +1,32 @@
 """Quotes, earnings times and the names of imports in the store."""
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
 from itertools import count
 
-import msgspec
-
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.runtime.decoding import decoded
-
-_AMONG = "symbol IN (SELECT value FROM json_each(?1))"
+from stocktui.engine.runtime.stored_json import decoded, encoded
 
 
 def quotes(db: Database, symbols: Sequence[str]) -> dict[str, Quote]:
-    rows = db.read(
-        f"SELECT symbol, quote FROM quotes WHERE {_AMONG}"
-        f" UNION ALL SELECT symbol, quote FROM imports WHERE {_AMONG}",
-        (json.dumps(symbols),),
+    rows = db.read_for(
+        symbols,
+        "SELECT symbol, quote FROM quotes WHERE symbol IN wanted"
+        " UNION ALL SELECT symbol, quote FROM imports WHERE symbol IN wanted",
     )
     return {symbol: quote for symbol, quote in decoded(rows, Quote).items() if quote.symbol == symbol}
 
 
+def quote(db: Database, symbol: str) -> Quote | None:
+    return quotes(db, [symbol]).get(symbol)
+
+
 def write_quotes(db: Database, quotes: Iterable[Quote]) -> None:
     with db.write() as connection:
-        rows = ((quote.symbol, msgspec.json.encode(quote).decode()) for quote in quotes)
+        rows = ((quote.symbol, encoded(quote)) for quote in quotes)
         connection.executemany("REPLACE INTO quotes (symbol, quote) VALUES (?, ?)", rows)
 
 
@@ -50,20 +49,15 @@ def any_stored(db: Database) -> bool:
 
 def quotes_matching(db: Database, text: str) -> list[Quote]:
     rows = db.read("SELECT symbol, quote FROM quotes UNION ALL SELECT symbol, quote FROM imports")
-    found = [
-        quote
-        for quote in decoded(rows, Quote).values()
-        if text.lower() in f"{quote.symbol} {quote.name or ''}".lower()
-    ]
+    stored = decoded(rows, Quote).values()
+    found = [each for each in stored if text.lower() in f"{each.symbol} {each.name or ''}".lower()]
     return sorted(found, key=lambda quote: len(quote.symbol))[:8]
 
 
 def imported(db: Database) -> dict[str, bool]:
     """The symbols that came from a file, and whether each holds its name only until a source lists it."""
-    return {
-        symbol: bool(provisional)
-        for symbol, provisional in db.read("SELECT symbol, provisional FROM imports")
-    }
+    rows = db.read("SELECT symbol, provisional FROM imports")
+    return {symbol: bool(provisional) for symbol, provisional in rows}
 
 
 def file_name_for(symbol: str, number: int = 1) -> str:

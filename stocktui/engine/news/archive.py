@@ -58,7 +58,7 @@ class Archive:
 
     def names(self, symbol: str) -> tuple[str | None, tuple[str, ...]]:
         """The company's name, and the user's own for it."""
-        quote = market_store.quotes(self._db, [symbol]).get(symbol)
+        quote = market_store.quote(self._db, symbol)
         return quote.name if quote else None, self._context.settings.news.aliases.get(symbol, ())
 
     def subject(self, symbol: str) -> Subject:

@@ -26,7 +26,7 @@ class LedgerEditor:
 
     def today(self, symbol: str = "") -> date:
         """The day at a symbol's exchange or, where that is not known, by the user's clock."""
-        now, quote = self._context.now(), market_store.quotes(self._db, [symbol]).get(symbol)
+        now, quote = self._context.now(), market_store.quote(self._db, symbol)
         at_exchange = quote and quote.source != FILE and quote.timezone != "UTC"
         return (quote.local(now) if quote and at_exchange else now.astimezone()).date()
 

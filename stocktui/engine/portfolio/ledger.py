@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from stocktui.engine.portfolio.transaction import Transaction
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.database import Database, StoreError
+from stocktui.engine.runtime.stored_json import encoded
 from stocktui.errors import StocktuiError
 
 # In the order of a Transaction's fields.
@@ -109,7 +110,7 @@ class Ledger:
             undo = _Undo(ids, before, {name: was.get(name) for name in mapped})
             latest = connection.execute(
                 "INSERT INTO ledger_changes (summary, undo) VALUES (?, ?)",
-                (summary, msgspec.json.encode(undo).decode()),
+                (summary, encoded(undo)),
             ).lastrowid
             connection.execute("DELETE FROM ledger_changes WHERE id <= ? - ?", (latest, _UNDONE_AT_MOST))
         return [replace(row, id=id) for row, id in zip(put, ids, strict=True)]

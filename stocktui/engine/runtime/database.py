@@ -1,5 +1,6 @@
 """Reading and writing the store, from several threads and processes, whatever becomes of its file."""
 
+import json
 import logging
 import sqlite3
 import threading
@@ -80,6 +81,10 @@ class Database:
                 if not isinstance(failure, StoreReplaced):
                     break
         raise failure
+
+    def read_for(self, wanted: Sequence[str], sql: str) -> list[Any]:
+        """The rows of a query that says `IN wanted`, for any number of keys."""
+        return self.read(f"WITH wanted AS (SELECT value FROM json_each(?)) {sql}", (json.dumps(wanted),))
 
     def count(self, table: str) -> int:
         return int(self.read(f"SELECT count(*) FROM {table}")[0][0])

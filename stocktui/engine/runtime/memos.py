@@ -3,11 +3,9 @@
 from pathlib import Path
 from typing import Any, TypeVar
 
-import msgspec
-
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.runtime.decoding import decoded
 from stocktui.engine.runtime.salvage import LOST
+from stocktui.engine.runtime.stored_json import decoded, encoded
 
 T = TypeVar("T")
 
@@ -19,8 +17,7 @@ def get(db: Database, key: str, kind: type[T]) -> T | None:
 def put(db: Database, key: str, value: Any) -> None:
     def write() -> None:
         with db.write() as connection:
-            text = msgspec.json.encode(value).decode()
-            connection.execute("REPLACE INTO memos (key, value) VALUES (?, ?)", (key, text))
+            connection.execute("REPLACE INTO memos (key, value) VALUES (?, ?)", (key, encoded(value)))
 
     db.retrying(write)
 

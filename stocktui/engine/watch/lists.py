@@ -16,6 +16,7 @@ from stocktui.engine.analysis.metrics import COLUMNS
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.runtime import limits, memos
 from stocktui.engine.runtime.context import Context
+from stocktui.engine.runtime.stored_json import encoded
 from stocktui.engine.runtime.text import plain
 from stocktui.errors import StocktuiError, UsageError
 
@@ -201,7 +202,7 @@ class Watchlists:
     def _save(self, lists: list[Watchlist]) -> None:
         with self._db.edit() as connection:
             connection.execute("DELETE FROM watchlists")
-            rows = ((watchlist.name, msgspec.json.encode(watchlist).decode()) for watchlist in lists)
+            rows = ((watchlist.name, encoded(watchlist)) for watchlist in lists)
             connection.executemany("INSERT INTO watchlists (name, list) VALUES (?, ?)", rows)
 
 

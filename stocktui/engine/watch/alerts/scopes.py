@@ -24,7 +24,7 @@ class Scopes:
 
     @property
     def benchmark(self) -> str:
-        return self.context.settings.holdings.benchmark.upper()
+        return self.context.settings.holdings.benchmark
 
     def name(self, scope: str | None) -> str | None:
         """None if it is no list that still exists."""

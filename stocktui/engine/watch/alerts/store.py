@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime
 from typing import NamedTuple
 
-import msgspec
-
 from stocktui.engine.analysis.expressions import stored_expression
 from stocktui.engine.market import split_events
 from stocktui.engine.runtime.database import Database
-from stocktui.engine.runtime.decoding import decoded
+from stocktui.engine.runtime.stored_json import decoded, encoded
 from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert, AlertKind, AlertState
 
 
@@ -73,5 +71,5 @@ def write_states(db: Database, id: int, changed: Iterable[tuple[str, AlertState]
             if state != AlertState():
                 connection.execute(
                     "INSERT INTO alert_states (alert, symbol, state) VALUES (?, ?, ?)",
-                    (id, symbol, msgspec.json.encode(state).decode()),
+                    (id, symbol, encoded(state)),
                 )

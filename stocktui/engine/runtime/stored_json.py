@@ -1,4 +1,4 @@
-"""Reading the JSON of cached rows."""
+"""Values in the store's columns of JSON."""
 
 from collections.abc import Iterable
 from typing import TypeVar
@@ -6,6 +6,11 @@ from typing import TypeVar
 import msgspec
 
 T = TypeVar("T")
+
+
+def encoded(value: object) -> str:
+    """A value as text, since SQLite's JSON functions do not read bytes."""
+    return msgspec.json.encode(value).decode()
 
 
 def decoded(rows: Iterable[tuple[str, str]], kind: type[T]) -> dict[str, T]:
