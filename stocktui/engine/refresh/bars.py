@@ -9,9 +9,8 @@ from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.engine import Engine
 from stocktui.engine.forecast.result import BUILT_IN
 from stocktui.engine.market import intervals
-from stocktui.engine.refresh.job import FOREMOST, SLICE, Focus, JobResult, RefreshJob, Waits, wait_after
+from stocktui.engine.refresh.job import FOREMOST, SLICE, Focus, JobResult, RefreshJob, wait_after
 from stocktui.engine.runtime.context import Note
-from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.failures import Outage
 from stocktui.errors import SourceError, StocktuiError
 
@@ -25,12 +24,11 @@ class DailyBarsJob(RefreshJob):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._retries = Waits(engine.context)
         self._forced: set[str] = set()
         self._forecast_from: dict[str, object] = {}  # What each symbol's forecast was last made from.
 
     def force(self, focus: Focus) -> None:
-        self._retries.clear()
+        super().force(focus)
         self._forecast_from.clear()
         self._forced.update(filter(None, [focus.selected]))
 
@@ -44,7 +42,9 @@ class DailyBarsJob(RefreshJob):
             symbol = each.symbol
             tried = (symbol in due or _is_urgent(each, focus)) and self._may_fetch(symbol, focus)
             if tried:
-                self._fetch(symbol, note)
+                self._forced.discard(symbol)
+                with self._backing_off(symbol):
+                    engine.prices.refresh(symbol, note=note)
                 (each,) = engine.snapshots.of([symbol])
             basis = (each.series, each.quote and each.quote.reports, self._context.settings.forecast)
             if each.series and self._forecast_from.get(symbol) != basis:
@@ -64,27 +64,17 @@ class DailyBarsJob(RefreshJob):
 
     def _may_fetch(self, symbol: str, focus: Focus) -> bool:
         affordable = symbol == focus.selected or self._budget.has_room
-        return self._context.live and affordable and symbol not in self._retries
-
-    def _fetch(self, symbol: str, note: Note) -> None:
-        self._forced.discard(symbol)
-        try:
-            self._engine.prices.refresh(symbol, note=note)
-        except StoreError:
-            raise
-        except StocktuiError as error:
-            self._retries.start(symbol, wait_after(error))
+        return self._context.live and affordable and symbol not in self._waits
 
     def _fetch_earnings(self, wanted: Sequence[str], deadline: float) -> list[str]:
         fetched = []
+        dates, budget = self._engine.earnings_dates, self._budget
         with suppress(SourceError):
-            for symbol in self._engine.earnings_dates.due(
-                wanted if self._budget.has_spare else wanted[:FOREMOST]
-            ):
-                if not (self._budget.has_room if symbol in wanted[:FOREMOST] else self._budget.has_spare):
+            for symbol in dates.due(wanted if budget.has_spare else wanted[:FOREMOST]):
+                if not (budget.has_room if symbol in wanted[:FOREMOST] else budget.has_spare):
                     break
                 fetched.append(symbol)
-                self._engine.earnings_dates.refresh(symbol)
+                dates.refresh(symbol)
                 if time.monotonic() > deadline:
                     break
         return fetched
@@ -93,38 +83,28 @@ class DailyBarsJob(RefreshJob):
 class IntradayBarsJob(RefreshJob):
     """Fetches intraday bars, only for the chart in view."""
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self._fresh = Waits(engine.context)
-
-    def force(self, focus: Focus) -> None:
-        self._fresh.clear()
-
     def step(self, focus: Focus, note: Note) -> JobResult:
         if not self._context.live or not intervals.is_intraday(focus.interval):
             return JobResult(False, 60)
         changed, at_rest = False, timedelta(seconds=self._context.settings.watch.refresh_closed)
         for each in self._engine.snapshots.of(focus.charted):
             key = (each.symbol, focus.interval)
-            if key in self._fresh or not (each.symbol == focus.selected or self._budget.has_room):
+            if key in self._waits or not (each.symbol == focus.selected or self._budget.has_room):
                 continue
             try:
                 self._engine.prices.refresh(*key)
             except Outage:
                 break  # The source's own pause says when to ask again.
             except StocktuiError as error:
-                self._fresh.start(key, wait_after(error))
+                self._waits.start(key, wait_after(error))
             else:
-                self._fresh.start(key, _INTRADAY if each.trading else at_rest)
+                self._waits.start(key, _INTRADAY if each.trading else at_rest)
                 changed = True
         return JobResult(changed, 5)
 
 
 class ModelInputsJob(RefreshJob):
     """Fetches the market's and the economy's series that the models in use read, such as VIX."""
-
-    def force(self, focus: Focus) -> None:
-        pass
 
     def step(self, focus: Focus, note: Note) -> JobResult:
         engine = self._engine

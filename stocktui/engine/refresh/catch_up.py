@@ -46,7 +46,7 @@ def catch_up_for(
 ) -> None:
     """Brings up to date what some expressions read of the symbols, and no more."""
     if any(each.reads_benchmark for each in expressions):
-        symbols = list(dict.fromkeys([engine.context.settings.holdings.benchmark.upper(), *symbols]))
+        symbols = list(dict.fromkeys([engine.context.settings.holdings.benchmark, *symbols]))
     forecasts = any(each.reads_forecast for each in expressions)
     catch_up(engine, symbols, note, forecasts or any(each.reads_bars for each in expressions), forecasts)
 

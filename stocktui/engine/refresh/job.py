@@ -1,19 +1,22 @@
 """What the jobs that keep an open app fresh have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.sources.protocol import NotListed
 from stocktui.engine.runtime.context import Context, Note
+from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.failures import Outage
 from stocktui.errors import StocktuiError
 
 SLICE = 0.5  # Seconds of work between two repaints.
 FOREMOST = 20  # Symbols whose earnings pages and first news do not wait for spare requests.
-# The wait after a symbol's bars have failed: with the whole source, by themselves, or as not listed.
-_AFTER_OUTAGE, _RETRY, _AFTER_NOTHING = timedelta(seconds=10), timedelta(minutes=2), timedelta(minutes=30)
+# How long to leave alone what has failed: with the whole source, by itself, or as not listed.
+_AFTER_OUTAGE = timedelta(seconds=10)
+_AFTER_FAILURE, _AFTER_NOT_LISTED = timedelta(minutes=2), timedelta(minutes=30)
 
 
 class Focus(NamedTuple):
@@ -46,13 +49,24 @@ class RefreshJob:
         self._engine = engine
         self._context = engine.context
         self._budget = engine.yahoo.budget
+        self._waits = Waits(engine.context)
 
     def step(self, focus: Focus, note: Note) -> JobResult:
         raise NotImplementedError
 
     def force(self, focus: Focus) -> None:
         """Makes what the user is looking at due at once."""
-        raise NotImplementedError
+        self._waits.clear()
+
+    @contextmanager
+    def _backing_off(self, key: object) -> Iterator[None]:
+        """If the fetch inside fails, `key` is left alone for a while. The screens name what is missing."""
+        try:
+            yield
+        except StoreError:
+            raise
+        except StocktuiError as error:
+            self._waits.start(key, wait_after(error))
 
     def _followed(self, focus: Focus) -> list[str]:
         """Every symbol to keep fresh, the most wanted first."""
@@ -81,10 +95,6 @@ class Waits:
 
 def wait_after(error: StocktuiError) -> timedelta:
     """How long to leave alone what has failed in this way."""
-    return (
-        _AFTER_OUTAGE
-        if isinstance(error, Outage)
-        else _AFTER_NOTHING
-        if isinstance(error, NotListed)
-        else _RETRY
-    )
+    if isinstance(error, Outage):
+        return _AFTER_OUTAGE
+    return _AFTER_NOT_LISTED if isinstance(error, NotListed) else _AFTER_FAILURE

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
 
-from stocktui.engine.engine import Engine
-from stocktui.engine.refresh.job import Focus, JobResult, RefreshJob, Waits
+from stocktui.engine.refresh.job import Focus, JobResult, RefreshJob
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.failures import Outage
@@ -18,25 +17,18 @@ _ASK_AGAIN = timedelta(minutes=30)
 class LedgerJob(RefreshJob):
     """Looks up listings and sectors, and fetches the bars of rates, of the benchmark and of past holdings."""
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self._asked = Waits(engine.context)
-
-    def force(self, focus: Focus) -> None:
-        self._asked.clear()
-
     def step(self, focus: Focus, note: Note) -> JobResult:
         if not len(self._engine.holdings.ledger) or not self._budget.has_room:
             return JobResult(False, _REST)
         if self._engine.listing_lookup.resolve(3, note):
             return JobResult(True, 0)
         for key, fetch in self._wanted(note) if self._context.live else ():
-            if key not in self._asked:
-                self._asked.start(key, _ASK_AGAIN)
+            if key not in self._waits:
+                self._waits.start(key, _ASK_AGAIN)
                 try:
                     fetch()
                 except Outage:
-                    self._asked.start(key, timedelta())
+                    self._waits.start(key, timedelta())
                     break
                 except StoreError:
                     raise
@@ -47,7 +39,7 @@ class LedgerJob(RefreshJob):
 
     def _wanted(self, note: Note) -> Iterator[tuple[object, Callable[[], None]]]:
         engine, holdings = self._engine, self._engine.holdings
-        benchmark, past = self._context.settings.holdings.benchmark.upper(), holdings.past_symbols()
+        benchmark, past = self._context.settings.holdings.benchmark, holdings.past_symbols()
         quoted = engine.quotes.stored([benchmark, *past])
         if unquoted := tuple(each for each in (benchmark, *past, *holdings.rates()) if each not in quoted):
             yield unquoted, partial(engine.quotes.refresh, unquoted)

@@ -53,9 +53,6 @@ class ScoringJob(RefreshJob):
 
         return Backlog(self._context, self._engine.archive)
 
-    def force(self, focus: Focus) -> None:
-        pass
-
     def step(self, focus: Focus, note: Note) -> JobResult:
         wanted, backlog, changed = self._followed(focus), self._backlog, False
         quotes = self._engine.quotes.stored(wanted)

@@ -9,9 +9,8 @@ from stocktui.engine.runtime.context import Note
 from stocktui.errors import SourceError
 
 _FIRST_QUOTES = 5  # Requests in one step, for symbols that have had no answer yet.
-_LONG_LIST = (
-    1.2  # How much longer the wait between requests is, when one cannot take every quote that is due.
-)
+# How much longer the wait between requests is, when one cannot take every quote that is due.
+_LONG_LIST = 1.2
 # How much sooner a quote's turn comes round if it is on the screen, or is held or has an alert.
 _IN_VIEW, _AT_STAKE = 16, 8
 
