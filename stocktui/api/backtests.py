@@ -173,7 +173,7 @@ def summary(test: Backtest) -> BacktestRow:
     returns = test.trade_returns
     wins, losses = returns[returns > 0], returns[returns <= 0]
     first, last = as_dates(test.times[[0, -1]], test.intraday)
-    chance, verdict = backtest.judged(test.advantage)
+    chance, verdict = backtest.verdict(test.advantage)
     return BacktestRow(
         test.symbol,
         test.total_return,
@@ -241,7 +241,7 @@ class _Tester:
         return tests
 
     def of_model(self, wanted: Sequence[SymbolOrFile], name: str) -> list[Backtest]:
-        from stocktui.api.forecasts import histories
+        from stocktui.api.histories import histories
 
         tests = []
         for _, history in histories(

@@ -83,7 +83,7 @@ def _store(engine: Engine) -> Iterator[Finding]:
 
 
 def _routes(engine: Engine) -> Iterator[Finding]:
-    from stocktui.engine.routes import check_routes
+    from stocktui.engine.route_checks import check_routes
 
     if not engine.context.live:
         raise UsageError("`live` needs the network, so it cannot be given offline or in the sample")

@@ -10,7 +10,7 @@ import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.arguments import Day, File
-from stocktui.api.forecasts import histories
+from stocktui.api.histories import histories
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.features.history import History
@@ -147,7 +147,7 @@ def _company(
     if history and chosen:
         with suppress(StocktuiError):  # Another may stand in for the symbol's own.
             model = (service.as_of(history, None) if from_file else service.at_close(symbol)).model
-        moves = service.once(reports.report_moves, model, history, *chosen)
+        moves = service.run_cached(reports.report_moves, model, history, *chosen)
     rows = [_row(symbol, model, each, each.report in coming) for each in moves]
     return rows, reports.record_of(session.engine.catalogue.model(model), moves)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Numbers
-from stocktui.api.forecasts import histories
+from stocktui.api.histories import histories
 from stocktui.api.rows import Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.forecast.record import Record

@@ -1,34 +1,30 @@
 """Range forecasts, with the chance of a price and the reasons for their width."""
 
 import builtins
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import datetime
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Moment, Numbers
+from stocktui.api.histories import StartingPoint, histories, quote_of
 from stocktui.api.rows import BarTime, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.features.histories import InputFiles
 from stocktui.engine.features.history import History
 from stocktui.engine.forecast.drivers import Drivers
-from stocktui.engine.forecast.from_price import from_price
 from stocktui.engine.forecast.model import first_after
 from stocktui.engine.forecast.odds import Odds, price_odds
 from stocktui.engine.forecast.plan_terms import Level
 from stocktui.engine.forecast.reports import record_on_reports
 from stocktui.engine.forecast.result import Forecast, HitRate, ReportRecord, Step
 from stocktui.engine.forecast.service import EVERY_HORIZON
-from stocktui.engine.forecast.targets import finished_by
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.market.quote import Quote, Trade
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.symbols import SymbolOrFile
-from stocktui.engine.refresh.catch_up import within_budget
 from stocktui.errors import StocktuiError, UsageError
 
 _MOST_REPORTS = 3  # Series that a call keeps the bars of, so that each can be shown in full.
@@ -89,47 +85,6 @@ class ForecastRows(Rows[ForecastRow | PriceChanceRow]):
     reports: list[Callable[[], ForecastReport]]
 
 
-@dataclass(frozen=True)
-class Start:
-    """What a request's forecasts start from: a day's close, a supposed trade, or else the latest price."""
-
-    day: date | None = None
-    trade: Trade | None = None
-    at_close: bool = False
-
-    @classmethod
-    def of(
-        cls,
-        day: date | None,
-        last: float | None,
-        at: Moment | None,
-        sources: Sequence[SymbolOrFile],
-        at_close: bool = False,
-    ) -> "Start":
-        if (trade := arguments.trade(last, at)) and len(sources) > 1:
-            raise UsageError("`last` is the price of one symbol or file, and there are several")
-        return cls(day, trade, at_close)
-
-    def forecasts(
-        self,
-        session: Session,
-        source: SymbolOrFile,
-        history: History,
-        model: str | None,
-        horizons: Sequence[int],
-    ) -> tuple[Forecast, Forecast]:
-        """The forecast at the last close before the start, and the one from the start."""
-        service = session.engine.forecasts
-        if self.trade:
-            closed = service.as_of(finished_by(history, self.trade.time), self.day, model, horizons)
-            return closed, from_price(closed, self.trade)
-        if self.day:
-            closed = service.as_of(history, self.day, model, horizons)
-            return closed, closed
-        closed = service.now(history, model, horizons, isinstance(source, Path))
-        return closed, closed if self.at_close or isinstance(source, Path) else service.live(closed)
-
-
 class ForecastsApi(Api):
     @read_only
     def forecast(
@@ -171,7 +126,7 @@ class ForecastsApi(Api):
         if (last, at) != (None, None) and (first or at_close):
             raise UsageError("`last` and `at` cannot go with `since` or `at_close`")
         wanted = arguments.sources(session, sources, list, messages)
-        start = Start.of(day, last, at, wanted, at_close)
+        start = StartingPoint.of(day, last, at, wanted, at_close)
         made: builtins.list[Forecast] = []
         reports = []
 
@@ -198,30 +153,6 @@ class ForecastsApi(Api):
         rows = forecast_rows(made, level, horizons, messages)
         rows.reports = [*reports] if len(made) <= _MOST_REPORTS else []
         return rows
-
-
-def histories(
-    session: Session,
-    sources: list[SymbolOrFile],
-    model: str | None,
-    interval: str | None,
-    earnings: File | None,
-    day_first: bool | None,
-    messages: Messages,
-) -> Iterator[tuple[SymbolOrFile, History]]:
-    """Each series of each source, fetched and loaded one source at a time. One that fails is recorded."""
-    engine, note = session.engine, messages.note
-    files = InputFiles(arguments.optional_file(session, earnings), day_first=day_first, note=note)
-    load = partial(engine.forecasts.load, model=model, interval=arguments.interval(interval), files=files)
-    engine.histories.refresh_quotes(sources, note)
-    for source in within_budget(engine, sources, note, messages.fail, reports=True):
-        for history in messages.gather([source], partial(load, note=note)):
-            yield source, history
-
-
-def quote_of(session: Session, source: SymbolOrFile) -> Quote | None:
-    """The stored quote of a symbol, for its currency and its time zone. A file has none."""
-    return session.engine.quotes.stored([source]).get(source) if isinstance(source, str) else None
 
 
 def forecast_rows(
@@ -291,7 +222,7 @@ def _price_at(level: Level, forecast: Forecast) -> float:
 
 def recent_hit_rate(session: Session, forecast: Forecast) -> HitRate | None:
     """How often the next-day 80% range of the forecast's model held over the last year."""
-    return session.engine.forecasts.held(forecast)
+    return session.engine.forecasts.hit_rate(forecast)
 
 
 def held_on_reports(
@@ -302,7 +233,9 @@ def held_on_reports(
     if step is None:
         return None
     history = history or service.history(forecast.symbol)
-    return service.once(record_on_reports, step.model, history) if history.bars.interval == "1d" else None
+    return (
+        service.run_cached(record_on_reports, step.model, history) if history.bars.interval == "1d" else None
+    )
 
 
 def _report(

@@ -9,7 +9,7 @@ import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.arguments import Day
-from stocktui.api.forecasts import histories
+from stocktui.api.histories import histories
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.forecast.option_odds import MoveToExpiry, OptionOdds, StrikeChance

@@ -10,7 +10,8 @@ import msgspec
 
 from stocktui.api import arguments
 from stocktui.api.arguments import Day, File, Moment
-from stocktui.api.forecasts import Start, held_on_reports, histories, quote_of
+from stocktui.api.forecasts import held_on_reports
+from stocktui.api.histories import StartingPoint, histories, quote_of
 from stocktui.api.holdings import as_float
 from stocktui.api.risk import bad_day_with
 from stocktui.api.rows import BarTime, Rows
@@ -123,7 +124,7 @@ class PlansApi(Api):
         request = PlanRequest.of(stop, target, short or None, days, risk)
         self._engine.catalogue.horizons(model)
         wanted = arguments.sources(session, sources, list, messages)
-        start = Start.of(arguments.day(as_of, "as_of"), last, at, wanted)
+        start = StartingPoint.of(arguments.day(as_of, "as_of"), last, at, wanted)
         rows: builtins.list[PlanRow] = []
         plans: builtins.list[Plan] = []
         for source, history in histories(session, wanted, model, "1d", earnings, day_first, messages):

@@ -122,7 +122,7 @@ class RiskApi(Api):
         horizons = arguments.horizons(horizon) or HEADLINE_HORIZONS
 
         def load(wanted: Sequence[SymbolOrFile], failures: Messages) -> "dict[str, History]":
-            from stocktui.api.forecasts import histories
+            from stocktui.api.histories import histories
 
             found = [
                 each for _, each in histories(session, [*wanted], None, "1d", earnings, day_first, failures)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from cyclopts import App, CoercionError, CycloptsError, Parameter, UnusedCliTokensError
 
-from stocktui.cli.flags import Where
+from stocktui.cli.flags import ModeFlags
 from stocktui.errors import UsageError
 from stocktui.version import __version__
 
@@ -40,7 +40,7 @@ _COMMANDS = {
 _KINDS = {int: "a whole number", float: "a number", bool: "true or false"}
 
 
-def open_app(*symbols: str, list: str | None = None, where: Where = Where()) -> None:
+def open_app(*symbols: str, list: str | None = None, where: ModeFlags = ModeFlags()) -> None:
     """A watchlist with range forecasts that show how they held. With no command, opens the app.
 
     Parameters

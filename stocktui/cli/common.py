@@ -14,7 +14,7 @@ from stocktui.api import signatures
 from stocktui.api.rows import Rows
 from stocktui.api.session import Session, mode_of
 from stocktui.cli import output
-from stocktui.cli.flags import Where
+from stocktui.cli.flags import ModeFlags
 from stocktui.cli.output import say as say
 from stocktui.cli.progress import loading_progress
 from stocktui.errors import StocktuiError
@@ -30,7 +30,7 @@ Draw = Callable[["Run", Any], "RenderableType | list[str] | None"]
 
 @Parameter(name="*")
 @dataclass(frozen=True)
-class Common(Where):
+class CommonFlags(ModeFlags):
     """The flags of every command that prints rows."""
 
     format: Annotated[Literal["table", "json", "csv"], Parameter(help="How to print results.")] = "table"
@@ -67,7 +67,7 @@ class Run:
 
 
 @contextmanager
-def running(common: Common) -> Iterator[Run]:
+def running(common: CommonFlags) -> Iterator[Run]:
     with (
         closing(Session(mode_of(common.offline, common.demo), listener=say)) as session,
         loading_progress() as show,
@@ -94,7 +94,7 @@ def command(
     """
     delivers = "deliver" in inspect.signature(use_case).parameters
 
-    def run_command(*args: Any, common: Common = Common(), **kwargs: Any) -> None:
+    def run_command(*args: Any, common: CommonFlags = CommonFlags(), **kwargs: Any) -> None:
         with running(common) as run:
             call = getattr(signatures.owner(use_case)(run.session), use_case.__name__)
 
@@ -119,7 +119,9 @@ def command(
     declared = [
         _flag(each, use_case, (flags or {}).get(each.name)) for each in signatures.parameters(use_case)
     ]
-    common = inspect.Parameter("common", inspect.Parameter.KEYWORD_ONLY, default=Common(), annotation=Common)
+    common = inspect.Parameter(
+        "common", inspect.Parameter.KEYWORD_ONLY, default=CommonFlags(), annotation=CommonFlags
+    )
     declared += [*more, common]
     run_command.__doc__ = use_case.__doc__
     run_command.__annotations__ = {each.name: each.annotation for each in declared}

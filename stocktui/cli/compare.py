@@ -4,7 +4,7 @@ from cyclopts import Parameter
 
 from stocktui.api.comparison import CompareRows, ComparisonApi
 from stocktui.cli.common import Run, command
-from stocktui.cli.training import setting_flags, with_progress
+from stocktui.cli.fitting import setting_flags, with_progress
 from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.leaderboard import MEASURES
 

@@ -9,12 +9,14 @@ from rich.console import Console
 from stocktui.api.doctor import DoctorApi, Finding, failed_start
 from stocktui.api.rows import Rows
 from stocktui.cli import output
-from stocktui.cli.common import Common, running
+from stocktui.cli.common import CommonFlags, running
 from stocktui.errors import StocktuiError, UsageError
 
 
 def doctor(
-    *, live: Annotated[bool, Parameter(negative=(), show_default=False)] = False, common: Common = Common()
+    *,
+    live: Annotated[bool, Parameter(negative=(), show_default=False)] = False,
+    common: CommonFlags = CommonFlags(),
 ) -> None:
     """Paths, versions, the store's health, each source's state and the terminal's abilities.
 

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 @Parameter(name="*")
 @dataclass(frozen=True)
-class Where:
+class ModeFlags:
     """Where the data comes from."""
 
     offline: Annotated[bool, Parameter(help="Use the store alone.")] = False

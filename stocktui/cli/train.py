@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, cast
 from stocktui.api.rows import Rows
 from stocktui.api.training import TrainingApi, TrainRow, TrainRows
 from stocktui.cli.common import Run, command, say
-from stocktui.cli.training import setting_flags, with_progress
+from stocktui.cli.fitting import setting_flags, with_progress
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -4,11 +4,11 @@ from importlib.util import find_spec
 
 from stocktui.api.session import Session, mode_of
 from stocktui.cli.common import say
-from stocktui.cli.flags import Where
+from stocktui.cli.flags import ModeFlags
 from stocktui.errors import StocktuiError, UsageError
 
 
-def web(*, port: int = 8765, where: Where = Where()) -> None:
+def web(*, port: int = 8765, where: ModeFlags = ModeFlags()) -> None:
     """Serve the app to a browser, and a JSON API to scripts, on this machine or through an SSH tunnel.
 
     It prints the address to open. The API is described under it, at api/openapi.json.

@@ -190,7 +190,7 @@ def test_a_quote_moves_the_forecast_with_no_run_of_the_network(trading, engine, 
     def latest():
         engine.quotes.refresh(["AAPL"])
         forecast, history = engine.forecasts.latest("AAPL"), engine.forecasts.history("AAPL")
-        return forecast, engine.forecasts.held(forecast), engine.forecasts.drivers(history, forecast)
+        return forecast, engine.forecasts.hit_rate(forecast), engine.forecasts.drivers(history, forecast)
 
     engine.prices.refresh("AAPL")
     before, *_ = latest()

@@ -109,9 +109,9 @@ def test_an_unfinished_bar_is_not_a_close(service, keep):
 def test_how_often_the_range_held(service, keep):
     keep(WHOLE)
     keep(wander(40, symbol="NEW"))
-    held = service.held(service.latest("WALK"))
+    held = service.hit_rate(service.latest("WALK"))
     assert (held.share, held.days, held.since) == (pytest.approx(0.8, abs=0.07), 250, None)
-    assert service.held(service.latest("NEW")) is None
+    assert service.hit_rate(service.latest("NEW")) is None
 
 
 def test_the_first_paint_reads_forecasts_without_numpy():

@@ -81,9 +81,9 @@ def test_only_a_real_lead_is_told_from_noise():
     frame = walk(1500)
     bars, chance = Bars.of("X", "1d", frame.index, **frame), np.random.default_rng(0)
     foresight = (frame.close > frame.open).shift(-1, fill_value=False).to_numpy()
-    assert backtest.judged(backtest.simulate(bars, foresight).advantage)[1] == "better than holding"
+    assert backtest.verdict(backtest.simulate(bars, foresight).advantage)[1] == "better than holding"
     tosses = [backtest.simulate(bars, np.repeat(chance.random(75) < 0.5, 20), 0) for _ in range(40)]
-    assert sum("noise" in backtest.judged(test.advantage)[1] for test in tosses) >= 36
+    assert sum("noise" in backtest.verdict(test.advantage)[1] for test in tosses) >= 36
 
 
 def test_a_models_calls_count_only_after_its_cut_off(desk):

@@ -140,7 +140,7 @@ def drawdown(equity: Floats) -> Floats:
     return 100 * (equity / np.maximum.accumulate(equity) - 1)
 
 
-def judged(advantage: Floats) -> tuple[float | None, str]:
+def verdict(advantage: Floats) -> tuple[float | None, str]:
     """The chance of a lead over holding, or a lag, this large by noise alone, and that in words."""
     if not (abs(advantage) > 1e-12).any():
         return 1.0, "the same as holding"
@@ -165,7 +165,7 @@ def money_line(bars: Bars, origins: Ints, quantiles: Floats) -> str:
         return f"{question} No: it never called a rise, and {holding}."
     return (
         f"{question} {'Yes' if test.total_return > 0 else 'No'}: {test.total_return:+,.1f}% after costs in "
-        f"{count:,} trade{'s' if count > 1 else ''}, where {holding}; {judged(test.advantage)[1]}."
+        f"{count:,} trade{'s' if count > 1 else ''}, where {holding}; {verdict(test.advantage)[1]}."
     )
 
 
@@ -174,4 +174,4 @@ def overall(tests: Sequence[Backtest]) -> str:
     _, place = np.unique(np.concatenate([test.times[1:] for test in tests]), return_inverse=True)
     leads = np.bincount(place, np.concatenate([test.advantage for test in tests])) / np.bincount(place)
     ahead = sum(t.total_return > t.hold_return and not math.isclose(t.equity[-1], t.hold[-1]) for t in tests)
-    return f"Ahead of holding on {ahead:,} of {len(tests):,} symbols. Taken together: {judged(leads)[1]}."
+    return f"Ahead of holding on {ahead:,} of {len(tests):,} symbols. Taken together: {verdict(leads)[1]}."

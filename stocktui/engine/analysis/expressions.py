@@ -14,7 +14,7 @@ from stocktui.errors import UsageError
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div)
 _COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 # What Python's parser would take for something else, or explain in its own terms.
-_SLIPS = {
+_COMMON_MISTAKES = {
     r"%": "leave out the %, since changes are in per cent already",
     r"&+": "write 'and'",
     r"\|+": "write 'or'",
@@ -129,9 +129,9 @@ class _Reader:
 
     def parse(self) -> ast.expr:
         text = self._text
-        for pattern, remedy in _SLIPS.items():
-            if slip := re.search(pattern, text):
-                raise self._mistake_at(*slip.span(), remedy)
+        for pattern, remedy in _COMMON_MISTAKES.items():
+            if found := re.search(pattern, text):
+                raise self._mistake_at(*found.span(), remedy)
         try:
             return ast.parse(text, mode="eval").body
         except SyntaxError as error:

@@ -24,7 +24,9 @@ _BETA_HALF_LIFE, _DEVIATION_HALF_LIFE = 120, 30  # Days.
 # The share of a symbol's own variance that grows with the market's move: beta is inexact, and sectors part.
 _WITH_THE_MARKET = 0.1
 _LEAST_DEVIATION = 0.3  # Per cent. Or a fund that tracks the market would be unusual for a late quote.
-_APART = timedelta(minutes=30)  # Two quotes of a running session that were fetched so far apart do not meet.
+_APART = timedelta(
+    minutes=30
+)  # Two quotes of a running session that were fetched so far apart are not compared.
 _LONG_WEEKEND = timedelta(days=4)
 
 Hours = Literal["regular", "pre", "post"]
@@ -84,7 +86,7 @@ class NetMoves:
         moves = []
         for each in _current(listed, markets):
             market = markets.get(market_of(each.symbol) or "")
-            if market and not _meet(each, market):
+            if market and not _comparable(each, market):
                 market = None
             if move := self._move(each, market, bars):
                 moves.append(move)
@@ -132,7 +134,7 @@ def _current(listed: Sequence[SymbolSnapshot], markets: dict[str, SymbolSnapshot
     return [each for each, quote in quoted if quote.day >= latest.get(market_of(each.symbol), lately)]
 
 
-def _meet(of: SymbolSnapshot, market: SymbolSnapshot) -> bool:
+def _comparable(of: SymbolSnapshot, market: SymbolSnapshot) -> bool:
     """Whether the market has bars, and a move over the same time as the symbol's."""
     own, other = of.quote, market.quote
     if not (own and other and market.series and market.trade and market.move is not None):

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from stocktui.engine.forecast.clock import TradingPeriod
 from stocktui.engine.forecast.result import Forecast, ForecastSummary, Step, chance_above
+from stocktui.engine.forecast.trading_period import TradingPeriod
 from stocktui.engine.market.quote import Trade
 from stocktui.errors import StocktuiError
 

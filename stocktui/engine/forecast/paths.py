@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stocktui.engine.forecast.clock import TradingPeriod
 from stocktui.engine.forecast.result import Forecast
+from stocktui.engine.forecast.trading_period import TradingPeriod
 
 Singles = NDArray[np.float32]
 

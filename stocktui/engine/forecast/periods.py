@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.features.reactions import EarningsReactions
-from stocktui.engine.forecast.clock import ALL_DAY, USUAL_SESSION, TradingPeriod, session_weight
 from stocktui.engine.forecast.result import Forecast, Step
 from stocktui.engine.forecast.targets import reports_between, target_times
+from stocktui.engine.forecast.trading_period import ALL_DAY, USUAL_SESSION, TradingPeriod, session_weight
 from stocktui.engine.market import intervals, symbols
 from stocktui.engine.market.bars import ONE_DAY, Floats, Ints, Times, as_dates
 from stocktui.engine.market.earnings import Report

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from stocktui.engine.forecast.clock import TradingPeriod
+from stocktui.engine.forecast.trading_period import TradingPeriod
 from stocktui.engine.market.earnings import Report
 
 DEFAULT = "quantile-lstm"

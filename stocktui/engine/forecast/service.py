@@ -11,7 +11,7 @@ import numpy as np
 
 from stocktui.engine.features.histories import Histories, InputFiles
 from stocktui.engine.features.history import History
-from stocktui.engine.forecast import live, record, store
+from stocktui.engine.forecast import live_record, record, store
 from stocktui.engine.forecast.catalogue import Catalogue
 from stocktui.engine.forecast.drivers import Drivers, explain
 from stocktui.engine.forecast.from_price import from_price
@@ -201,26 +201,28 @@ class Forecasts:
         found = {judged.name: ours} | self._models.baselines(history, origins, horizons, note)
         return replace(record.record(history, origins, horizons, found), old=self._models.is_old(judged.name))
 
-    def held(self, forecast: Forecast) -> HitRate | None:
+    def hit_rate(self, forecast: Forecast) -> HitRate | None:
         """How the next-day range of the model behind a forecast has held in a year. None with too few."""
         with suppress(StocktuiError):
             history = self.history(forecast.symbol)
-            return self.once(hit_rate, forecast.model, history)
+            return self.run_cached(hit_rate, forecast.model, history)
         return None
 
     def live_record(
         self, history: History, horizons: Sequence[int] = HEADLINE_HORIZONS, from_file: bool = False
     ) -> list[LiveScore]:
-        return live.score(history, store.issued(self._context.db, _source(history, from_file)), horizons)
+        return live_record.score(
+            history, store.issued(self._context.db, _source(history, from_file)), horizons
+        )
 
     def drivers(self, history: History, forecast: Forecast, horizon: int = 1) -> Drivers | None:
         """Why a range is as wide as it is. None unless it is from `quantile-lstm` or a refit of it."""
         name = forecast.model_at(horizon)
         if not isinstance(self._models.model(name), RangeModel):
             return None
-        return self.once(explain, name, history, first_after(history.bars, forecast.as_of) - 1, horizon)
+        return self.run_cached(explain, name, history, first_after(history.bars, forecast.as_of) - 1, horizon)
 
-    def once(self, run: Callable[..., T], name: str, history: History, *more: Hashable) -> T:
+    def run_cached(self, run: Callable[..., T], name: str, history: History, *more: Hashable) -> T:
         """Runs a model only if it or the history has changed, since a screen asks again at each quote."""
         key = (run, name, self._models.version(name), history.bars.symbol, _digest(history), more)
         kept = self._kept = self._kept if len(self._kept) < _MOST_KEPT else {}
@@ -308,7 +310,7 @@ class Forecasts:
             and self._histories.earnings_dates.awaited(history.bars.symbol)
         )
         if history.bars.interval == "1d" and not forecast.in_sample and not awaited:
-            for issued in live.pending(forecast, history.calendar, now):
+            for issued in live_record.pending(forecast, history.calendar, now):
                 store.issue(self._context.db, _source(history, from_file), issued, now)
 
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from stocktui.engine.features import returns
 from stocktui.engine.features.history import History
 from stocktui.engine.features.volatility import Rolling
-from stocktui.engine.forecast.clock import ALL_DAY, USUAL_SESSION, session_weight
 from stocktui.engine.forecast.model import no_range_error
 from stocktui.engine.forecast.result import TIME_OF_DAY
 from stocktui.engine.forecast.targets import target_times
+from stocktui.engine.forecast.trading_period import ALL_DAY, USUAL_SESSION, session_weight
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import Bars, Floats, Ints, Times
 from stocktui.errors import StocktuiError

@@ -14,7 +14,7 @@ from stocktui.engine.market.outline import SeriesOutline, outlines
 from stocktui.engine.market.resampling import can_make
 from stocktui.engine.market.sources.protocol import BarSource, FetchedBars, NotListed
 from stocktui.engine.market.split_events import SplitEvent
-from stocktui.engine.market.suspects import with_suspects
+from stocktui.engine.market.suspected_splits import with_suspects
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import StocktuiError
 

@@ -13,7 +13,7 @@ from stocktui.engine.files.cells import is_missing
 from stocktui.engine.files.columns import key
 from stocktui.engine.files.dates import Dates
 from stocktui.engine.files.table import FileTable, read_table
-from stocktui.engine.market import stamps
+from stocktui.engine.market import file_times
 from stocktui.engine.market.bars import PRICES, Bars, Floats, Ints
 from stocktui.engine.market.earnings import Report, When
 from stocktui.engine.market.split_events import Split
@@ -117,11 +117,11 @@ def _bars(table: FileTable, symbol: str, rows: Ints, figures: Figures, dates: Da
     undated = np.isnat(dates.clock)
     if (priced := undated & ~np.isnan(figures["close"])).any():
         raise table.error(rows[np.argmax(priced)], "date", "is missing")
-    interval = stamps.interval_of(dates[~undated])
+    interval = file_times.interval_of(dates[~undated])
     columns = {name: figures[name] for name in (*PRICES, "volume") if name in figures}
     dividends = np.nan_to_num(figures.get("dividend", 0.0))
     bars = Bars.of(symbol, interval, dates.clock, dividend=dividends, **columns)
-    bars.time[~undated] = stamps.times_of(dates[~undated], interval, symbol, note)
+    bars.time[~undated] = file_times.times_of(dates[~undated], interval, symbol, note)
     order = np.argsort(bars.time, kind="stable")[: np.count_nonzero(~undated)]
     bars = replace(bars, rows=bars.rows.take(order))
     if bars.intraday and "open" not in figures and ("size" in figures or interval == "1s"):

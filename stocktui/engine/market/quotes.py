@@ -42,7 +42,7 @@ class Quotes:
         """The quotes, each marked if it is stale. `series` saves reading the symbols' outlines again."""
         series = outlines(self._context.db, symbols) if series is None else series
         known = store.quotes(self._context.db, symbols)
-        return {symbol: self._judged(quote, series.get(symbol)) for symbol, quote in known.items()}
+        return {symbol: self._marked_if_stale(quote, series.get(symbol)) for symbol, quote in known.items()}
 
     def unknown(self, symbol: str) -> bool:
         """Whether the source has answered without the symbol."""
@@ -180,7 +180,7 @@ class Quotes:
             watch.refresh_open if quote.state == "open" else min(6 * watch.refresh_open, watch.refresh_closed)
         )
 
-    def _judged(self, quote: Quote, outline: SeriesOutline | None) -> Quote:
+    def _marked_if_stale(self, quote: Quote, outline: SeriesOutline | None) -> Quote:
         if quote.source == FILE:
             return quote
         now, from_backup = self._context.now(), quote.source == self._backup.name

@@ -46,7 +46,7 @@ class BarSchedule:
                 return True
             if outline.unfinished and outline.updated < close + SETTLING <= now:
                 return True
-            asked = self._quoted_at_fetch.get(symbol) == _landmarks(quote) and age < _ASK_AGAIN
+            asked = self._quoted_at_fetch.get(symbol) == _fingerprint(quote) and age < _ASK_AGAIN
             return quote is not None and not asked and _is_behind(outline, quote)
 
         return [symbol for symbol in wanted if symbol not in imported and is_due(symbol)]
@@ -60,10 +60,10 @@ class BarSchedule:
         return self._quoted_at_fetch.get(symbol) == self._quoted(symbol) and not self.due([symbol])
 
     def _quoted(self, symbol: str) -> object:
-        return _landmarks(store.quote(self._context.db, symbol))
+        return _fingerprint(store.quote(self._context.db, symbol))
 
 
-def _landmarks(quote: Quote | None) -> object:
+def _fingerprint(quote: Quote | None) -> object:
     """What a new bar or a split would change in a quote."""
     return (quote.day, quote.previous_close, quote.state == "open" or quote.price) if quote else ()
 
