@@ -13,6 +13,7 @@ import zlib
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -21,6 +22,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+from exchange_calendars import get_calendar
 
 from tests.replay_options import options
 
@@ -29,10 +31,17 @@ PACIFIC = ZoneInfo("America/Los_Angeles")
 MINUTES = {"1m": 1, "2m": 2, "5m": 5, "15m": 15, "1h": 60}
 
 
+@cache
+def recent_session():
+    """New York's last session that was at least two days ago. A holiday would have no forecast."""
+    day = datetime.now(UTC).date() - timedelta(days=2)
+    return get_calendar("XNYS", start=day - timedelta(days=14), end=day).last_session
+
+
 def walk(days=400, seed=0, end=None, start=100.0):
-    """Daily bars of a random walk, up to the last weekday before today."""
+    """Daily bars of a random walk, on every weekday up to a recent session."""
     rng = np.random.default_rng(seed)
-    index = pd.bdate_range(end=end or datetime.now(UTC).date() - timedelta(days=2), periods=days)
+    index = pd.bdate_range(end=end or recent_session(), periods=days)
     close = (start * np.exp(rng.normal(0, 0.015, days).cumsum())).round(2)
     opened = (np.append(start, close[:-1]) * np.exp(rng.normal(0, 0.004, days))).round(2)
     spread = np.exp(abs(rng.normal(0, 0.006, days)))

@@ -7,6 +7,7 @@ that an earlier one opened. Here one task acts on each key to its end, and none 
 import asyncio
 import time
 from collections import deque
+from collections.abc import Callable
 from itertools import islice
 from typing import cast
 
@@ -21,8 +22,8 @@ _POLL = 0.002  # Seconds.
 _PATIENCE = 3.0  # Seconds after which a wait counts as hung, as when another process has locked the store.
 _INTERRUPTS = ("escape", "ctrl+c")
 
-Typed = events.Key | events.Paste | str
-"""A key, pasted text, or the id of a binding to act on as if its key were pressed."""
+Typed = events.Key | events.Paste | str | Callable[[], None]
+"""A key, pasted text, the id of a binding to act on as if its key were pressed, or a call to make in turn."""
 
 
 class Keyboard:
@@ -43,9 +44,9 @@ class Keyboard:
         self._queue.append(typed)
         self._start()
 
-    def put_first(self, *ids: str) -> None:
-        """Acts on these bindings before any key that is waiting."""
-        self._queue.extendleft(reversed(ids))
+    def put_first(self, *typed: Typed) -> None:
+        """Acts on these before any key that is waiting."""
+        self._queue.extendleft(reversed(typed))
         self._start()
 
     def _start(self) -> None:
@@ -97,7 +98,7 @@ class Keyboard:
         return self._screen.takes_text and bool(_text(typed))
 
     def _binding(self, typed: Typed) -> ActiveBinding | None:
-        if isinstance(typed, events.Paste) or self._is_text(typed):
+        if not isinstance(typed, events.Key | str) or self._is_text(typed):
             return None
         bindings = self._screen.active_bindings
         if isinstance(typed, str):
@@ -111,6 +112,10 @@ class Keyboard:
             await self._app._check_bindings(typed.key)  # Unlike `simulate_key`, this waits for the action.
         elif active := self._binding(typed):
             await self._app.run_action(active.binding.action, active.node)
+        elif isinstance(typed, str):
+            self._app.notify("There is nothing for that to act on just now.")
+        elif callable(typed):
+            typed()
 
 
 def _text(typed: Typed) -> str:

@@ -1,6 +1,6 @@
 """Every key. The hints, the help and the palette are built from these, and `[keys]` remaps them by id.
 
-A screen's keys are hinted in the order that they have here.
+A screen's keys are hinted in the order that they have here. What several screens do is declared once.
 """
 
 from textual.binding import Binding
@@ -43,6 +43,13 @@ _SYMBOL = group(
     ("comma", "previous_symbol", "symbol", "Previous symbol of the list"),
     ("full_stop", "next_symbol", "symbol", "Next symbol of the list"),
 )
+_CARD, _PLAN, _ALERT, _LISTS = group(
+    "screen",
+    ("d", "company", "company", "The symbol's company card"),
+    ("p", "plan", "plan", "Plan a trade in the symbol"),
+    ("a", "alert", "alert", "Set an alert on the symbol"),
+    ("l", "lists", "lists", "Switch, make, rename or delete a list"),
+)
 COMPANY = group(
     "company",
     ("escape,q", "leave", "back", "Close the company card"),
@@ -56,12 +63,14 @@ COMPANY = group(
     ("question_mark", "help", "help", "List the card's keys"),
 )
 HEADLINES = group("headline", ("o", "open_link", "open", "Open the story; over SSH, copy its link"))
-TODAY = HEADLINES + group(
-    "today",
-    ("d", "company", "company", "The company card of the symbol under the cursor"),
-    ("l", "lists", "lists", "Switch to another list's day"),
-    ("x", "export", "export", "Export the page as CSV"),
-)
+TODAY = [
+    _CARD,
+    _PLAN,
+    _ALERT,
+    *HEADLINES,
+    _LISTS,
+    *group("today", ("x", "export", "", "Export the page as CSV")),
+]
 WATCH = [
     *group(
         "watch",
@@ -69,9 +78,11 @@ WATCH = [
         ("minus,delete", "remove", "remove", "Remove the symbol"),
         ("u", "undo", "", "Undo a removal"),
         ("exclamation_mark", "attention", "unusual", "Most unusual moves first, or the sort before"),
-        ("d", "company", "company", "The symbol's company card"),
-        ("s", "sort", "sort", "Sort by a column"),
+        ("slash", "filter", "filter", "Filter or screen, by a name or by a condition: rsi(14) < 30"),
     ),
+    _CARD,
+    _PLAN,
+    *group("watch", ("s", "sort", "sort", "Sort by a column")),
     *group(
         "chart",
         ("left_square_bracket", "shorter", "range", "Shorter range"),
@@ -80,7 +91,6 @@ WATCH = [
     ),
     *group(
         "watch",
-        ("slash", "filter", "filter", "Filter by a name, or by a condition such as rsi(14) < 30"),
         ("S", "save_filter", "", "Save the condition as a list that stays up to date"),
         ("K,shift+up", "move_up", "", "Move the symbol up"),
         ("J,shift+down", "move_down", "", "Move the symbol down"),
@@ -88,7 +98,6 @@ WATCH = [
         ("C", "columns", "", "Choose the columns"),
         ("E", "expression_column", "", "Add any expression as a column"),
         ("a", "alert", "alert", "Set an alert on the symbol"),
-        ("p", "plan", "", "Plan a trade in the symbol"),
         ("t", "train", "train", "Train a model on the symbol"),
         ("I", "import_file", "", "Import a file of prices or headlines"),
         ("D", "drop_import", "", "Drop the symbol's imported bars"),
@@ -109,19 +118,20 @@ WATCH = [
     ),
     *HEADLINES,
 ]
-FORECAST = _SYMBOL + group(
+FORECAST = group(
     "forecast",
     ("p", "plan", "plan", "Plan a trade: a stop, a target, days and a risk"),
     ("P", "price", "", "The chance of touching a price, at each horizon"),
     ("left_square_bracket", "shorter", "horizon", "A shorter horizon or plan, or the expiry before"),
     ("right_square_bracket", "longer", "horizon", "A longer horizon or plan, or the next expiry"),
     ("v", "view", "view", "Next view"),
+    ("V", "view_back", "", "Previous view"),
     ("i", "show('reports')", "reports", "Past earnings reports, and the next"),
     ("O", "show('options')", "options", "The move that options price, and the chain"),
     ("m", "model", "model", "Choose the symbol's model"),
     ("t", "retrain", "", "Retrain on the symbol"),
     ("x", "export", "", "Export the table as CSV"),
-)
+) + [*_SYMBOL, _CARD, _ALERT, _LISTS]
 PLAN = group(
     "plan",
     ("left", "stop('down')", "stop", "Lower the plan's stop"),
@@ -131,6 +141,7 @@ PLAN = group(
     ("minus", "risk('down')", "risk", "Risk less money on the plan"),
     ("plus,equals_sign", "risk('up')", "risk", "Risk more money on the plan"),
     ("a", "alerts", "alerts", "Set alerts at the plan's stop and target"),
+    ("R", "record", "", "Record the plan's trade in the ledger"),
     ("s", "side", "", "Turn the plan from long to short, or back"),
     ("n", "noise", "", "Put the stop where noise reaches 1 time in 5"),
 )
@@ -151,6 +162,7 @@ NEWS = (
         ("x", "export", "", "Export the headlines as CSV"),
         ("escape", "reset", "", "Clear the filter and the search"),
     )
+    + [_CARD, _PLAN, _ALERT, _LISTS]
 )
 EXPLORE = group(
     "explore",
@@ -162,7 +174,7 @@ EXPLORE = group(
     ("space", "pick", "pick", "Pick the symbol for pairs"),
     ("p", "prices", "prices/returns", "Pairs and heatmap of prices, or of returns"),
     ("x", "export", "", "Export the table as CSV"),
-)
+) + [_CARD, _ALERT, _LISTS]
 TRAIN = group(
     "train",
     ("s", "start", "start", "Train, or run the comparison or the backtest"),
@@ -171,7 +183,8 @@ TRAIN = group(
     ("e", "on_returns", "retrain on returns", "Train again on returns, if the price has left its range"),
     ("b", "backfill", "fetch headlines", "Fetch past headlines to learn from, or stop that"),
     ("m", "more", "more settings", "Show all the recipe's settings, or only the main ones"),
-    ("v", "view", "view", "Train, compare, saved models or backtest"),
+    ("v", "view", "view", "Next view"),
+    ("V", "view_back", "", "Previous view"),
     ("d", "defaults", "", "Put the recipe's settings back"),
     ("o", "order", "sort", "Sort the leaderboard by another score"),
     ("minus,delete", "delete", "delete", "Delete the saved model"),
@@ -179,7 +192,7 @@ TRAIN = group(
 )
 HOLDINGS = group(
     "holdings",
-    ("v", "view", "view", "Next view: positions, transactions, closed, performance, risk"),
+    ("v", "view", "view", "Next view"),
     ("V", "view_back", "", "Previous view"),
     ("plus,equals_sign", "add", "add", "Add a lot, or any transaction"),
     ("minus,delete", "remove", "remove", "Remove the transaction"),
@@ -189,15 +202,15 @@ HOLDINGS = group(
     ("u", "undo", "undo", "Undo the last change or import"),
     ("I", "import_file", "import", "Import a broker's file"),
     ("slash", "filter", "filter", "Filter the transactions or closed trades"),
-    ("a", "account", "account", "One account, or all"),
+    ("A", "account", "account", "One account, or all"),
     ("m", "map", "map", "Say which listing the symbol is"),
     ("x", "export", "export", "Export the ledger, or the view's rows, as CSV"),
     ("escape", "reset", "", "Clear the filter"),
-)
+) + [_CARD, _PLAN, _ALERT]
 ALERTS = group(
     "alerts",
     ("plus,equals_sign,a", "add", "add", "Set an alert"),
     ("minus,delete", "remove", "remove", "Remove the alert"),
     ("u", "undo", "undo", "Undo a removal"),
     ("x", "export", "", "Export the table as CSV"),
-)
+) + [_CARD, _PLAN]

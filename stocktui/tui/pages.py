@@ -7,8 +7,9 @@ from textual.binding import Binding
 from textual.keys import format_key
 
 from stocktui.errors import UsageError
-from stocktui.tui import keys
+from stocktui.tui import keys, views
 from stocktui.tui.screens.page import Page
+from stocktui.tui.views import View
 
 Opener = Callable[[], Page]
 
@@ -19,14 +20,17 @@ class PageEntry(NamedTuple):
     digit: str
     bindings: Sequence[Binding]
     open: Opener
+    views: Mapping[str, View]
 
 
 PAGES: dict[str, PageEntry] = {}
 
 
-def _page(digit: str, bindings: Sequence[Binding]) -> Callable[[Opener], Opener]:
+def _page(
+    digit: str, bindings: Sequence[Binding], tabs: Mapping[str, View] | None = None
+) -> Callable[[Opener], Opener]:
     def declare(opener: Opener) -> Opener:
-        PAGES[opener.__name__] = PageEntry(digit, bindings, opener)
+        PAGES[opener.__name__] = PageEntry(digit, bindings, opener, tabs or {})
         return opener
 
     return declare
@@ -46,7 +50,7 @@ def watch() -> Page:
     return WatchScreen()
 
 
-@_page("2", keys.FORECAST + keys.PLAN + keys.OPTIONS)
+@_page("2", keys.FORECAST + keys.PLAN + keys.OPTIONS, views.FORECAST)
 def forecast() -> Page:
     from stocktui.tui.screens.forecast import ForecastScreen
 
@@ -60,21 +64,21 @@ def news() -> Page:
     return NewsScreen()
 
 
-@_page("4", keys.EXPLORE)
+@_page("4", keys.EXPLORE, views.EXPLORE)
 def explore() -> Page:
     from stocktui.tui.screens.explore import ExploreScreen
 
     return ExploreScreen()
 
 
-@_page("5", keys.TRAIN)
+@_page("5", keys.TRAIN, views.TRAIN)
 def train() -> Page:
     from stocktui.tui.screens.train import TrainScreen
 
     return TrainScreen()
 
 
-@_page("6", keys.HOLDINGS)
+@_page("6", keys.HOLDINGS, views.HOLDINGS)
 def holdings() -> Page:
     from stocktui.tui.screens.holdings import HoldingsScreen
 

@@ -54,7 +54,7 @@ class AppState:
         self.recipe_to_train: str | None = None  # For the Train screen to take up. Empty for its own choice.
         self.own = session  # The one that the app opened with, beside which the sample may stand in.
         self.edits = SerialWorker(app, "edit", every=True)  # For quick changes that the next key must see.
-        self.act: Callable[..., None] = lambda *_: None  # Acts on bindings, by id, before the next key.
+        self.act: Callable[..., None] = lambda *_: None  # Puts its arguments first in the queue of keys.
         self.watchlist = Watchlist("")
         self._chart: tuple[Sequence[str], str] = ((), "1d")
         self._quoted_too: dict[str, Sequence[str]] = {}

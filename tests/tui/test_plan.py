@@ -89,3 +89,13 @@ async def test_the_price_after_hours_is_in_view_beside_its_range(opened, yahoo):
 def test_a_key_that_the_user_gave_another_job_still_loads():
     chosen = {"symbol.next_symbol": "greater_than_sign", "forecast.price": "n"}
     assert keymap(chosen, "config.toml").items() >= chosen.items()
+
+
+async def test_a_plan_is_recorded_in_the_ledger(opened, stocktui):
+    async with opened("demo") as trader:
+        await trader.burst(*"2R", *"p180 160 $500", "enter", "R")
+        await trader.sees("short AAPL 82 173.93")
+        await trader.burst("escape", *"2p165 $500", "enter", "R", *" fee 1", "enter")
+        await trader.sees("[positions]", "135")
+    lot = stocktui("holdings", "--demo", "--format", "json").rows
+    assert [row["quantity"] for row in lot if row["symbol"] == "AAPL"] == [80, 55]

@@ -1,4 +1,4 @@
-"""Ctrl+P: the keys of every screen and the symbols of the list, found by their words.
+"""Ctrl+P: the views and keys of every screen, the lists, and the symbols of this one, found by their words.
 
 Textual's own palette ends the app when keys come faster than it can list.
 """
@@ -6,10 +6,11 @@ Textual's own palette ends the app when keys come faster than it can list.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from textual.binding import Binding
 
+from stocktui.api.lists import lists_to_open
 from stocktui.display.tables import Cell, Column
 from stocktui.tui import pages
 from stocktui.tui.dialogs.company import find_company
@@ -29,7 +30,7 @@ class _Choice:
 
 
 class Palette(Picker[_Choice]):
-    """The keys of the screen in view come first, then the symbols, then the other screens' keys."""
+    """The screen in view comes first, then the symbols, then the other screens and the lists."""
 
     def __init__(self, page: Page, keyboard: Keyboard) -> None:
         columns = [Column.left("", elastic=True), Column.left(""), Column.left("")]
@@ -38,15 +39,17 @@ class Palette(Picker[_Choice]):
         )
         self.remark.display = False
         self._page, self._keyboard = page, keyboard
-        active = {each.binding.id for each in page.active_bindings.values()}
-        own = (*pages.PAGES[page.app.current_mode].bindings, *pages.APP_BINDINGS)
+        here = page.app.current_mode
+        listed = set[str | None]()
         self._every = [
-            *(self._command(binding) for binding in own if binding.id in active),
+            *self._of_screen(here, listed),
+            *(self._command(binding) for binding in pages.APP_BINDINGS),
             *(
                 _Choice(f"{row.symbol}  {row.name}", "", "", partial(page.state.select, row.symbol))
                 for row in page.state.by_symbol.values()
             ),
-            *self._elsewhere(active),
+            *(choice for name in pages.PAGES if name != here for choice in self._of_screen(name, listed)),
+            *self._lists(),
         ]
         self.choices.show(self._every)
 
@@ -69,19 +72,49 @@ class Palette(Picker[_Choice]):
             self.action_leave()
             choice.act()
 
-    def _elsewhere(self, active: set[str | None]) -> Iterator[_Choice]:
-        listed = set(active)
-        for name, entry in pages.PAGES.items():
-            for binding in entry.bindings:
-                if binding.id not in listed and name != self._page.app.current_mode:
-                    listed.add(binding.id)
-                    yield self._command(binding, name)
+    def _of_screen(self, screen: str, listed: set[str | None]) -> Iterator[_Choice]:
+        """A screen's views, and those of its keys that are not `listed` yet, which they then are."""
+        entry, here = pages.PAGES[screen], screen == self._page.app.current_mode
+        for name, view in entry.views.items():
+            go = partial(self._keyboard.put_first, f"app.page_{screen}", partial(self._show_view, name))
+            yield _Choice(view.about, "" if here else screen.title(), "", go)
+        for binding in entry.bindings:
+            if binding.id not in listed:
+                listed.add(binding.id)
+                yield self._command(binding, screen)
 
     def _command(self, binding: Binding, screen: str = "") -> _Choice:
-        keys = self._page.app._keymap.get(str(binding.id), binding.key)
-        key = self._page.app.get_key_display(binding.with_key(keys.partition(",")[0].strip()))
-        ids = [f"app.page_{screen}", str(binding.id)] if screen else [str(binding.id)]
-        return _Choice(binding.tooltip, screen.title(), key, partial(self._keyboard.put_first, *ids))
+        app, id = self._page.app, str(binding.id)
+        keys = app._keymap.get(id, binding.key)
+        key = app.get_key_display(binding.with_key(keys.partition(",")[0].strip()))
+        if screen in ("", app.current_mode):
+            steps, label = [], ""
+        else:
+            steps, label = [f"app.page_{screen}"], screen.title()
+        return _Choice(
+            binding.tooltip,
+            label,
+            key,
+            partial(self._keyboard.put_first, *steps, partial(self._reach, id), id),
+        )
+
+    def _lists(self) -> Iterator[_Choice]:
+        state = self._page.state
+        own, shipped = lists_to_open(state.session)
+        for each in (*own, *shipped):
+            go = partial(self._keyboard.put_first, "app.page_watch", partial(state.open_list, each.name))
+            yield _Choice(f"List {each.name}  {each.filter}", "Watch", "", go)
+
+    def _show_view(self, name: str) -> None:
+        cast(Page, self._page.app.screen).show_view(name)
+
+    def _reach(self, id: str) -> None:
+        """Opens the view in which a binding works, unless it does in this one."""
+        app = self._page.app
+        if all(each.binding.id != id for each in app.screen.active_bindings.values()):
+            for name, view in pages.PAGES[app.current_mode].views.items():
+                if id.startswith(view.bindings):
+                    self._show_view(name)
 
 
 def _cells(choice: _Choice) -> list[Cell]:

@@ -85,8 +85,8 @@ def save_filter(page: Page) -> None:
     page.ask("Name the new list", create, example=example, done=lambda rows: state.open_list(rows[0].name))
 
 
-def alert(page: Page) -> None:
-    state, selected = page.state, page.state.symbol
+def alert(page: Page, selected: str | None) -> None:
+    state = page.state
     state.leave_sample()
 
     def add(text: str, cancelled: Callable[[], bool]) -> AlertRow:

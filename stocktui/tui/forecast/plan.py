@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from rich.console import Group
+from textual.events import Paste
 
 from stocktui.api import plans
 from stocktui.api.rows import Rows
@@ -150,6 +151,31 @@ class PlanView(ForecastView):
                 lambda terms: state.edits.run(partial(plans.set_alerts, state.session, symbol, terms), told),
             )
 
+    def action_record(self) -> None:
+        """Opens the ledger's line with the trade in it, for the user to correct to their fill."""
+        state = self.state
+        if (subject := self._subject) is None:
+            return
+
+        def offer(plan: plans.Plan) -> None:
+            row = plan.row
+            if row.quantity:
+                side, price = "short" if row.side == "short" else "buy", round(row.price, _places(subject))
+                line = f"{side} {row.symbol} {numbers.quantity(row.quantity)} {numbers.quantity(price)}"
+                state.act("app.page_holdings", "holdings.add", Paste(line.replace(",", "")))
+            else:
+                state.tell("The plan has no number of shares yet. Press + for the money to risk.")
+
+        if state.unreachable:
+            state.tell("These are the sample's prices, so no trade is recorded at them.")
+        else:
+            terms = self._terms(subject)
+            state.edits.run(
+                lambda: plans.latest_plan(state.session, subject.forecast, terms()),
+                offer,
+                lambda cause: state.tell(f"Not recorded: {_in_words(cause)}."),
+            )
+
     def _terms(self, subject: ForecastSubject) -> Callable[[], PlanTerms]:
         """A call that gives the terms in view. It may have to draw paths, so it runs on a worker."""
         own, days, risk = self.state.levels.plans.get(subject.forecast.symbol), self._days, self._risk
@@ -210,6 +236,8 @@ def _draw(
             else "the money at risk, and get the number of shares"
         )
         words.append((f"Press p to give {wanted}.", "forecast"))
+    elif plan.row.quantity:
+        words.append(("Press a for alerts at these levels, and R to record the trade.", "forecast"))
     if width < 80 + _TABLE:
         below = rendered(Prose(words, look), width)
     else:

@@ -65,7 +65,7 @@ class AlertsScreen(Page):
         self.load(change, read, self._show)
 
     def action_add(self) -> None:
-        prompts.alert(self)
+        prompts.alert(self, self.state.symbol)
 
     def action_remove(self) -> None:
         def removed(rows: Rows[AlertRow]) -> None:

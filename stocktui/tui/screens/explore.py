@@ -1,7 +1,7 @@
 """The Explore screen: the list's returns, risk and correlations over a period."""
 
 from functools import partial
-from typing import get_args
+from typing import cast, get_args
 
 from textual.app import ComposeResult
 
@@ -12,21 +12,13 @@ from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, se
 from stocktui.engine.analysis.explore import ReturnSummary
 from stocktui.engine.analysis.periods import Period
 from stocktui.errors import StocktuiError
-from stocktui.tui import keys
+from stocktui.tui import keys, views
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
 from stocktui.tui.widgets.rows import CursorTable
 
-# Each view's title, and its name in `explore`.
-_VIEWS: dict[str, explore.ExploreView] = {
-    "risk": "risk",
-    "returns": "returns",
-    "histogram": "histogram",
-    "pairs": "pairs",
-    "heatmap": "correlation",
-}
 _PERIODS: tuple[Period, ...] = get_args(Period)
 _MOST_PICKED = 4
 _EXPENDABLE = ("days", "kurtosis", "skew", "best", "worst", "mean_return", "drawdown", "risk")
@@ -34,6 +26,7 @@ _EXPENDABLE = ("days", "kurtosis", "skew", "best", "worst", "mean_return", "draw
 
 class ExploreScreen(Page):
     BINDINGS = [*keys.EXPLORE]
+    VIEWS = views.EXPLORE
     AUTO_FOCUS = "CursorTable"
 
     def __init__(self) -> None:
@@ -43,7 +36,7 @@ class ExploreScreen(Page):
         self._reverse = False
         self._set_columns()
         self.picture = Picture()
-        self._view, self._prices = "risk", False
+        self._prices = False
         self._period: Period = "1Y"
         self._head, self._dates = Text(self._heading), Text(self._span)
         self.rows.moved = lambda: self.state.select(self.rows.items[self.rows.cursor].symbol)
@@ -62,16 +55,14 @@ class ExploreScreen(Page):
             self.load(change, lambda: explore.summaries(explore.in_order(read(), *order)), self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return {"pick": self._view == "pairs", "prices": self._view in ("pairs", "heatmap")}.get(action, True)
+        return {"pick": self.view_name == "pairs", "prices": self.view_name in ("pairs", "heatmap")}.get(
+            action, True
+        )
 
-    def action_view(self, by: int = 1) -> None:
-        titles = list(_VIEWS)
-        self._view = titles[(titles.index(self._view) + by) % len(titles)]
+    def show_view(self, name: str) -> None:
+        self.view_name = name
         self._draw()
         self.redraw()
-
-    def action_view_back(self) -> None:
-        self.action_view(-1)
 
     def action_longer(self, by: int = 1) -> None:
         self._period = _PERIODS[min(max(_PERIODS.index(self._period) + by, 0), len(_PERIODS) - 1)]
@@ -103,7 +94,8 @@ class ExploreScreen(Page):
             self._draw()
 
     def action_export(self) -> None:
-        view, prices, every = _VIEWS[self._view], self._prices, [each.symbol for each in self.rows.items]
+        view = cast(explore.ExploreView, "correlation" if self.view_name == "heatmap" else self.view_name)
+        prices, every = self._prices, [each.symbol for each in self.rows.items]
         symbols = {"pairs": self._paired(), "returns": every[self.rows.cursor :][:1]}.get(view, every)
         read = partial(explore.stored_series, self.session, symbols, self._period)
         self.export(view, (lambda: explore.view_rows(read(), view, prices)) if symbols else None)
@@ -136,7 +128,7 @@ class ExploreScreen(Page):
         ]
 
     def _heading(self, width: int) -> list[Cell]:
-        return [apart(choices(_VIEWS, self._view), choices(_PERIODS, self._period), width)]
+        return [apart(choices(self.VIEWS, self.view_name), choices(_PERIODS, self._period), width)]
 
     def _paired(self) -> list[str]:
         """The symbols picked for pairs. One alone meets the cursor's; with none, the first are used."""
@@ -147,7 +139,7 @@ class ExploreScreen(Page):
         return picked or symbols[:_MOST_PICKED]
 
     def _draw(self) -> None:
-        summaries, at, view, prices = self.rows.items, self.rows.cursor, self._view, self._prices
+        summaries, at, view, prices = self.rows.items, self.rows.cursor, self.view_name, self._prices
         symbols = [each.symbol for each in summaries]
         load, paired = partial(explore.stored_series, self.session, period=self._period), self._paired()
 

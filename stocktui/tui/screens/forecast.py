@@ -10,7 +10,7 @@ from stocktui.api.evaluation import TrackRecord, track_record
 from stocktui.display import forecast as ranges
 from stocktui.display.tables import Cell, apart, choices, width_of
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
-from stocktui.tui import keys
+from stocktui.tui import keys, views
 from stocktui.tui.forecast.fan import FanView
 from stocktui.tui.forecast.options import OptionsView
 from stocktui.tui.forecast.plan import PlanView
@@ -22,31 +22,28 @@ from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.worker import SerialWorker
 
-# After the fan, in the order of their tabs. A key that goes straight to one has the action `show('its tab')`.
-_VIEWS: tuple[type[ForecastView], ...] = (
-    TrackRecordView,
-    LiveRecordView,
-    PlanView,
-    ReportsView,
-    OptionsView,
-)
 _BOTH_FROM = 150  # Columns from which the fan and another view stand side by side.
 
 
 class ForecastScreen(Page):
     BINDINGS = [*keys.FORECAST]
+    VIEWS = views.FORECAST
     AUTO_FOCUS = "#fan"
 
     def __init__(self) -> None:
         super().__init__()
         self.fan = FanView()
-        self.views = {view.tab: view for view in (self.fan, *(make() for make in _VIEWS))}
-        self.view: ForecastView = self.fan
+        others = (TrackRecordView(), LiveRecordView(), PlanView(), ReportsView(), OptionsView())
+        self.views = {view.tab: view for view in (self.fan, *others)}
         self.subject: ForecastSubject | None = None
         self._horizon = 1
         self._head = Text(self._heading)
         self._scoring, self._choosing = SerialWorker(self, "record"), SerialWorker(self, "model")
         self._scored: tuple[Forecast, str] | None = None  # What the track record was last asked for.
+
+    @property
+    def view(self) -> ForecastView:
+        return self.views[self.view_name]
 
     @property
     def _shown(self) -> list[ForecastView]:
@@ -72,14 +69,17 @@ class ForecastScreen(Page):
     def on_resize(self) -> None:
         self._draw()
 
-    def action_view(self) -> None:
-        tabs = list(self.views)
-        following = tabs[(tabs.index(self._shown[-1].tab) + 1) % len(tabs)]
-        self.action_show(following)
+    def show_view(self, name: str) -> None:
+        self.view_name = name
+        self._draw()
+
+    def action_view(self, by: int = 1) -> None:
+        if by > 0:  # On a wide screen the track record is in view already, beside the fan.
+            self.view_name = self._shown[-1].tab
+        super().action_view(by)
 
     def action_show(self, tab: str) -> None:
-        self.view = self.views[tab]
-        self._draw()
+        self.show_view(tab)
 
     def action_longer(self, by: int = 1) -> None:
         if self.view.step(by):
@@ -93,7 +93,7 @@ class ForecastScreen(Page):
         self.action_longer(-1)
 
     def action_plan(self) -> None:
-        self.action_show(PlanView.tab)
+        self.show_view(PlanView.tab)
         if isinstance(self.view, PlanView):
             self.view.ask()
 
@@ -102,7 +102,7 @@ class ForecastScreen(Page):
 
         def show(level: float | None) -> None:
             self.state.levels.prices[symbol] = level
-            self.action_show(self.fan.tab)
+            self.show_view(self.fan.tab)
 
         if symbol:
             read = partial(forecasts.typed_price, self.session, symbol)
@@ -175,7 +175,7 @@ class ForecastScreen(Page):
                 view.present(self.subject)
 
     def _heading(self, width: int) -> list[Cell]:
-        tabs = choices(self.views, self.view.tab)
+        tabs = choices(self.VIEWS, self.view.tab)
         if self.subject is None:
             return [apart(f" {self.state.symbol or ''}", tabs, width)]
         forecast = self.subject.forecast

@@ -19,7 +19,7 @@ from stocktui.display import portfolio as display
 from stocktui.display.tables import Cell, Span, apart, choices
 from stocktui.engine.analysis.periods import Period
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.tui import keys
+from stocktui.tui import keys, views
 from stocktui.tui.holdings import drawings, figures
 from stocktui.tui.holdings.edits import LedgerEdits
 from stocktui.tui.holdings.figures import Analysis, Standing
@@ -31,8 +31,7 @@ from stocktui.tui.widgets.rows import CursorTable
 from stocktui.tui.widgets.sheet import Sheet
 from stocktui.tui.worker import SerialWorker
 
-_VIEWS = ("positions", "transactions", "closed", "performance", "risk")
-_LISTS = _VIEWS[1:3]
+_LISTS = ("transactions", "closed")
 _PERIODS: tuple[Period, ...] = get_args(Period)
 _EMPTY = "No holdings. Press + to add a transaction, or I to import your broker's CSV file."
 _ANALYSIS_LASTS = 30  # Seconds, while only quotes change.
@@ -40,11 +39,12 @@ _ANALYSIS_LASTS = 30  # Seconds, while only quotes change.
 
 class HoldingsScreen(Page):
     BINDINGS = [*keys.HOLDINGS]
+    VIEWS = views.HOLDINGS
     AUTO_FOCUS = "#positions"
 
     def __init__(self) -> None:
         super().__init__()
-        self._view, self._filter = _VIEWS[0], ""
+        self._filter = ""
         self._period: Period = "MAX"
         self._account: str | None = None
         self._standing: Standing | None = None
@@ -83,41 +83,37 @@ class HoldingsScreen(Page):
             return
         self._list_is_due |= change != "quotes"
         self._analysed = self._analysed if change in ("quotes", "risk") else 0
-        listing = self._view if self._list_is_due else ""
+        listing = self.view_name if self._list_is_due else ""
         read = partial(figures.standing, self.session, self._account, self._analysis, listing, self._filter)
         self.load(change, read, self._show)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("longer", "shorter"):
-            return self._view == "performance"
+            return self.view_name == "performance"
         if action in ("remove", "edit", "map"):
-            return self._view in ("positions", "transactions")
-        return self._view in _LISTS if action in ("filter", "reset") else True
-
-    def action_view(self, by: int = 1) -> None:
-        self._go(_VIEWS[(_VIEWS.index(self._view) + by) % len(_VIEWS)])
-
-    def action_view_back(self) -> None:
-        self.action_view(-1)
+            return self.view_name in ("positions", "transactions")
+        return self.view_name in _LISTS if action in ("filter", "reset") else True
 
     def action_longer(self, by: int = 1) -> None:
         self._period = _PERIODS[min(max(_PERIODS.index(self._period) + by, 0), len(_PERIODS) - 1)]
-        self._go(self._view)
+        self.show_view(self.view_name)
 
     def action_shorter(self) -> None:
         self.action_longer(-1)
 
     def action_filter(self) -> None:
         example = "Symbols, types, accounts or the start of a date, such as: AAPL sell 2024"
-        self.ask("Show only", str, self._filter, example=example, done=partial(self._go, self._view))
+        self.ask(
+            "Show only", str, self._filter, example=example, done=partial(self.show_view, self.view_name)
+        )
 
     def action_reset(self) -> None:
-        self._go(self._view)
+        self.show_view(self.view_name)
 
     def action_account(self) -> None:
         def chosen(key: str) -> None:
             self._account = None if key == "all" else key.removeprefix("=")
-            self._go(self._view, self._filter)
+            self.show_view(self.view_name, self._filter)
 
         def ask(names: list[str]) -> None:
             options = {"all": "All accounts"} | {f"={name}": name or "No account" for name in names}
@@ -140,7 +136,7 @@ class HoldingsScreen(Page):
 
     def action_map(self) -> None:
         row, position = self.transactions.current, self.positions.current
-        if self._view == "positions":
+        if self.view_name == "positions":
             row = self._standing.positions[position[0]] if position and self._standing else None
         if row and row.symbol:
             self._edits.map(row.symbol)
@@ -153,18 +149,18 @@ class HoldingsScreen(Page):
 
     def action_export(self) -> None:
         known = self._analysis
-        if self._view == "closed":
+        if self.view_name == "closed":
             self.export("closed", Rows(ClosedRow, self.closed.items[::-1]))
-        elif self._view == "performance":
+        elif self.view_name == "performance":
             self.export("performance", performance.daily_rows(known.returns) if known else None)
-        elif self._view == "risk":
+        elif self.view_name == "risk":
             self.export("risk", Rows(RiskRow, known.ranges) if known else None)
         else:
             has_any = self._standing and self._standing.line
             self.export("ledger", LedgerFilesApi(self.session).holdings_export if has_any else None)
 
-    def _go(self, view: str, wanted: str = "") -> None:
-        self._view, self._filter = view, wanted
+    def show_view(self, name: str, wanted: str = "") -> None:
+        self.view_name, self._filter = name, wanted
         self._arrange()
         self.keep_focus()
         self.reload("all")
@@ -172,18 +168,18 @@ class HoldingsScreen(Page):
         self.redraw()
 
     def _arrange(self) -> None:
-        view = self._view
+        view = self.view_name
         self.positions.display = self._beneath.display = view == "positions"
         self.transactions.display, self.closed.display = view == "transactions", view == "closed"
         self._sheet.display = view in ("performance", "risk")
 
     def _open_position(self) -> None:
         if self._standing and (row := self.positions.current):
-            self._go("transactions", self._standing.positions[row[0]].symbol)
+            self.show_view("transactions", self._standing.positions[row[0]].symbol)
 
     def _chosen_transaction(self) -> int | None:
         """The one under the cursor. A position that is more than one purchase opens its transactions."""
-        if self._view == "transactions":
+        if self.view_name == "transactions":
             row: TransactionRow | None = self.transactions.current
             return row.id if row else None
         if self._standing is None or self.positions.current is None:
@@ -204,7 +200,7 @@ class HoldingsScreen(Page):
         self.positions.styles.height = max(len(standing.positions) + 1, 2)
         self.positions.show([(at, each.symbol) for at, each in enumerate(standing.valuation.positions)])
         if standing.listed is not None:
-            table, self._list_is_due = self.closed if self._view == "closed" else self.transactions, False
+            table, self._list_is_due = self.closed if self.view_name == "closed" else self.transactions, False
             none = (
                 f"Nothing matches '{self._filter}'. Esc shows all." if self._filter else "There are none yet."
             )
@@ -212,7 +208,7 @@ class HoldingsScreen(Page):
             table.show(standing.listed)
         if standing.line and time.monotonic() - self._analysed > _ANALYSIS_LASTS:
             self._analysed = time.monotonic()
-            work = partial(figures.analysis, self.session, standing, self._period, self._view == "risk")
+            work = partial(figures.analysis, self.session, standing, self._period, self.view_name == "risk")
             self._analyser.run(work, self._take_analysis)
         self._draw()
         for pane in (self._totals, self._head, self.status):
@@ -226,14 +222,14 @@ class HoldingsScreen(Page):
     def _draw(self) -> None:
         standing, known = self._standing, self._analysis
         known = known if standing and standing.line and known and known.account == standing.account else None
-        if self._view == "positions":
+        if self.view_name == "positions":
             self._follow_cursor()
             self._growth.show(partial(drawings.growth, known) if known else "")
         elif standing is None or known is None:
             self._sheet.show("Working…" if standing is None or standing.line else _EMPTY)
-        elif self._view == "performance":
+        elif self.view_name == "performance":
             self._sheet.show(partial(drawings.returns, standing, known))
-        elif self._view == "risk":
+        elif self.view_name == "risk":
             self._sheet.show(partial(drawings.risk, standing, known, self.session.now().date()))
 
     def _follow_cursor(self) -> None:
@@ -253,10 +249,10 @@ class HoldingsScreen(Page):
 
     def _heading(self, width: int) -> list[Cell]:
         right: list[Span] = [(f"/{self._filter}  " if self._filter else "", "forecast")]
-        if self._view == "performance":
+        if self.view_name == "performance":
             right += choices(_PERIODS, self._period) if width > 100 else [(f"[{self._period}]  ", "forecast")]
         if self._account is not None:
             right.append((f"{self._account[:22] or 'No account'} ", "price"))
         elif self.session.mode == "demo":
             right.append(("made-up portfolio ", "warn"))
-        return [apart(choices(_VIEWS, self._view), right, width)]
+        return [apart(choices(self.VIEWS, self.view_name), right, width)]

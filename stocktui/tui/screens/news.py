@@ -58,6 +58,10 @@ class NewsScreen(Page):
     def _symbols(self) -> list[str]:
         return [row.symbol for row in self.state.rows if self._whole_list or row is self.state.row]
 
+    @property
+    def symbol(self) -> str | None:
+        return self.rows.current.symbol if self.rows.current else self.state.symbol
+
     def body(self) -> ComposeResult:
         yield from (self._head, self.rows, self._detail, self.picture, self._foot)
 

@@ -1,7 +1,7 @@
 """What the numbered screens share."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -27,11 +27,13 @@ class Page(BaseScreen):
     """A screen between the tabs and the status line."""
 
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VIEWS: ClassVar[Collection[str]] = ()  # Their names, if it has several.
     state = StateGetter()
 
     def __init__(self) -> None:
         super().__init__()
         self.in_view = False  # It is built and current, though a dialog may lie over it.
+        self.view_name = next(iter(self.VIEWS), "")
         self.status, self.hints = Status(lambda: self.snapshot), Hints()
         self._loader = SerialWorker(self, "screen")
         self._asked_for = False  # What is being loaded follows from a key, and not from a refresh.
@@ -78,6 +80,10 @@ class Page(BaseScreen):
     def is_ready_for(self, binding_id: str) -> bool:
         return binding_id.startswith(("app.", "symbol.")) or not (self._asked_for and self._loader.busy)
 
+    def show_view(self, name: str) -> None:
+        """Brings one of `VIEWS` to the front, and sets `view_name`."""
+        raise NotImplementedError
+
     def enter(self) -> None:
         """Called as the user comes from another screen, before `reload`."""
 
@@ -106,6 +112,13 @@ class Page(BaseScreen):
     def on_descendant_focus(self) -> None:
         self.hints.redraw()
 
+    def action_view(self, by: int = 1) -> None:
+        names = list(self.VIEWS)
+        self.show_view(names[(names.index(self.view_name) + by) % len(names)])
+
+    def action_view_back(self) -> None:
+        self.action_view(-1)
+
     def action_next_symbol(self) -> None:
         self.state.step(1)
 
@@ -117,6 +130,25 @@ class Page(BaseScreen):
 
         if self.symbol:
             self.app.push_screen(CompanyScreen(self.symbol))
+
+    def action_plan(self) -> None:
+        if any(row.symbol == self.symbol for row in self.state.rows):
+            self.state.select(str(self.symbol))
+            self.state.act("app.page_forecast", "forecast.plan")
+        elif self.symbol:
+            self.state.tell(
+                f"{self.symbol} is not on {self.state.watchlist.name}. Press d, then + to add it."
+            )
+
+    def action_alert(self) -> None:
+        from stocktui.tui.dialogs import prompts
+
+        prompts.alert(self, self.symbol)
+
+    def action_lists(self) -> None:
+        from stocktui.tui.dialogs import prompts
+
+        prompts.lists(self)
 
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         """Opens an `Ask` dialog."""

@@ -70,11 +70,6 @@ class TodayScreen(Page):
         else:
             self.state.tell("There is no headline on this line.")
 
-    def action_lists(self) -> None:
-        from stocktui.tui.dialogs import prompts
-
-        prompts.lists(self)
-
     def action_export(self) -> None:
         self.export("today", self.board.rows)
 

@@ -10,7 +10,7 @@ from stocktui.api.rows import Rows
 from stocktui.display.tables import Cell, choices
 from stocktui.engine.runtime.text import some
 from stocktui.engine.training.leaderboard import SORTS
-from stocktui.tui import keys
+from stocktui.tui import keys, views
 from stocktui.tui.backfill import toggle_backfill
 from stocktui.tui.screens.page import Page
 from stocktui.tui.state import Change
@@ -26,26 +26,22 @@ _View = TrainPanel | ComparePanel | SavedModelsPanel | BacktestPanel
 
 class TrainScreen(Page):
     BINDINGS = [*keys.TRAIN]
+    VIEWS = views.TRAIN
     AUTO_FOCUS = "Form"
 
     def __init__(self) -> None:
         super().__init__()
         self.single, self.compare, self.saved = TrainPanel(), ComparePanel(), SavedModelsPanel()
         self.backtest = BacktestPanel()
-        self._views: dict[str, _View] = {
-            "Train": self.single,
-            "Compare": self.compare,
-            "Saved models": self.saved,
-            "Backtest": self.backtest,
-        }
-        self._name_in_view = "Train"
+        panels: list[_View] = [self.single, self.compare, self.saved, self.backtest]
+        self._views = dict(zip(self.VIEWS, panels, strict=True))
         self._backfill: Event | None = None
         self._tabs = Text(self._title)
         self.compare.display = self.saved.display = self.backtest.display = False
 
     @property
     def view(self) -> _View:
-        return self._views[self._name_in_view]
+        return self._views[self.view_name]
 
     def body(self) -> ComposeResult:
         yield self._tabs
@@ -94,10 +90,6 @@ class TrainScreen(Page):
     def leave(self) -> None:
         super().leave()
         self.single.preparation.rest(self.session)
-
-    def action_view(self) -> None:
-        names = list(self._views)
-        self._show(names[(names.index(self._name_in_view) + 1) % len(names)])
 
     def action_start(self) -> None:
         if isinstance(self.view, TrainingPanel):
@@ -167,14 +159,14 @@ class TrainScreen(Page):
             self.single.remove_class("-results")
             if recipe:
                 self.single.choose_recipe(recipe)
-        self._show("Train")
+        self.show_view("Train")
 
     def _restate(self) -> None:
         self.hints.redraw()
         self.status.redraw()
 
-    def _show(self, name: str) -> None:
-        self._name_in_view = name
+    def show_view(self, name: str) -> None:
+        self.view_name = name
         view = self.view
         for each in self._views.values():
             each.display = each is view
@@ -187,4 +179,4 @@ class TrainScreen(Page):
         self._restate()
 
     def _title(self, width: int) -> list[Cell]:
-        return [choices(self._views, self._name_in_view)]
+        return [choices(self._views, self.view_name)]

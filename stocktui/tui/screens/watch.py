@@ -177,19 +177,6 @@ class WatchScreen(Page):
 
         prompts.save_filter(self)
 
-    def action_lists(self) -> None:
-        from stocktui.tui.dialogs import prompts
-
-        prompts.lists(self)
-
-    def action_alert(self) -> None:
-        from stocktui.tui.dialogs import prompts
-
-        prompts.alert(self)
-
-    def action_plan(self) -> None:
-        self.state.act("app.page_forecast", "forecast.plan")
-
     def action_import_file(self) -> None:
         from stocktui.tui.dialogs import prompts
 
