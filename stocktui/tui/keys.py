@@ -118,20 +118,26 @@ WATCH = [
     ),
     *HEADLINES,
 ]
-FORECAST = group(
-    "forecast",
-    ("p", "plan", "plan", "Plan a trade: a stop, a target, days and a risk"),
-    ("P", "price", "", "The chance of touching a price, at each horizon"),
-    ("left_square_bracket", "shorter", "horizon", "A shorter horizon or plan, or the expiry before"),
-    ("right_square_bracket", "longer", "horizon", "A longer horizon or plan, or the next expiry"),
-    ("v", "view", "view", "Next view"),
-    ("V", "view_back", "", "Previous view"),
-    ("i", "show('reports')", "reports", "Past earnings reports, and the next"),
-    ("O", "show('options')", "options", "The move that options price, and the chain"),
-    ("m", "model", "model", "Choose the symbol's model"),
-    ("t", "retrain", "", "Retrain on the symbol"),
-    ("x", "export", "", "Export the table as CSV"),
-) + [*_SYMBOL, _CARD, _ALERT, _LISTS]
+FORECAST = [
+    *group(
+        "forecast",
+        ("p", "plan", "plan", "Plan a trade: a stop, a target, days and a risk"),
+        ("P", "price", "", "The chance of touching a price, at each horizon"),
+        ("left_square_bracket", "shorter", "horizon", "A shorter horizon or plan, or the expiry before"),
+        ("right_square_bracket", "longer", "horizon", "A longer horizon or plan, or the next expiry"),
+        ("v", "view", "view", "Next view"),
+        ("V", "view_back", "", "Previous view"),
+        ("i", "show('reports')", "reports", "Past earnings reports, and the next"),
+        ("O", "show('options')", "options", "The move that options price, and the chain"),
+        ("m", "model", "model", "Choose the symbol's model"),
+        ("t", "retrain", "", "Retrain on the symbol"),
+        ("x", "export", "", "Export the table as CSV"),
+    ),
+    *_SYMBOL,
+    _CARD,
+    _ALERT,
+    _LISTS,
+]
 PLAN = group(
     "plan",
     ("left", "stop('down')", "stop", "Lower the plan's stop"),
@@ -164,17 +170,22 @@ NEWS = (
     )
     + [_CARD, _PLAN, _ALERT, _LISTS]
 )
-EXPLORE = group(
-    "explore",
-    ("v", "view", "view", "Next view"),
-    ("V", "view_back", "", "Previous view"),
-    ("left_square_bracket", "shorter", "period", "Shorter period"),
-    ("right_square_bracket", "longer", "period", "Longer period"),
-    ("s", "sort", "sort", "Sort by a column; the same again turns it round"),
-    ("space", "pick", "pick", "Pick the symbol for pairs"),
-    ("p", "prices", "prices/returns", "Pairs and heatmap of prices, or of returns"),
-    ("x", "export", "", "Export the table as CSV"),
-) + [_CARD, _ALERT, _LISTS]
+EXPLORE = [
+    *group(
+        "explore",
+        ("v", "view", "view", "Next view"),
+        ("V", "view_back", "", "Previous view"),
+        ("left_square_bracket", "shorter", "period", "Shorter period"),
+        ("right_square_bracket", "longer", "period", "Longer period"),
+        ("s", "sort", "sort", "Sort by a column; the same again turns it round"),
+        ("space", "pick", "pick", "Pick the symbol for pairs"),
+        ("p", "prices", "prices/returns", "Pairs and heatmap of prices, or of returns"),
+        ("x", "export", "", "Export the table as CSV"),
+    ),
+    _CARD,
+    _ALERT,
+    _LISTS,
+]
 TRAIN = group(
     "train",
     ("s", "start", "start", "Train, or run the comparison or the backtest"),
@@ -190,27 +201,36 @@ TRAIN = group(
     ("minus,delete", "delete", "delete", "Delete the saved model"),
     ("x", "export", "", "Export the scores as CSV"),
 )
-HOLDINGS = group(
-    "holdings",
-    ("v", "view", "view", "Next view"),
-    ("V", "view_back", "", "Previous view"),
-    ("plus,equals_sign", "add", "add", "Add a lot, or any transaction"),
-    ("minus,delete", "remove", "remove", "Remove the transaction"),
-    ("e", "edit", "edit", "Edit the transaction"),
-    ("left_square_bracket", "shorter", "period", "Returns over a shorter period"),
-    ("right_square_bracket", "longer", "period", "Returns over a longer period"),
-    ("u", "undo", "undo", "Undo the last change or import"),
-    ("I", "import_file", "import", "Import a broker's file"),
-    ("slash", "filter", "filter", "Filter the transactions or closed trades"),
-    ("A", "account", "account", "One account, or all"),
-    ("m", "map", "map", "Say which listing the symbol is"),
-    ("x", "export", "export", "Export the ledger, or the view's rows, as CSV"),
-    ("escape", "reset", "", "Clear the filter"),
-) + [_CARD, _PLAN, _ALERT]
-ALERTS = group(
-    "alerts",
-    ("plus,equals_sign,a", "add", "add", "Set an alert"),
-    ("minus,delete", "remove", "remove", "Remove the alert"),
-    ("u", "undo", "undo", "Undo a removal"),
-    ("x", "export", "", "Export the table as CSV"),
-) + [_CARD, _PLAN]
+HOLDINGS = [
+    *group(
+        "holdings",
+        ("v", "view", "view", "Next view"),
+        ("V", "view_back", "", "Previous view"),
+        ("plus,equals_sign", "add", "add", "Add a lot, or any transaction"),
+        ("minus,delete", "remove", "remove", "Remove the transaction"),
+        ("e", "edit", "edit", "Edit the transaction"),
+        ("left_square_bracket", "shorter", "period", "Returns over a shorter period"),
+        ("right_square_bracket", "longer", "period", "Returns over a longer period"),
+        ("u", "undo", "undo", "Undo the last change or import"),
+        ("I", "import_file", "import", "Import a broker's file"),
+        ("slash", "filter", "filter", "Filter the transactions or closed trades"),
+        ("A", "account", "account", "One account, or all"),
+        ("m", "map", "map", "Say which listing the symbol is"),
+        ("x", "export", "export", "Export the ledger, or the view's rows, as CSV"),
+        ("escape", "reset", "", "Clear the filter"),
+    ),
+    _CARD,
+    _PLAN,
+    _ALERT,
+]
+ALERTS = [
+    *group(
+        "alerts",
+        ("plus,equals_sign,a", "add", "add", "Set an alert"),
+        ("minus,delete", "remove", "remove", "Remove the alert"),
+        ("u", "undo", "undo", "Undo a removal"),
+        ("x", "export", "", "Export the table as CSV"),
+    ),
+    _CARD,
+    _PLAN,
+]
