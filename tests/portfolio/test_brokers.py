@@ -106,10 +106,24 @@ def read(path, own={}):  # noqa: B006
         (  # Freetrade.
             "Type,Timestamp,Account Currency,Total Amount,Buy / Sell,Ticker,ISIN,Quantity,"
             "Instrument Currency,"
-            "Price per Share,FX Fee Amount\n"
-            "ORDER,2025-01-24T15:16:15.350Z,GBP,80.50,BUY,A,US0000000011,2,USD,50,0.50\n"
-            "MONTHLY_STATEMENT,2025-02-01T00:00:00.000Z,,,,,,,,,",
+            "Price per Share,FX Fee (BPS),FX Fee Amount\n"
+            "ORDER,2025-01-24T15:16:15.350Z,GBP,80.50,BUY,A,US0000000011,2,USD,50,59,0.50\n"
+            "MONTHLY_STATEMENT,2025-02-01T00:00:00.000Z,,,,,,,,,,",
             ["buy A 2 amount 80 GBP fee 0.5"],
+        ),
+        (  # Sharesight.
+            "Trade Date,Instrument Code,Market Code,Quantity,Price,Transaction Type,Brokerage,"
+            "Brokerage Currency\n14/03/2024,A,NASDAQ,10,172,BUY,15,AUD\n15/03/2024,B,ASX,1,45,BUY,9,AUD",
+            ["buy A 10 172", "fee A 15 AUD", "buy B.AX 1 45 fee 9"],
+        ),
+        (  # Chase.
+            "Trade Date,Type,Ticker,Price USD,Quantity,Amount USD,Commissions USD,Commissions Local\n"
+            "2/13/2024,Buy,A,180,10,-1801,1,1",
+            ["buy A 10 180 USD fee 1"],
+        ),
+        (  # A day trader's platform.
+            "T/D,Side,Symbol,Qty,Price,Exec Time\n02/13/2024,BC,A,5,19,09:41:00\n02/13/2024,SS,A,5,20,09:31:00",
+            ["short A 5 20", "cover A 5 19"],
         ),
         (  # Swissquote.
             "Date;Transaction;Symbol;Quantity;Unit price;Costs;Net Amount;Currency\n"
@@ -186,6 +200,9 @@ def test_a_file_is_read(written, text, rows):
         ("Date,Way,Symbol,Quantity,Price\n2024-01-02,V,A,1,5", "no column says whether.*'Way'"),
         ("Date,Symbol,Quantity,Price,Amount\n2024-01-02,A,1,5,5", "no column says whether"),
         ("Description,Symbol,Quantity,Price\nBought A,A,9,5\nSold A,A,4,6", "line 3: .*'Sold A'"),
+        ("Date,Symbol,Qty,Cost,In/Out\n2024-01-02,A,9,5,In\n2024-01-03,A,4,6,Out", "line 3: .*'Out'"),
+        ("Date,Side,Symbol,Qty,Price,Multiplier\n2024-01-02,B,ES,1,5000,50", "line 2: multiplier '50'"),
+        ("Date,Side,Symbol,Qty,Price,Right\n2024-01-02,BUY,A,1,2.5,C", "is an option"),
         ("Symbol,Quantity,Cost,Notes\nA,9,5,\nA,4,6,sold", "line 3: .*'sold'"),
         ("Date,Symbol,Quantity,Market value\n2024-01-31,A,9,50\n2024-02-29,A,9,60", "line 3: .*another day"),
         ("Side,Symbol,Qty,Price,Sent,Done\nBuy,A,1,5,2024-01-02,2024-01-03", "may be in 'Sent', 'Done'"),

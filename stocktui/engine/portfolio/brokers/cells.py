@@ -23,7 +23,8 @@ _FIGURES: tuple[Role, ...] = ("quantity", "price", "cost", "total_cost", "value"
 _FEE = re.compile("fee|commis|brokerage|charge|stamp[dt]|gebuhr|courtage")
 _CODE = re.compile(r"[A-Z0-9&./=^:-]{1,21}")
 _OTHER_DAY = re.compile("settle|valu|exp|matur|updat|download|export")
-_NO_FEE = re.compile("rate|bps|percent|incl|excl|net|total|after|before")
+_NO_FEE = re.compile("rate|bps|percent|incl|excl|net|total|after|before|local")
+_TIME = re.compile(r"(?i)|\d\d?:[\d:.]+ ?([AP]M)?")
 
 
 class BrokerTable:
@@ -78,6 +79,7 @@ class BrokerTable:
         """Gives each row its day, and its time if it has one. The whole column settles any doubt."""
         if not self.has("date"):
             return
+        self.columns["date"].sort(key=lambda at: all(map(_TIME.fullmatch, self.cells(at))))
         texts = [row.text("date").rpartition(" as of ")[2] for row in self.rows]
         try:
             dates = read_dates(pd.Series(texts, dtype=object), self._day_first)
@@ -112,17 +114,15 @@ class BrokerTable:
 
     def _adopt_columns(self) -> None:
         """Gives a role to each unknown column that would change the result, and shows what it is for."""
-        units = []
+        units: list[int] = []
         for at in self.unused():
             cells = {cell for cell in self.cells(at) if not is_missing(cell)}
-            if (
-                _FEE.search(self.keys[at])
-                and not _NO_FEE.search(self.keys[at])
-                and all(map(match_number, cells))
-            ):
+            heading = keys_of(self.headings[at])[0]
+            is_of_fee = _FEE.search(heading) and not _NO_FEE.search(heading)
+            if is_of_fee and all(map(match_number, cells)):
                 self.columns["fee"].append(at)
             elif cells and all(len(cell) == 3 and currencies.named(cell) for cell in cells):
-                units.append(at)
+                (self.columns["fee_currency"] if is_of_fee else units).append(at)
             elif cells and all(map(listings.is_exchange, cells)) and not self.has("exchange"):
                 self.columns["exchange"] = [at]
         if units and not self.has("currency", "price_currency"):

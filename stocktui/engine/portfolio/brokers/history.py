@@ -67,7 +67,9 @@ class HistoryReader:
         priced_in = row.unit("price", "price_currency") or unit
         unit = priced_in if amount is None else unit
         name = self._name(row, priced_in)
-        fee, other_fees = self._fees(row, unit)
+        if (row.number("multiplier") or 1) not in (1, multiplier(name)):
+            raise row.error("multiplier", "is not read: a unit counts one share, or 100 for an option")
+        fee, other_fees = self._fees(row, unit or listings.likely_unit(name))
         # A sale can cost more than it brings.
         is_loss = side < 0 and amount is not None and -fee <= amount < 0 and not self._signs.get(side)
         is_usual = not amount or is_loss or self._signs.setdefault(side, amount < 0) == (amount < 0)

@@ -20,6 +20,7 @@ Role = Literal[
     "date", "time", "type", "effect", "status", "symbol", "isin", "exchange", "asset", "description",
     "quantity", "price", "cost", "total_cost", "value", "amount", "accrued", "fee", "currency",
     "price_currency", "fee_currency", "account", "order", "strike", "closed", "remark", "security",
+    "multiplier",
 ]  # fmt: skip
 """What a column can be for."""
 Action = Literal[

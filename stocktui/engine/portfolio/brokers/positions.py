@@ -19,6 +19,7 @@ from stocktui.errors import StocktuiError
 _NEEDS_A_SIDE = "no column says whether a row is a purchase or a sale"
 _OF_A_SALE = re.compile(r"(?i)\b(?:sold|sell|sale|verkauf|vente|venta)\b|^(?:cash )?dividends?$")
 _SOLD = re.compile(r"(?i)^(?:you )?sold\b")
+_LEAVES = re.compile(r"(?i)^(?:out|exit|closed?|dispos\w+|redeem\w*|redemption|remov\w+|reduced?|trim)$")
 _RENAME = "call it 'Total cost' or 'Cost per share'"
 
 
@@ -108,9 +109,10 @@ def _price_as_cost(table: BrokerTable) -> None:
 
 
 def _refuse_sales(table: BrokerTable, words: re.Pattern[str]) -> None:
-    """A history can have its sides in a description, and its sales would be taken for lots."""
-    for at in (*table.columns["description"], *table.columns["remark"]):
-        if row := next((row for row in table.rows if words.search(row.cells[at])), None):
+    """A history can have its sides in a description or in unusual words, and its sales would pass for lots."""
+    patterns = dict.fromkeys([*table.columns["description"], *table.columns["remark"]], words)
+    for at, pattern in (patterns | dict.fromkeys(table.unused(), _LEAVES)).items():
+        if row := next((row for row in table.rows if pattern.search(row.cells[at])), None):
             problem = f"makes this a history, but {_NEEDS_A_SIDE}: add one called 'Side'"
             raise row.error("description", problem, row.cells[at])
 
