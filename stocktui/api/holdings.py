@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 import msgspec
@@ -13,7 +13,7 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.book import Book
 from stocktui.engine.portfolio.transaction import Transaction, multiplier
-from stocktui.engine.portfolio.valuation import Valuation
+from stocktui.engine.portfolio.valuation import NOT_QUOTED, Valuation
 from stocktui.engine.refresh.catch_up import catch_up_ledger
 from stocktui.engine.runtime import memos
 from stocktui.engine.runtime.text import some
@@ -47,7 +47,7 @@ class HoldingRow(msgspec.Struct, frozen=True, gc=False):
 
 
 class TransactionRow(msgspec.Struct, frozen=True, gc=False):
-    """A row of the ledger. `amount` is before the fee, and with no `currency` it is in the listing's unit."""
+    """A row of the ledger. `amount` is before the fee, and every sum is in `currency`."""
 
     id: int
     date: datetime.date
@@ -82,9 +82,7 @@ def fresh_valuation(
     session: Session, account: str | None, messages: Messages, whole: bool = False
 ) -> Valuation:
     """The ledger's value, after asking for what is new: with `whole`, also all that returns and risk need."""
-    engine = session.engine
-    with arguments.naming("account"):
-        name = None if account is None else engine.holdings.account_named(account)
+    engine, name = session.engine, account_named(session, account)
     catch_up_ledger(engine, messages.note, whole)
     for table in ("lots", "transactions"):
         if loss := memos.loss(engine.context.db, table):
@@ -95,34 +93,30 @@ def fresh_valuation(
     return valuation
 
 
-def doubts(valuation: Valuation) -> list[str]:
-    """What the figures lack, for want of a rate or a currency."""
-    profits, base = valuation.profits, valuation.profits.rates.base
-    cash = {
-        currency
-        for (_, currency), sum in profits.cash.balances.items()
-        if sum and not profits.rates.now(currency)
-    }
-    bare = [each.symbol for each in valuation.positions if each.price and not each.currency]
-    return [
-        *[f"the prices of {some(bare)} name no currency: import them again with one"] * bool(bare),
-        *(
-            f"sums in {each} are left out, for want of its rate in {base}"
-            for each in sorted(profits.no_rate | cash)
-        ),
-        *(
-            f"some past rates of {each} are missing, so the nearest stands in"
-            for each in sorted(profits.rates.estimated)
-        ),
-    ]
+def account_named(session: Session, account: str | None) -> str | None:
+    """The ledger's spelling of the `account` that a caller gave, if any."""
+    with arguments.naming("account"):
+        return None if account is None else session.engine.holdings.account_named(account)
+
+
+def doubts(valuation: Valuation) -> Iterator[str]:
+    """What the figures lack, for want of a price, a rate or a currency."""
+    profits, rates = valuation.profits, valuation.profits.rates
+    if gone := [each.symbol for each in valuation.positions if each.problem == NOT_QUOTED]:
+        yield f"{NOT_QUOTED}, so at the last price: {some(gone)}; if a symbol has changed, map it"
+    if bare := [each.symbol for each in valuation.positions if each.price and not each.currency]:
+        yield f"the prices of {some(bare)} name no currency: import them again with one"
+    cash = {currency for (_, currency), balance in profits.cash.balances.items() if balance}
+    for each in sorted(profits.no_rate | {each for each in cash if not rates.now(each)}):
+        yield f"sums in {each} are left out, for want of its rate in {rates.base}"
+    for each in sorted(rates.estimated):
+        yield f"some past rates of {each} are missing, so the nearest stands in"
 
 
 def missing_lots(book: Book, symbol: str | None = None) -> str:
     """Which symbols were sold with no purchase in the ledger. Empty if none was."""
-    names = {
-        trade.lot.symbol for trade in book.closed if trade.missing_lot and symbol in (None, trade.lot.symbol)
-    }
-    sold = some(sorted(map(listings.spelled, names)))
+    unopened = (trade.lot.symbol for trade in book.closed if trade.missing_lot)
+    sold = listings.named(each for each in unopened if symbol in (None, each))
     return sold and f"missing opening lot for {sold}: what was closed without one has no profit"
 
 
@@ -150,8 +144,9 @@ def lot_rows(
 
 
 def transaction_rows(
-    transactions: Iterable[Transaction], messages: Messages | None = None
+    session: Session, transactions: Sequence[Transaction], messages: Messages | None = None
 ) -> Rows[TransactionRow]:
+    units = session.engine.holdings.units({row.symbol for row in transactions})
     rows = [
         TransactionRow(
             row.id,
@@ -162,7 +157,7 @@ def transaction_rows(
             as_float(row.price),
             as_float(row.gross),
             as_float(row.fee),
-            row.currency,
+            row.currency or units[row.symbol],
             row.account or None,
         )
         for row in transactions

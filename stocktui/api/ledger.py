@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from stocktui.api import arguments
 from stocktui.api.arguments import Day
 from stocktui.api.holdings import TransactionRow, as_float, missing_lots, transaction_rows
-from stocktui.api.rows import Messages, Rows
+from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session
 from stocktui.engine.market import symbols
 from stocktui.engine.portfolio import lines, listings
@@ -69,11 +69,8 @@ class LedgerApi(Api):
         """
         words = [symbol, quantity, cost, arguments.day(date, "date"), *(("fee", fee) if fee else ())]
         row = self._engine.ledger_editor.parse(_line(words), is_lot=True)
-        messages = self._session.messages()
-        added = _record(
-            self._session, replace(row, account=lines.account_name(account or "")), messages, never
-        )
-        return Rows(Lot, [_lot(added)], messages)
+        row, messages = replace(row, account=lines.account_name(account or "")), self._session.messages()
+        return Rows(Lot, [_lot(_record(self._session, row, messages, never))], messages)
 
     def holdings_record(self, *words: str, cancelled: Stop = never) -> Rows[TransactionRow]:
         """Add any transaction: sell AAPL 5 190 2024-03-01 fee 1 in IRA, dividend AAPL 2.40, deposit 1000.
@@ -84,7 +81,7 @@ class LedgerApi(Api):
             The type, the symbol and the figures. Then, if need be, a day, a currency, fee N and in ACCOUNT.
         """
         messages, row = self._session.messages(), self._engine.ledger_editor.parse(_line(words))
-        return transaction_rows([_record(self._session, row, messages, cancelled)], messages)
+        return transaction_rows(self._session, [_record(self._session, row, messages, cancelled)], messages)
 
     def holdings_edit(self, id: int, /, *words: str, cancelled: Stop = never) -> Rows[TransactionRow]:
         """Write a transaction anew.
@@ -96,15 +93,13 @@ class LedgerApi(Api):
         words
             All of it, as for record. Its day and its account stay unless others are given.
         """
-        messages, editor = self._session.messages(), self._engine.ledger_editor
-        row = editor.edited(id, _line(words))
-        if row.symbol and row.symbol not in {
-            each.symbol for each in self._engine.holdings.ledger.stored([id])
-        }:
-            _require_listed(self._session, row, messages, cancelled)
+        session, editor, ledger = self._session, self._engine.ledger_editor, self._engine.holdings.ledger
+        messages, row = session.messages(), editor.edited(id, _line(words))
+        if all(row.symbol != old.symbol for old in ledger.stored([id])):
+            _require_listed(session, row, messages, cancelled)
         row = editor.edit(row)
-        _note_missing(self._session, row, messages)
-        return transaction_rows(self._engine.holdings.ledger.resolved([row]), messages)
+        _note_missing(session, row, messages)
+        return transaction_rows(session, ledger.resolved([row]), messages)
 
     def holdings_remove(self, *ids: int) -> Rows[Lot]:
         """Remove transactions, or the lots that they opened, by their ids."""
@@ -131,9 +126,8 @@ class LedgerApi(Api):
         messages, symbol = self._session.messages(), symbols.parse(symbol)
         require_listed(self._engine, symbol, messages.note, cancelled)
         count = self._engine.ledger_editor.map(name.strip(), symbol)
-        return Rows(
-            LedgerEdit, [LedgerEdit(f"{name} is {symbol}, in {count:,} of the ledger's rows")], messages
-        )
+        done = f"{name} is {symbol}, in {count:,} of the ledger's rows"
+        return Rows(LedgerEdit, [LedgerEdit(done)], messages)
 
     def holdings_rename(self, account: str, new_name: str, /) -> Rows[LedgerEdit]:
         """Give an account another name, or make it part of another account.
@@ -177,8 +171,7 @@ def _line(words: Sequence[object]) -> str:
 
 
 def _record(session: Session, row: Transaction, messages: Messages, cancelled: Stop) -> Transaction:
-    if row.symbol:
-        _require_listed(session, row, messages, cancelled)
+    _require_listed(session, row, messages, cancelled)
     (added,) = session.engine.ledger_editor.add([row])
     _note_missing(session, added, messages)
     return added
@@ -186,31 +179,19 @@ def _record(session: Session, row: Transaction, messages: Messages, cancelled: S
 
 def _require_listed(session: Session, row: Transaction, messages: Messages, cancelled: Stop) -> None:
     """What is in the ledger already needs no listing, nor does an option, which loses its own at expiry."""
-    if listings.is_unresolved(row.symbol):
-        return
-    is_known = row.symbol in session.engine.holdings.contents().spans
-    require_listed(
-        session.engine, row.symbol, messages.note, cancelled, is_known or multiplier(row.symbol) > 1
-    )
+    if row.symbol and not listings.is_unresolved(row.symbol):
+        optional = row.symbol in session.engine.holdings.contents().spans or multiplier(row.symbol) > 1
+        require_listed(session.engine, row.symbol, messages.note, cancelled, optional)
 
 
 def _note_missing(session: Session, row: Transaction, messages: Messages) -> None:
-    if row.type in ("sell", "cover") and (
-        note := missing_lots(session.engine.holdings.contents().book, row.symbol)
-    ):
+    book = session.engine.holdings.contents().book
+    if row.type in ("sell", "cover") and (note := missing_lots(book, row.symbol)):
         messages.note(note)
 
 
 def _lot(row: Transaction) -> Lot:
     quantity = row.quantity and (-row.quantity if row.type in ("sell", "short") else row.quantity)
-    symbol = listings.spelled(row.symbol) or None
-    return Lot(
-        symbol,
-        as_float(quantity),
-        as_float(row.price),
-        row.date,
-        row.currency,
-        row.id,
-        row.type,
-        row.account or None,
-    )
+    symbol, account = listings.spelled(row.symbol) or None, row.account or None
+    figures = {"quantity": as_float(quantity), "cost": as_float(row.price)}
+    return row_from(Lot, row, symbol=symbol, account=account, **figures)

@@ -14,10 +14,13 @@ from stocktui.api.arguments import File
 from stocktui.api.holdings import TransactionRow, as_float, missing_lots, transaction_rows
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api
+from stocktui.engine.engine import Engine
 from stocktui.engine.market import split_events
 from stocktui.engine.portfolio import listings, plain_file
 from stocktui.engine.portfolio.book import Book, derive
 from stocktui.engine.portfolio.transaction import END_OF_DAY, Transaction, digits
+from stocktui.engine.refresh.catch_up import catch_up
+from stocktui.engine.runtime.context import no_note
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.runtime.text import printable, some
 from stocktui.errors import Cancelled
@@ -118,19 +121,14 @@ class LedgerFilesApi(Api):
         from stocktui.engine.portfolio.importing import plan_import
 
         session, engine, messages = self._session, self._engine, self._session.messages()
-        path, ledger, base = (
-            arguments.file(session, file),
-            engine.holdings.ledger,
-            session.settings.holdings.currency,
-        )
-        known = layouts.known(session.settings.layouts)
+        path, ledger = arguments.file(session, file), engine.holdings.ledger
+        known, base = layouts.known(session.settings.layouts), session.settings.holdings.currency
         read = read_file(path, known, engine.ledger_editor.today(), day_first, account is not None)
         read.transactions = [
             row if row.symbol or row.currency else replace(row, currency=base) for row in read.transactions
         ]
-        mapped = ledger.mapped()
-        names = {row.symbol for row in read.transactions}
-        found = engine.listing_lookup.listings(names - mapped.keys(), _LOOKED_UP)
+        unmapped = {row.symbol for row in read.transactions} - ledger.mapped().keys()
+        found = engine.listing_lookup.listings(unmapped, _LOOKED_UP)
         with engine.context.db.write() if dry_run else engine.context.db.edit():
             stored, originals = ledger.stored(), ledger.originals()
             unedited = [replace(originals.get(row.id, row), account=row.account) for row in stored]
@@ -139,19 +137,11 @@ class LedgerFilesApi(Api):
             plan = plan_import(read, account, stored, [unedited, exported], held)
             if cancelled():
                 raise Cancelled
-            changed = {*plan.replaced, *(row.id for row in plan.renamed)}
-            renamed = [row for row in plan.renamed if row.id not in plan.replaced]
-            after = [*(row for row in stored if row.id not in changed), *renamed, *plan.new]
             if (plan.new or plan.renamed) and not dry_run:
                 summary = f"importing {len(plan.new):,} from {printable(path.name)}"
-                plan.new = ledger.change(summary, [*plan.new, *renamed], plan.replaced, found)[
-                    : len(plan.new)
-                ]
-        after = ledger.resolved(after, found)
+                plan.new = ledger.change(summary, plan.put, plan.replaced, found)[: len(plan.new)]
         new = ledger.resolved(plan.new, found)
-        accounts = sorted({row.account for row in new})
-        book = derive(after, split_events.counted(engine.context.db, sorted({row.symbol for row in new})))
-        for note in _findings(book, new, found, after):
+        for note in _findings(engine, ledger.resolved(plan.applied_to(stored), found), new, found):
             messages.note(note)
         if plan.renamed:
             messages.note(f"the account {read.broker} is taken to be this one, {plan.renamed[0].account}")
@@ -161,10 +151,10 @@ class LedgerFilesApi(Api):
         if plan.replaced:
             messages.note("these positions take the place of the account's others of the same day")
         first, last = (new[0].date, max(row.date for row in new)) if new else (None, None)
-        named = ", ".join(accounts) or None
+        named = ", ".join(sorted({row.account for row in new} - {""})) or None
         row = AddedLots(len(new), plan.known, read.skipped, read.layout, named, first, last, dry_run)
         rows = ImportRows(AddedLots, [row], messages)
-        rows.transactions = transaction_rows(new)
+        rows.transactions = transaction_rows(session, new)
         return rows
 
     def holdings_export(self, file: File | None = None, /) -> LedgerRows:
@@ -175,38 +165,48 @@ class LedgerFilesApi(Api):
         file
             A new file to write it to, which only you can read.
         """
-        messages, transactions = (
-            self._session.messages(),
-            plain_file.transactions(self._engine.holdings.profits()),
-        )
+        messages = self._session.messages()
+        transactions = plain_file.transactions(self._engine.holdings.profits())
         if file:
             messages.note(f"saved {LedgerRows(transactions).save_csv(arguments.file(self._session, file))}")
         return LedgerRows(transactions, messages)
 
 
 def _findings(
-    book: Book, new: Sequence[Transaction], found: dict[str, str], ledger: Sequence[Transaction]
+    engine: Engine, ledger: Sequence[Transaction], new: Sequence[Transaction], found: dict[str, str]
 ) -> Iterator[str]:
-    """What the user should know of the new rows, once they are part of the book."""
+    """What the user should know of the `new` rows, once they are part of the `ledger`."""
     names, accounts = {row.symbol for row in new}, {row.account for row in new}
-    if looked_up := [
-        f"{listings.spelled(name)} as {symbol}" for name, symbol in found.items() if symbol in names
-    ]:
+    with_history = {row.account for row in ledger if row.type != "position"} & accounts
+    stated = {row.account for row in ledger if row.type == "position"} & accounts
+    related = [row for row in ledger if row.symbol in names or row.account in stated]
+
+    def derived() -> Book:
+        return derive(related, split_events.counted(engine.context.db, [*{row.symbol for row in related}]))
+
+    def differing(book: Book) -> set[str]:
+        adjusted = (entry.transaction for entry in book.entries if entry.transaction.sequence == END_OF_DAY)
+        return {row.symbol for row in adjusted if row.symbol and row.account in with_history}
+
+    book = derived()
+    # A split that has yet to be fetched makes the shares that were bought seem too few.
+    lacking = differing(book) | {trade.lot.symbol for trade in book.closed if trade.missing_lot}
+    bought = {row.symbol for row in related if row.type in ("buy", "short", "transfer")}
+    if unsure := sorted(each for each in lacking & bought if not listings.is_unresolved(each)):
+        catch_up(engine, unsure[:_LOOKED_UP], no_note, forecasts=False)
+        book = derived()
+
+    if looked_up := [f"{listings.spelled(name)} as {each}" for name, each in found.items() if each in names]:
         yield f"found {some(looked_up, 10)}"
     held = [lot for lot in book.lots if lot.symbol in names and lot.account in accounts]
-    if unresolved := sorted(
-        {listings.spelled(lot.symbol) for lot in held if listings.is_unresolved(lot.symbol)}
-    ):
-        yield f"listing not known: {some(unresolved)}; kept with no price, until mapped to a symbol"
-    if costless := sorted({listings.spelled(lot.symbol) for lot in held if lot.cost is None}):
-        yield f"cost not known: {some(costless)}"
-    if note := missing_lots(Book(closed=[each for each in book.closed if each.lot.symbol in names])):
+    if unresolved := listings.named(lot.symbol for lot in held if listings.is_unresolved(lot.symbol)):
+        yield f"listing not known: {unresolved}; kept with no price, until mapped to a symbol"
+    if costless := listings.named(lot.symbol for lot in held if lot.cost is None):
+        yield f"cost not known: {costless}"
+    if note := missing_lots(book):
         yield note
-    with_history = {row.account for row in ledger if row.type != "position"} & accounts
-    rows = (entry.transaction for entry in book.entries)
-    adjusted = (row for row in rows if row.sequence == END_OF_DAY and row.account in with_history)
-    if differing := sorted({listings.spelled(row.symbol) for row in adjusted if row.symbol}):
-        yield f"the positions differ from the history, and count instead, for {some(differing)}"
+    if symbols := listings.named(differing(book)):
+        yield f"the positions differ from the history, and count instead, for {symbols}"
 
 
 class _Exact(Decimal):

@@ -30,21 +30,21 @@ if TYPE_CHECKING:
     from stocktui.engine.portfolio.performance import Performance
 
 
-class SummaryRow(msgspec.Struct, frozen=True):
+class SummaryRow(msgspec.Struct, frozen=True, kw_only=True):
     """The whole portfolio. Sums are in `base`, and returns in per cent from `first` to `last`."""
 
     value: float | None  # With cash.
-    twr: float | None  # Time-weighted, over the whole period, like the benchmark's.
-    irr: float | None  # A year.
-    benchmark: float | None
-    max_drawdown: float | None
+    twr: float | None = None  # Time-weighted, over the whole period, like the benchmark's.
+    irr: float | None = None  # A year.
+    benchmark: float | None = None
+    max_drawdown: float | None = None
     beta: float | None
     bad_day: float | None
-    first: datetime.date | None
-    last: datetime.date | None
+    first: datetime.date | None = None
+    last: datetime.date | None = None
     benchmark_symbol: str
-    gain: float | None  # Over the period: the change in value, less what was paid in.
-    paid_in: float | None
+    gain: float | None = None  # Over the period: the change in value, less what was paid in.
+    paid_in: float | None = None
     cash: float | None  # From here on, as of today and over all time.
     day_profit: float | None
     profit: float | None
@@ -90,12 +90,7 @@ def benchmark_symbol(session: Session, given: str | None = None, fetching: Messa
         return sample.BENCHMARK
     if fetching and len(engine.holdings.ledger):
         catch_up(engine, [symbol], fetching.note)
-        quote = engine.quotes.stored([symbol]).get(symbol)
-        rates = Rates(
-            engine.context.db,
-            session.settings.holdings.currency,
-            [quote.currency] if quote and quote.currency else [],
-        )
+        rates = Rates(engine.context, engine.holdings.units([symbol]).values())
         catch_up(engine, rates.wanted, fetching.note)
     return symbol
 
@@ -112,29 +107,24 @@ def returns(
     from stocktui.engine.portfolio.performance import performance
 
     profits, entries = valuation.profits, valuation.profits.book.entries
-    quoted = (each.quote.day for name in profits.held if (each := valuation.snapshots[name]).quote)
-    if not entries or (end and end < entries[0].transaction.date):
-        return Returns(
-            None, benchmark, ["the ledger has nothing by that day"] if entries else [], bool(entries)
-        )
-    latest = max([entries[-1].transaction.date, *quoted])
+    if not entries:
+        return Returns(None, benchmark, [])
+    if end and end < entries[0].transaction.date:
+        return Returns(None, benchmark, ["the ledger has nothing by that day"], is_past=True)
+    latest = max(entries[-1].transaction.date, valuation.latest_day or datetime.date.min)
     last = min(end or latest, latest)
     first = start or first_day(period, last)
     if first and first > last:
         return Returns(None, benchmark, [f"nothing has happened since {last}"])
     if valuation.value is None and last == latest:
         return Returns(None, benchmark, ["no returns: nothing that is held has a value"])
-    quote = session.engine.quotes.stored([benchmark]).get(benchmark)
-    unit = (quote and quote.currency) or profits.rates.base
+    unit = session.engine.holdings.units([benchmark])[benchmark] or profits.rates.base
     bars = _bars(session, benchmark)
-    against = bars and (bars, Rates(session.engine.context.db, profits.rates.base, [unit]), unit)
-    series = performance(
-        profits, partial(_in_todays_shares, session, valuation), against or None, first, last
-    )
+    against = (bars, Rates(session.engine.context, [unit]), unit) if bars else None
+    series = performance(profits, partial(_in_todays_shares, session, valuation), against, first, last)
     notes = [missing_lots(profits.book)]
     if series.at_cost:
-        names = some([*map(listings.spelled, series.at_cost)])
-        notes.append(f"no prices, so counted at the price last traded: {names}")
+        notes.append(f"no prices, so counted at the price last traded: {listings.named(series.at_cost)}")
     if series.off_market:
         notes.append(
             f"cost far from its day's prices, so counted from that day's value: {some(series.off_market)}"
@@ -150,9 +140,9 @@ def summary_rows(
     """One row, or none if the ledger is empty."""
     profits = valuation.profits
     _tell(period, messages)
-    unvalued = [listings.spelled(each.symbol) for each in valuation.positions if each.value is None]
+    unvalued = listings.named(each.symbol for each in valuation.positions if each.value is None)
     if messages and unvalued:
-        messages.note(f"the value leaves out {some(unvalued)}")
+        messages.note(f"the value leaves out {unvalued}")
     row = SummaryRow(
         value=None if period.is_past else valuation.value,
         beta=risk.beta if risk else None,
@@ -164,11 +154,10 @@ def summary_rows(
         price_profit=valuation.total("price_profit"),
         currency_profit=valuation.total("currency_profit"),
         realised=float(sum(profits.realised.values())),
-        dividends=float(sum(amount for symbol, amount in profits.dividends.items() if symbol)),
-        interest=float(profits.dividends.get("", 0)),
+        dividends=float(sum(profits.dividends.values())),
+        interest=float(profits.interest),
         fees=float(profits.fees),
         base=profits.rates.base,
-        **dict.fromkeys(("twr", "irr", "benchmark", "max_drawdown", "first", "last", "gain", "paid_in")),
     )
     if series := period.series:
         paid_in, irr = float(series.paid_in.sum()), series.irr
@@ -192,17 +181,10 @@ def daily_rows(period: Returns, messages: Messages | None = None) -> Rows[DailyV
     _tell(period, messages)
     if (series := period.series) is None:
         return Rows(DailyValueRow, [], messages)
-    benchmark = (
-        [None] * len(series.days) if series.benchmark is None else (100 * series.benchmark - 100).tolist()
-    )
-    figures = (series.value, series.paid_in.round(8) + 0.0, 100 * series.growth - 100)
-    columns = (
-        series.days.tolist(),
-        *(each.tolist() for each in figures),
-        benchmark,
-        (100 * series.drawdown).tolist(),
-    )
-    return Rows(DailyValueRow, [DailyValueRow(*row) for row in zip(*columns, strict=True)], messages)
+    against = [None] * len(series.days) if series.benchmark is None else map(_per_cent, series.benchmark)
+    own = (series.days, series.value, series.paid_in.round(8) + 0.0, 100 * series.growth - 100)
+    rows = zip(*(each.tolist() for each in own), against, (100 * series.drawdown).tolist(), strict=True)
+    return Rows(DailyValueRow, [DailyValueRow(*row) for row in rows], messages)
 
 
 def _tell(period: Returns, messages: Messages | None) -> None:
@@ -217,16 +199,14 @@ def _per_cent(growth: float) -> float | None:
 
 def _in_todays_shares(session: Session, valuation: Valuation, symbol: str) -> "Bars | None":
     """A symbol's bars, after the splits that only the ledger has."""
-    from stocktui.engine.market.bars import PRICES, Bars
     from stocktui.engine.market.splits import apply_splits
 
     bars, splits = _bars(session, symbol), valuation.own_splits(symbol)
     if not (bars and splits):
         return bars
-    rows = apply_splits(bars, splits, no_note).rows.copy()
-    for name in PRICES:  # No step shows a split that is later than every bar.
-        rows[name] /= math.prod(ratio for day, ratio in splits if day > bars.days[-1].item())
-    return Bars(symbol, "1d", rows)
+    # No step shows a split that is later than every bar.
+    later = math.prod(ratio for day, ratio in splits if day > bars.days[-1].item())
+    return apply_splits(bars, splits, no_note).scaled(1 / later)
 
 
 def _bars(session: Session, symbol: str) -> "Bars | None":

@@ -171,7 +171,7 @@ def noise_terms(forecast: Forecast, short: bool, days: int, risk: float | None) 
 
 def fetch_rate(session: Session, quote: Quote | None, note: Note = no_note) -> None:
     """Asks for the exchange rate that sizing a trade in that listing takes, if it takes one."""
-    if pairs := _rates(session, quote).wanted:
+    if pairs := Rates(session.engine.context, [quote.currency] if quote else []).wanted:
         catch_up(session.engine, session.engine.quotes.outdated(pairs), note, bars=False)
 
 
@@ -259,16 +259,12 @@ def _with_portfolio(session: Session, plan: Plan) -> Plan:
     if not (row.value and plan.quote):
         return plan
     amount = -row.value if row.side == "short" else row.value
-    before, after = bad_day_with(session, row.symbol, plan.quote.currency, amount)
+    before, after = bad_day_with(session, row.symbol, amount)
     row = msgspec.structs.replace(row, portfolio_bad_day=before, portfolio_bad_day_after=after)
     return replace(plan, row=row)
 
 
-def _rates(session: Session, quote: Quote | None) -> Rates:
-    units = [quote.currency] if quote and quote.currency else []
-    return Rates(session.engine.context.db, session.settings.holdings.currency, units)
-
-
 def _rate(session: Session, quote: Quote | None) -> float | None:
     """A price whose currency is not known, such as a file's, is taken to be in the base currency."""
-    return as_float(_rates(session, quote).now(quote.currency)) if quote and quote.currency else 1
+    unit = quote.currency if quote else None
+    return as_float(Rates(session.engine.context, [unit]).now(unit)) if unit else 1

@@ -1,15 +1,22 @@
 """Positions, closed trades, returns and sectors: the views of the ledger."""
 
-import datetime
 from collections import defaultdict
-from collections.abc import Iterator
+from datetime import date
+from functools import partial
 from typing import Literal
 
 import msgspec
 
 from stocktui.api import arguments, performance, risk
 from stocktui.api.arguments import Day
-from stocktui.api.holdings import TransactionRow, as_float, fresh_valuation, missing_lots, transaction_rows
+from stocktui.api.holdings import (
+    TransactionRow,
+    account_named,
+    as_float,
+    fresh_valuation,
+    missing_lots,
+    transaction_rows,
+)
 from stocktui.api.performance import DailyValueRow, SummaryRow
 from stocktui.api.risk import HoldingsRisk
 from stocktui.api.rows import Messages, Rows, row_from
@@ -17,6 +24,8 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis.periods import Period, first_day
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.portfolio import listings
+from stocktui.engine.portfolio.book import ClosedTrade
+from stocktui.engine.portfolio.profits import Profits
 from stocktui.engine.portfolio.transaction import multiplier
 from stocktui.engine.portfolio.valuation import Valuation as Valuation
 
@@ -49,7 +58,7 @@ class PositionRow(msgspec.Struct, frozen=True):
     bad_day: float | None
     beta: float | None
     sector: str | None
-    report: datetime.date | None  # The next.
+    report: date | None  # The next.
     accounts: str | None
     stale: bool
     problem: str | None
@@ -63,8 +72,8 @@ class ClosedRow(msgspec.Struct, frozen=True, gc=False):
     """A part of a lot that was sold or covered. Sums are after fees, in the currency that was paid."""
 
     symbol: str
-    opened: datetime.date | None
-    closed: datetime.date
+    opened: date | None
+    closed: date
     quantity: float  # Negative for a short.
     profit: float | None
     currency: str | None
@@ -135,26 +144,21 @@ class PortfolioApi(Api):
         arguments.check_choice(view, PortfolioView, "view")
         arguments.check_choice(period, Period, "period")
         first, last = arguments.days(start, end)
+        since = first or first_day(period, last or session.now().date())
         if view == "transactions":
-            with arguments.naming("account"):
-                name = None if account is None else self._engine.holdings.account_named(account)
-            return ledger_rows(session, name, first or first_day(period, last or session.now().date()), last)
+            return ledger_rows(session, account_named(session, account), since, last)
         valuation = fresh_valuation(session, account, messages, whole=view != "closed")
         if view == "closed":
-            return closed_rows(
-                valuation, first or first_day(period, last or session.now().date()), last, messages
-            )
+            return closed_rows(valuation, since, last, messages)
         against = performance.benchmark_symbol(session, benchmark, messages if view != "sectors" else None)
+        returns = partial(performance.returns, session, valuation, against, period, first, last)
         if view == "daily":
-            return performance.daily_rows(
-                performance.returns(session, valuation, against, period, first, last), messages
-            )
+            return performance.daily_rows(returns(), messages)
         held_risk = risk.holdings_risk(session, valuation, against)
         for note in held_risk.notes:
             messages.note(note)
         if view == "summary":
-            returns = performance.returns(session, valuation, against, period, first, last)
-            return performance.summary_rows(valuation, returns, held_risk, messages)
+            return performance.summary_rows(valuation, returns(), held_risk, messages)
         positions = position_rows(session, valuation, held_risk, messages)
         return positions if view == "positions" else sector_rows(positions, messages)
 
@@ -180,7 +184,7 @@ def portfolio_line(session: Session, valuation: Valuation | None = None) -> Port
         100 * day / before if day is not None and before > 0 else None,
         valuation.total("profit"),
         float(sum(profits.realised.values())),
-        float(sum(amount for symbol, amount in profits.dividends.items() if symbol)),
+        float(sum(profits.dividends.values())),
         valuation.cash,
         session.engine.holdings.last_bad_day(valuation),
         len(valuation.positions),
@@ -224,72 +228,64 @@ def sector_rows(positions: Rows[PositionRow], messages: Messages | None = None) 
     for row in positions:
         if row.value is not None:
             by_sector[row.sector or "Not known"].append(row)
-    rows = [
-        SectorRow(
-            sector,
-            sum(row.value or 0 for row in own),
-            sum(row.weight or 0 for row in own),
-            sum(shares)
-            if (shares := [row.risk_share for row in own if row.risk_share is not None])
-            else None,
-            " ".join(row.symbol for row in own),
-        )
-        for sector, own in by_sector.items()
-    ]
+    rows = []
+    for sector, own in by_sector.items():
+        value, weight = sum(row.value or 0 for row in own), sum(row.weight or 0 for row in own)
+        shares = [row.risk_share for row in own if row.risk_share is not None]
+        symbols = " ".join(row.symbol for row in own)
+        rows.append(SectorRow(sector, value, weight, sum(shares) if shares else None, symbols))
     return Rows(SectorRow, sorted(rows, key=lambda row: -abs(row.weight)), messages)
 
 
 def closed_rows(
     valuation: Valuation,
-    first: datetime.date | None = None,
-    last: datetime.date | None = None,
+    first: date | None = None,
+    last: date | None = None,
     messages: Messages | None = None,
 ) -> Rows[ClosedRow]:
     """Oldest first."""
-    profits = valuation.profits
-
-    def rows() -> Iterator[ClosedRow]:
-        for trade in sorted(profits.book.closed, key=lambda trade: trade.by.date):
-            lot, by = trade.lot, trade.by
-            if not (first or by.date) <= by.date <= (last or by.date):
-                continue
-            (proceeds, unit), size = profits.as_paid(trade), lot.quantity * multiplier(lot.symbol)
-            profit = None if proceeds is None or lot.cost is None else proceeds - lot.cost
-            why = "cost not known" if lot.cost is None else f"no {unit} rate" if proceeds is None else None
-            yield ClosedRow(
-                listings.spelled(lot.symbol),
-                None if trade.missing_lot else lot.date,
-                by.date,
-                float(lot.quantity),
-                as_float(profit),
-                unit,
-                as_float(lot.cost and lot.cost / size),
-                as_float(proceeds and proceeds / size),
-                float(100 * profit / abs(lot.cost)) if profit is not None and lot.cost else None,
-                as_float(profits.in_base(trade)),
-                by.account or None,
-                by.id,
-                "missing opening lot" if trade.missing_lot else why,
-            )
-
+    profits, first, last = valuation.profits, first or date.min, last or date.max
+    trades = (each for each in profits.book.closed if first <= each.by.date <= last)
+    rows = [_closed_row(profits, trade) for trade in sorted(trades, key=lambda trade: trade.by.date)]
     if messages and (note := missing_lots(profits.book)):
         messages.note(note)
-    return Rows(ClosedRow, list(rows()), messages)
+    return Rows(ClosedRow, rows, messages)
 
 
 def ledger_rows(
     session: Session,
     account: str | None,
-    first: datetime.date | None = None,
-    last: datetime.date | None = None,
+    first: date | None = None,
+    last: date | None = None,
 ) -> Rows[TransactionRow]:
     """The transactions as they were entered, oldest first."""
-    rows = (
-        row
-        for row in session.engine.holdings.contents().transactions
-        if account in (None, row.account) and (first or row.date) <= row.date <= (last or row.date)
+    every = session.engine.holdings.contents().transactions
+    own = every if account is None else [row for row in every if row.account == account]
+    rows = [row for row in own if (first or date.min) <= row.date <= (last or date.max)]
+    rows.sort(key=lambda row: (row.date, row.sequence))
+    return transaction_rows(session, rows, session.messages())
+
+
+def _closed_row(profits: Profits, trade: ClosedTrade) -> ClosedRow:
+    lot, by = trade.lot, trade.by
+    (proceeds, unit), size = profits.as_paid(trade), lot.quantity * multiplier(lot.symbol)
+    profit = None if proceeds is None or lot.cost is None else proceeds - lot.cost
+    why = "cost not known" if lot.cost is None else f"no {unit} rate" if proceeds is None else None
+    return ClosedRow(
+        listings.spelled(lot.symbol),
+        None if trade.missing_lot else lot.date,
+        by.date,
+        float(lot.quantity),
+        as_float(profit),
+        unit,
+        as_float(lot.cost and lot.cost / size),
+        as_float(proceeds and proceeds / size),
+        float(100 * profit / abs(lot.cost)) if profit is not None and lot.cost else None,
+        as_float(profits.in_base(trade)),
+        by.account or None,
+        by.id,
+        "missing opening lot" if trade.missing_lot else why,
     )
-    return transaction_rows(sorted(rows, key=lambda row: (row.date, row.sequence)), session.messages())
 
 
 def _sector(session: Session, quote: Quote) -> str | None:

@@ -20,6 +20,7 @@ from stocktui.engine.portfolio.rates import Rates
 from stocktui.engine.portfolio.valuation import Valuation
 from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.runtime import limits
+from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError, UsageError
 
@@ -144,7 +145,7 @@ class RiskApi(Api):
             if len(sums) != len(loaded):
                 raise UsageError("`amounts` takes one sum for each of `symbols`, and each of those only once")
             quoted = [each for each in wanted if isinstance(each, str)]
-            exposure = _exposure(session, dict(zip(loaded, sums, strict=True)), quoted, messages)
+            exposure = _exposure(session, dict(zip(loaded, sums, strict=True)), quoted, messages.note)
             exposure.left_out |= dict.fromkeys(map(str, failed), "it has no prices")
         else:
             exposure, loaded = held_exposure(fresh_valuation(session, account, messages)), {}
@@ -194,25 +195,20 @@ def holdings_risk(session: Session, valuation: Valuation, benchmark: str) -> Hol
     betas = engine.stored_risk.betas(exposure, bars.finished()) if bars else {}
     known = sum(abs(exposure.amounts[symbol]) for symbol in betas)
     capital = valuation.capital - valuation.gross + known
-    beta = (
-        sum(exposure.amounts[symbol] * own for symbol, own in betas.items()) / capital
-        if known and capital > 0
-        else None
-    )
+    with_market = sum(exposure.amounts[symbol] * own for symbol, own in betas.items())
+    beta = with_market / capital if known and capital > 0 else None
     return HoldingsRisk(total, betas, beta, _left_out(total.left_out))
 
 
-def bad_day_with(
-    session: Session, symbol: str, unit: str | None, amount: float
-) -> tuple[float, float] | tuple[None, None]:
+def bad_day_with(session: Session, symbol: str, amount: float) -> tuple[float, float] | tuple[None, None]:
     """The 1-in-20 day of the holdings, without and with more money in a symbol. From the store alone."""
     from stocktui.engine.portfolio.exposure import Exposure
 
-    engine, base = session.engine, session.settings.holdings.currency
+    engine = session.engine
     valuation = engine.holdings.valuation()
     amounts = valuation.amounts | {symbol: valuation.amounts.get(symbol, 0) + amount}
-    units = {each.symbol: each.currency for each in valuation.positions} | {symbol: unit}
-    exposure = Exposure.of(amounts, units, Rates(engine.context.db, base, filter(None, units.values())))
+    units = engine.holdings.units(amounts)
+    exposure = Exposure.of(amounts, units, Rates(engine.context, units.values()))
     try:
         before, after = engine.stored_risk.of(held_exposure(valuation)), engine.stored_risk.of(exposure)
     except StocktuiError:
@@ -287,30 +283,21 @@ def record_rows(total: "TotalRisk", messages: Messages | None = None) -> Rows[Ri
 
 def _amounts(given: Sequence[float] | str | None) -> list[float]:
     try:
-        words = arguments.words(f"{each:f}" if isinstance(each, float) else each for each in _listed(given))
-        sums = [parse_number(word) for word in words]
+        sums = [parse_number(word) for word in arguments.words(given)]
     except StocktuiError:
         sums = []
-    if not sums or not any(sums) or max(map(abs, sums)) > limits.AMOUNT:
+    if not any(sums) or max(map(abs, sums)) > limits.AMOUNT:
         raise UsageError("`amounts` takes the money in each of `symbols`, such as 5000,-2000")
     return sums
 
 
-def _listed(given: Sequence[float] | str | float | None) -> Sequence[float | str]:
-    return [] if given is None else [given] if isinstance(given, str | int | float) else given
-
-
-def _exposure(
-    session: Session, amounts: dict[str, float], quoted: list[str], messages: Messages
-) -> "Exposure":
+def _exposure(session: Session, amounts: dict[str, float], quoted: list[str], note: Note) -> "Exposure":
+    """Of amounts that are not held, after asking for the exchange rates of the `quoted` symbols."""
     from stocktui.engine.portfolio.exposure import Exposure
 
-    engine, base = session.engine, session.settings.holdings.currency
-    units = {symbol: quote.currency for symbol, quote in engine.quotes.stored(quoted).items()}
-    catch_up(
-        engine, Rates(engine.context.db, base, filter(None, units.values())).wanted, messages.note, bars=False
-    )
-    return Exposure.of(amounts, units, Rates(engine.context.db, base, filter(None, units.values())))
+    engine, units = session.engine, session.engine.holdings.units(quoted)
+    catch_up(engine, Rates(engine.context, units.values()).wanted, note, bars=False)
+    return Exposure.of(amounts, units, Rates(engine.context, units.values()))
 
 
 def _left_out(reasons: Mapping[str, str]) -> list[str]:

@@ -4,9 +4,10 @@ from pathlib import Path
 from cyclopts import App, Parameter
 from rich.console import Group
 
-from stocktui.api.holdings import HoldingRows, HoldingsApi
+from stocktui.api.holdings import HoldingRows, HoldingsApi, TransactionRow
 from stocktui.api.ledger import LedgerApi
 from stocktui.api.ledger_files import ImportRows, LedgerFilesApi, LedgerRows
+from stocktui.api.rows import Rows
 from stocktui.cli.common import Run, command, say
 from stocktui.display import holdings as display
 from stocktui.display.tables import Column, Prose, Table
@@ -23,6 +24,10 @@ def _table(run: Run, rows: HoldingRows) -> Group | None:
     return Group(
         Table([Column("Id"), *display.LOT_COLUMNS], cells, run.look), Prose([display.totals(rows)], run.look)
     )
+
+
+def _entered(run: Run, rows: Rows[TransactionRow]) -> Table:
+    return display.transactions_table(rows, run.look)
 
 
 def _imported(run: Run, rows: ImportRows) -> Group:
@@ -45,8 +50,8 @@ def _as_csv(run: Run, export: Callable[..., LedgerRows], file: Path | None = Non
 app = App(name="holdings", help="The lots that you hold, and the ledger that they come from.")
 app.default(app.command(command(HoldingsApi.holdings, _table), name="list"))
 app.command(command(LedgerApi.holdings_add, flags={"quantity": _NEGATIVE}), name="add")
-app.command(command(LedgerApi.holdings_record), name="record")
-app.command(command(LedgerApi.holdings_edit), name="edit")
+app.command(command(LedgerApi.holdings_record, _entered), name="record")
+app.command(command(LedgerApi.holdings_edit, _entered), name="edit")
 app.command(command(LedgerApi.holdings_remove), name="remove")
 app.command(command(LedgerApi.holdings_undo), name="undo")
 app.command(command(LedgerApi.holdings_map), name="map")

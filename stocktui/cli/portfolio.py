@@ -1,6 +1,6 @@
 from typing import Any
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 
 from stocktui.api.holdings import TransactionRow
 from stocktui.api.performance import SummaryRow
@@ -9,7 +9,7 @@ from stocktui.api.rows import Rows
 from stocktui.cli.common import Run, command, say
 from stocktui.display import holdings
 from stocktui.display import portfolio as display
-from stocktui.display.tables import Column, Prose, Table
+from stocktui.display.tables import Prose, Table
 
 
 def _table(run: Run, rows: Rows[Any]) -> RenderableType | None:
@@ -21,10 +21,9 @@ def _table(run: Run, rows: Rows[Any]) -> RenderableType | None:
     elif rows.row_type is ClosedRow:
         return Table(holdings.CLOSED_COLUMNS, [*map(holdings.closed_cells, rows)], look)
     elif rows.row_type is TransactionRow:
-        cells = [[str(row.id), *holdings.transaction_cells(row)] for row in rows]
-        return Table([Column("Id"), *holdings.TRANSACTION_COLUMNS], cells, look)
+        return holdings.transactions_table(rows, look)
     elif rows.row_type is SummaryRow:
-        return Group(Prose(display.summary(rows[0]), look))
+        return Prose(display.summary(rows[0]), look)
     return None
 
 

@@ -1,11 +1,13 @@
 """Lots, transactions and closed trades as table cells."""
 
+from collections.abc import Iterable
+
 from stocktui.api.holdings import HoldingRow, HoldingRows, TransactionRow
 from stocktui.api.ledger_files import AddedLots
 from stocktui.api.portfolio import ClosedRow
 from stocktui.display import numbers
-from stocktui.display.look import direction
-from stocktui.display.tables import Cell, Column, Span
+from stocktui.display.look import Look, direction
+from stocktui.display.tables import Cell, Column, Span, Table
 from stocktui.engine.market.quote import CBOE
 
 LOT_COLUMNS = [
@@ -35,7 +37,7 @@ def lot_cells(lot: HoldingRow) -> list[Cell]:
         priced(lot.cost, lot.cost_currency, lot.decimals),
         priced(lot.price, lot.currency, lot.decimals),
         *worth(lot.value, lot.day_profit, lot.profit, lot.problem, lot.stale),
-        (numbers.change(lot.profit_pct, 1), direction(lot.profit_pct)),
+        signed_per_cent(lot.profit_pct),
         (numbers.number(lot.bad_day, ",.0f"), "muted"),
         (str(lot.date), "muted"),
         (lot.account or "", "muted"),
@@ -57,6 +59,11 @@ def transaction_cells(row: TransactionRow) -> list[Cell]:
     ]
 
 
+def transactions_table(rows: Iterable[TransactionRow], look: Look) -> Table:
+    cells = [[str(row.id), *transaction_cells(row)] for row in rows]
+    return Table([Column("Id"), *TRANSACTION_COLUMNS], cells, look)
+
+
 def closed_cells(row: ClosedRow) -> list[Cell]:
     profit = [money(row.profit, 2), (numbers.unit(row.currency), "muted")]
     return [
@@ -66,7 +73,7 @@ def closed_cells(row: ClosedRow) -> list[Cell]:
         numbers.price(row.open_price),
         numbers.price(row.close_price),
         (row.problem, "warn") if row.problem else profit,
-        (numbers.change(row.profit_pct, 1), direction(row.profit_pct)),
+        signed_per_cent(row.profit_pct),
         (f"{(row.closed - row.opened).days:,}" if row.opened else numbers.MISSING, "muted"),
         (str(row.opened or numbers.MISSING), "muted"),
         (row.account or "", "muted"),
@@ -106,15 +113,15 @@ def worth(
     """The cells of a value and its profits. A problem stands in place of the first figure that it costs."""
     if value is None:
         return [(problem or numbers.MISSING, "warn"), money(None), money(None)]
-    gain: Cell = (
-        money(profit)
-        if not problem
-        else (problem, "warn")
-        if profit is None
-        else [money(profit), ("?", "warn")]
-    )
+    gain: Cell = money(profit)
+    if problem:
+        gain = (problem, "warn") if profit is None else [money(profit), ("?", "warn")]
     return [(f"{value:,.0f}", "muted" if stale else "text"), money(day), gain]
 
 
 def money(amount: float | None, places: int = 0) -> Span:
     return numbers.number(amount, f"+z,.{places}f"), direction(amount)
+
+
+def signed_per_cent(change: float | None) -> Span:
+    return numbers.change(change, 1), direction(change)

@@ -7,7 +7,7 @@ from datetime import date
 from stocktui.api.performance import Returns, SummaryRow
 from stocktui.api.portfolio import PortfolioLine, PositionRow
 from stocktui.display import numbers
-from stocktui.display.holdings import money, priced, worth
+from stocktui.display.holdings import money, priced, signed_per_cent, worth
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import GAP, Cell, Column, Lines, Span, Table, width_of
 
@@ -30,7 +30,7 @@ def cells(row: PositionRow) -> list[Cell]:
         priced(row.average_cost, row.currency, row.decimals),
         priced(row.price, row.currency, row.decimals),
         *worth(row.value, row.day_profit, row.profit, row.problem, row.stale),
-        (numbers.change(row.profit_pct, 1), direction(row.profit_pct)),
+        signed_per_cent(row.profit_pct),
         per_cent(row.weight),
         per_cent(row.risk_share),
         *(money(each) if each else "" for each in (row.currency_profit, row.realised, row.dividends)),
@@ -78,9 +78,7 @@ def line(totals: PortfolioLine, width: int) -> list[Span]:
 
 def profit_parts(row: PositionRow) -> list[Span]:
     """Where a position's profit has come from."""
-    parts = {"price": row.price_profit, "currency": row.currency_profit or None}
-    parts |= {"realised": row.realised or None, "dividends": row.dividends or None}
-    return [(row.symbol, "price"), *_labelled(parts), (f"   {row.problem}" if row.problem else "", "warn")]
+    return [(row.symbol, "price"), *_parts(row), (f"   {row.problem}" if row.problem else "", "warn")]
 
 
 def summary(row: SummaryRow) -> list[Cell]:
@@ -93,29 +91,18 @@ def summary(row: SummaryRow) -> list[Cell]:
 def returns(row: SummaryRow) -> list[Cell]:
     if row.first is None or row.last is None:
         return []
-    irr = (
-        numbers.change(row.irr, 1) + " a year"
-        if (row.last - row.first).days >= _FEWEST_FOR_IRR
-        else numbers.MISSING
-    )
+    has_irr = row.irr is not None and (row.last - row.first).days >= _FEWEST_FOR_IRR
+    irr = f"{numbers.change(row.irr, 1)} a year" if has_irr else numbers.MISSING
     rates = [
-        *(("Time-weighted ", "muted"), (numbers.change(row.twr, 1), direction(row.twr))),
-        *(
-            (f"   {row.benchmark_symbol} ", "muted"),
-            (numbers.change(row.benchmark, 1), direction(row.benchmark)),
-        ),
-        *(("   IRR ", "muted"), (irr if row.irr is not None else numbers.MISSING, "text")),
+        *(("Time-weighted ", "muted"), signed_per_cent(row.twr)),
+        *((f"   {row.benchmark_symbol} ", "muted"), signed_per_cent(row.benchmark)),
+        *(("   IRR ", "muted"), (irr, "text")),
         *(("   worst fall ", "muted"), (numbers.change(row.max_drawdown, 1), "text")),
     ]
     period = [(f"{row.first} to {row.last}", "muted"), *_labelled({"gain": row.gain})]
     period += [("   paid in ", "muted"), (numbers.number(row.paid_in, "z,.0f"), "text")]
-    parts = {
-        "price": row.price_profit,
-        "currency": row.currency_profit or None,
-        "realised": row.realised or None,
-    }
-    parts |= {"dividends": row.dividends or None, "interest": row.interest or None, "fees": -row.fees or None}
-    return [rates, period, [("In all", "muted"), *_labelled(parts)]]
+    others = {"interest": row.interest or None, "fees": -row.fees or None}
+    return [rates, period, [("In all", "muted"), *_parts(row), *_labelled(others)]]
 
 
 def growth_chart(period: Returns, width: int, height: int, look: Look) -> Lines:
@@ -153,6 +140,11 @@ def reports_soon(rows: Sequence[PositionRow], today: date) -> list[Span]:
     soon = sorted((row.report, row.symbol) for row in rows if row.report and (row.report - today).days < 7)
     named = ", ".join(f"{symbol} {day:%a} {numbers.day(day)}" for day, symbol in soon)
     return [("Reports in the next 7 days: ", "muted"), (named, "warn") if named else ("none known", "text")]
+
+
+def _parts(row: PositionRow | SummaryRow) -> list[Span]:
+    others = {"currency": row.currency_profit, "realised": row.realised, "dividends": row.dividends}
+    return _labelled({"price": row.price_profit} | {name: each or None for name, each in others.items()})
 
 
 def _labelled(sums: dict[str, float | None]) -> list[Span]:

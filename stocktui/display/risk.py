@@ -23,11 +23,7 @@ def ranges(rows: Sequence[RiskRow], look: Look, record: Sequence[RiskRecordRow] 
     time = rows[0].price_time and rows[0].price_time.astimezone()
     start = f"{numbers.day(time)} {time:%H:%M}" if time else numbers.day(rows[0].as_of)
     columns: list[Column | str] = [Column.left(f"From {start}"), Column.left("To")]
-    columns += [
-        f"80% range, {rows[0].currency}",
-        "1-in-20 loss",
-        *(("80% held", "Loss passed") if held else ()),
-    ]
+    columns += [f"80% range, {rows[0].currency}", "1-in-20 loss", *(("Held", "Passed") if held else ())]
     cells: list[list[Cell]] = []
     for row in rows:
         past = held.get(row.horizon)

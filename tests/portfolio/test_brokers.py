@@ -122,7 +122,8 @@ def read(path, own={}):  # noqa: B006
             ["buy A 10 180 USD fee 1"],
         ),
         (  # A day trader's platform.
-            "T/D,Side,Symbol,Qty,Price,Exec Time\n02/13/2024,BC,A,5,19,09:41:00\n02/13/2024,SS,A,5,20,09:31:00",
+            "T/D,Side,Symbol,Qty,Price,Exec Time\n"
+            "02/13/2024,BC,A,5,19,09:41:00\n02/13/2024,SS,A,5,20,09:31:00",
             ["short A 5 20", "cover A 5 19"],
         ),
         (  # Swissquote.

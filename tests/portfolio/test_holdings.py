@@ -220,3 +220,16 @@ def test_lots_of_format_1_that_offset_each_other_become_a_closed_trade(home):
             (3, -0.2, 2e-5),
         ]
         assert [(each.quantity, each.profit) for each in desk.portfolio(view="closed")] == [(0.1, 1e-6)]
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_what_is_no_longer_quoted_is_marked_and_adds_nothing_to_the_day(desk, yahoo, is_listed):
+    yahoo.listings["OLD"] = Listing(walk(end=date(2024, 6, 28) if is_listed else None))
+    for symbol in ("AAPL", "OLD"):
+        desk.holdings_add(symbol, 10, 5, date="2024-01-02")
+    if not is_listed:
+        del yahoo.listings["OLD"]
+    alive, old = lots = desk.holdings()
+    assert (old.problem, old.day_profit, old.value > 0) == ("no longer quoted", None, True)
+    assert desk.portfolio(view="summary")[0].day_profit == alive.day_profit
+    assert any("OLD; if a symbol has changed, map it" in note for note in lots.notes)

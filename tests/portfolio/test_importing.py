@@ -174,3 +174,15 @@ def test_an_export_is_the_plain_file_and_keeps_a_us_listing_that_was_paid_in_eur
     with stocktui.open(home=tmp_path / "other") as other:
         other.holdings_import(file)
         assert list(other.holdings_export()) == list(desk.holdings_export())
+
+
+def test_a_sale_after_a_split_is_not_said_to_lack_its_lot(yahoo, imports, lists):
+    days = lists("A", 25)
+    yahoo.listings["A"].splits = {days[2]: 4}
+    rows = imports("date,type,symbol,quantity,price", f"{days[0]},buy,A,10,100", f"{days[3]},sell,A,40,25")
+    assert rows.notes == []
+
+
+def test_a_transaction_has_its_listings_unit(desk, imports):
+    rows = imports("date,type,symbol,quantity,price", "2024-01-02,buy,VOD.L,10,70").transactions
+    assert [row.currency for row in (*rows, *desk.portfolio(view="transactions"))] == ["GBp", "GBp"]

@@ -62,7 +62,7 @@ class SymbolSnapshot(msgspec.Struct, frozen=True, dict=True):
             any(math.isclose(price, close, rel_tol=0.15) for close in self.recent[-3:]) for price in prices
         )
 
-    @property
+    @cached_property
     def split_consistent(self) -> bool:
         """Whether the quote and the stored bars are in the same shares.
 

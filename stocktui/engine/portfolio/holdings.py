@@ -4,6 +4,7 @@ import math
 import threading
 import zlib
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -51,8 +52,8 @@ class LedgerContents:
         return {symbol: (min(own), max(own)) for symbol, own in days.items() if symbol}
 
     @cached_property
-    def currencies(self) -> set[str]:
-        return set(filter(None, {row.currency for row in self.transactions}))
+    def currencies(self) -> set[str | None]:
+        return {row.currency for row in self.transactions}
 
     @cached_property
     def accounts(self) -> list[str]:
@@ -86,11 +87,8 @@ class Holdings:
                 if (recent := [each for each in events if each.day > contents.spans[symbol][0] - _BEFORE])
             }
             if splits != contents.splits:
-                contents.book, contents.splits, contents.profits = (
-                    derive(contents.transactions, splits),
-                    splits,
-                    {},
-                )
+                contents.book = derive(contents.transactions, splits)
+                contents.splits, contents.profits = splits, {}
                 contents.held = list(dict.fromkeys(lot.symbol for lot in contents.book.lots))
             return contents
 
@@ -173,14 +171,14 @@ class Holdings:
             with suppress(StoreError):
                 memos.put(self._db, "bad day", (_stamp(valuation), bad_day / valuation.gross))
 
+    def units(self, symbols: Collection[str]) -> dict[str, str | None]:
+        """The unit of each symbol's prices, by its quote or else by its spelling."""
+        quoted = {each: quote.currency for each, quote in market_store.quotes(self._db, [*symbols]).items()}
+        return {each: listings.likely_unit(each) for each in symbols if each not in quoted} | quoted
+
     def _units_and_rates(self, contents: LedgerContents) -> tuple[dict[str, str | None], Rates]:
-        quotes = market_store.quotes(self._db, list(contents.spans))
-        units = {
-            symbol: quotes[symbol].currency if symbol in quotes else listings.likely_unit(symbol)
-            for symbol in contents.spans
-        }
-        base = self._context.settings.holdings.currency
-        return units, Rates(self._db, base, contents.currencies.union(filter(None, units.values())))
+        units = self.units(contents.spans)
+        return units, Rates(self._context, [*contents.currencies, *units.values()])
 
     def _may_have_split(self, lot: OpenLot, snapshot: SymbolSnapshot) -> bool:
         """Whether the only bars are the second source's, with no list of splits, and the cost is off them."""

@@ -28,6 +28,16 @@ class ImportPlan:
     renamed: list[Transaction] = field(default_factory=list)  # Stored ones whose account the file names.
     replaced: list[int] = field(default_factory=list)  # The positions of another statement of the same day.
 
+    def applied_to(self, stored: Iterable[Transaction]) -> list[Transaction]:
+        """The ledger as it would be."""
+        changed = {*self.replaced, *(row.id for row in self.renamed)}
+        return [*(row for row in stored if row.id not in changed), *self.put]
+
+    @property
+    def put(self) -> list[Transaction]:
+        """The rows to write, the new ones first."""
+        return [*self.new, *(row for row in self.renamed if row.id not in self.replaced)]
+
 
 def plan_import(
     file: BrokerFile,

@@ -5,6 +5,7 @@ name, so nothing prices it until it has been looked up or mapped.
 """
 
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 from unicodedata import normalize
@@ -12,6 +13,7 @@ from unicodedata import normalize
 from stocktui.engine.market import exchanges, symbols
 from stocktui.engine.market.quote import whole_currency
 from stocktui.engine.portfolio import currencies
+from stocktui.engine.runtime.text import some
 
 ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 CUSIP = re.compile(r"\d{3}[A-Z0-9]{5}\d")
@@ -138,6 +140,11 @@ def is_unresolved(name: str) -> bool:
 def spelled(name: str) -> str:
     """A ledger's name as the file had it."""
     return name.partition("@")[0]
+
+
+def named(names: Iterable[str]) -> str:
+    """Some of the ledger's names, each once, for a message. Empty if there are none."""
+    return some(sorted({*map(spelled, names)}))
 
 
 def hints(name: str) -> list[str]:

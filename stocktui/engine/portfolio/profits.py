@@ -51,7 +51,7 @@ class Profits:
                 self.realised[lot.symbol] += trade.proceeds - lot.cost
             else:
                 self.realised[lot.symbol] += self.in_base(trade) or ZERO
-        self.dividends: defaultdict[str, Decimal] = defaultdict(Decimal)  # Interest is under no symbol.
+        self.dividends: defaultdict[str, Decimal] = defaultdict(Decimal)
         self.fees = ZERO  # Those that are in no trade's cost.
         self.transferred: set[int] = set()  # The ids of lots that were not traded on their day.
         for entry in book.entries:
@@ -66,6 +66,7 @@ class Profits:
                     self.dividends[row.symbol] += entry.cash * rate
                 else:
                     self.fees += rate * (-entry.cash if row.type == "fee" else row.fee or ZERO)
+        self.interest = self.dividends.pop("", ZERO)
 
     @cached_property
     def last_closed(self) -> list[ClosedTrade]:

@@ -9,7 +9,7 @@ from stocktui.engine.market import store as market_store
 from stocktui.engine.market.outline import outlines
 from stocktui.engine.market.quote import Quote, whole_currency
 from stocktui.engine.portfolio.transaction import ONE
-from stocktui.engine.runtime.database import Database
+from stocktui.engine.runtime.context import Context
 
 _PRECISE = 0.1  # Yahoo rounds a rate to four places, so a smaller one is better read from the inverse pair.
 
@@ -22,11 +22,11 @@ def pairs(currency: str, base: str) -> tuple[str, str]:
 class Rates:
     """What each unit, such as `GBp`, is worth in the base currency. None where no rate is stored."""
 
-    def __init__(self, db: Database, base: str, units: Iterable[str]) -> None:
-        self.base = base
+    def __init__(self, context: Context, units: Iterable[str | None]) -> None:
+        self.base = base = context.settings.holdings.currency
         self.estimated: set[str] = set()  # Currencies for which a later rate has stood in for a day's own.
-        self._db = db
-        foreign = sorted({whole_currency(unit)[0] for unit in units} - {base})
+        self._db = db = context.db
+        foreign = sorted({whole_currency(unit)[0] for unit in units if unit} - {base})
         self.wanted = [pair for currency in foreign for pair in pairs(currency, base)]
         quotes = market_store.quotes(db, self.wanted)
         self.pairs: dict[str, tuple[Quote, int]] = {}  # With the power that turns its price into the rate.

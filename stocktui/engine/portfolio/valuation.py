@@ -10,13 +10,15 @@ from functools import cached_property
 from msgspec import Struct
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.market.quote import Quote, whole_currency
+from stocktui.engine.market.quote import FILE, Quote, whole_currency
 from stocktui.engine.market.symbols import option_expiry
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.book import OpenLot
 from stocktui.engine.portfolio.profits import LotSum, Profits
 from stocktui.engine.portfolio.transaction import ONE, ZERO, multiplier
 
+NOT_QUOTED = "no longer quoted"
+_LAPSED = timedelta(days=10)  # Behind the other holdings' quotes. No market's holiday is as long.
 _EVENING = timedelta(hours=12)  # For which a day in New York outlasts that of UTC.
 _OFF_THE_DAY = 0.1  # A lot whose cost is this far outside its day's prices was bought earlier than it says.
 
@@ -35,7 +37,7 @@ class Position(Struct):
     price_profit: float | None = None  # The parts of the profit that came of the price,
     currency_profit: float | None = None  # and of the exchange rate.
     bad_day: float | None = None  # The loss that 1 day in 20 should exceed.
-    problem: str | None = None  # Why it has no value, or no profit.
+    problem: str | None = None  # Why it has no value or no profit, or why those are in doubt.
     stale: bool = False
     price: float | None = None  # From here on, its quote's.
     currency: str | None = None
@@ -64,6 +66,12 @@ class Valuation:
         """The value of each position that has one."""
         return {each.symbol: each.value for each in self.positions if each.value}
 
+    @cached_property
+    def latest_day(self) -> date | None:
+        """Of the held symbols' quotes. Those of what is no longer held are not kept fresh."""
+        quotes = (self.snapshots[name].quote for name in self.profits.held)
+        return max((quote.day for quote in quotes if quote), default=None)
+
     @property
     def cash(self) -> float | None:
         """None if no account records any."""
@@ -91,12 +99,10 @@ class Valuation:
     def day_profit(self) -> float | None:
         """Of what is held, and of what has been closed since the last close."""
         held, closed = self.total("day_profit"), []
-        # The quote of what is no longer held is not kept fresh, so it cannot say which day it is.
-        days = [quote.day for name in self.profits.held if (quote := self.snapshots[name].quote)]
         for trade in self.profits.last_closed:
             lot, snapshot = trade.lot, self.snapshots[trade.lot.symbol]
             quote = snapshot.quote
-            if trade.by.date < max(days, default=(snapshot.taken - _EVENING).date()):
+            if trade.by.date < (self.latest_day or (snapshot.taken - _EVENING).date()):
                 break
             if not (quote and quote.change is not None and quote.day <= trade.by.date) or trade.missing_lot:
                 continue
@@ -157,7 +163,9 @@ class Valuation:
         pair = rates.pairs.get(whole_currency(quote.currency or "")[0])
         rate_quote = pair and self.snapshots[pair[0].symbol].quote
         position.stale = quote.stale or bool(rate_quote and rate_quote.stale)
-        if (change := self._day_change(held, quote, price)) is not None:
+        if snapshot.unknown or quote.day < (self.latest_day or quote.day) - _LAPSED:
+            position.problem = None if quote.source == FILE else NOT_QUOTED
+        elif (change := self._day_change(held, quote, price)) is not None:
             position.day_profit = float(change * rate)
         if forecast := snapshot.current_forecast:
             position.bad_day = min(value * (end / forecast.close - 1) for end in forecast.next.range(90))
@@ -193,8 +201,6 @@ class Valuation:
 
     def _split_since(self, quote: Quote) -> Decimal:
         """What one quoted share has become, by the ledger's splits that came after the quote."""
-        if quote.symbol not in self.profits.book.own_splits:
-            return ONE
         splits = self.own_splits(quote.symbol)
         return math.prod((Decimal(repr(ratio)) for day, ratio in splits if day > quote.day), start=ONE)
 
@@ -208,10 +214,8 @@ class Valuation:
             if lot.date >= day and lot.id not in self.profits.transferred:
                 new = self.profits.added_up([lot])
                 if new.costed and (size > 1 or low <= new.listing_cost / new.costed / size <= high):
-                    change, overnight = (
-                        change + lot.quantity * price - new.listing_cost,
-                        overnight - lot.quantity,
-                    )
+                    change += lot.quantity * price - new.listing_cost
+                    overnight -= lot.quantity
         if quote.change is None:
             return None if overnight else change
         return change + overnight * size * Decimal(f"{quote.change:.12g}")

@@ -46,15 +46,13 @@ def risk(of: Standing, known: Analysis, today: date, width: int, height: int, lo
         raise StocktuiError(" ".join(f"{note}." for note in known.risk.notes[:5]) or "Nothing is held.")
     lines = rendered(ranges.ranges(known.ranges, look, known.record), width)
     beta = f"Beta {numbers.number(known.risk.beta, 'z.2f')} to {known.returns.benchmark_symbol}   "
-    words: list[Cell] = [[(beta, "text"), *display.reports_soon(of.positions, today)]]
-    if known.record:
-        days = known.record[0].days
-        record = f"The record is of today's amounts on {days:,} past days. The aims are 80% and 5%."
-        words.insert(0, (record, "muted"))
+    words: list[Cell] = []
     if known.ranges[0].price_time:
-        words.insert(
-            0, ("The ranges start from the latest prices. The 1-in-20 day is a whole day's.", "muted")
-        )
+        words.append(("The ranges start from the latest prices. The 1-in-20 day is a whole day's.", "muted"))
+    if known.record:
+        aims = "the range should hold on 80%, and the loss be passed on 5%"
+        words.append((f"Of {known.record[0].days:,} past days, {aims}.", "muted"))
+    words += [[(beta, "text"), *display.reports_soon(of.positions, today)]]
     lines += rendered(Prose([*words, *((note, "warn") for note in known.risk.notes[:8])], look), width)
     left = min(width // 2, 48)
     tables = (

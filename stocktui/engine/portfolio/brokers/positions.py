@@ -109,7 +109,7 @@ def _price_as_cost(table: BrokerTable) -> None:
 
 
 def _refuse_sales(table: BrokerTable, words: re.Pattern[str]) -> None:
-    """A history can have its sides in a description or in unusual words, and its sales would pass for lots."""
+    """A history can have its sides in a description or in unusual words, and would pass for lots."""
     patterns = dict.fromkeys([*table.columns["description"], *table.columns["remark"]], words)
     for at, pattern in (patterns | dict.fromkeys(table.unused(), _LEAVES)).items():
         if row := next((row for row in table.rows if pattern.search(row.cells[at])), None):
