@@ -112,7 +112,7 @@ def test_backtest(looks_the_same, size):
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize(
     ("keys", "words"),
-    [("6v", "dividend"), ("6vv", "Out at"), ("6VV", "Drawdown"), ("6V", "80% held")],
+    [("6v", "dividend"), ("6vv", "Out at"), ("6VV", "Drawdown"), ("6V", "Passed")],
     ids=["transactions", "closed", "performance", "risk"],
 )
 def test_holdings_view(looks_the_same, keys, words, size):

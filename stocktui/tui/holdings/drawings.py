@@ -50,8 +50,8 @@ def risk(of: Standing, known: Analysis, today: date, width: int, height: int, lo
     if known.ranges[0].price_time:
         words.append(("The ranges start from the latest prices. The 1-in-20 day is a whole day's.", "muted"))
     if known.record:
-        aims = "the range should hold on 80%, and the loss be passed on 5%"
-        words.append((f"Of {known.record[0].days:,} past days, {aims}.", "muted"))
+        aims = "Held should be near 80%, and Passed near 5%"
+        words.append((f"Today's amounts on {known.record[0].days:,} past days: {aims}.", "muted"))
     words += [[(beta, "text"), *display.reports_soon(of.positions, today)]]
     lines += rendered(Prose([*words, *((note, "warn") for note in known.risk.notes[:8])], look), width)
     left = min(width // 2, 48)
