@@ -50,7 +50,7 @@ def printed(stocktui):
         ("6", "Value", "holdings export"),
         ("6vv", "Out at", "portfolio --view closed"),
         ("6VV", "Drawdown", "portfolio --view daily"),
-        ("6V", "80% held", "risk"),
+        ("6V", "Passed", "risk"),
         ("7", "250", "alerts"),
     ],
 )
