@@ -14,6 +14,7 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, apart, choices, fitting
 from stocktui.display.view import RANGES, ChartView
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
+from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.errors import StocktuiError
 from stocktui.tui.state import StateGetter
 from stocktui.tui.widgets.pane import Text
@@ -76,7 +77,8 @@ class PricePanel(Vertical):
         elif row.unknown and not row.quote:
             self._picture.show(f"{watch.why_unknown(session, row.symbol)}\nPress - to remove it.")
         else:
-            self._picture.show(partial(self._draw, session, row, self.view, state.marked))
+            plan = state.levels.plans.get(row.symbol)
+            self._picture.show(partial(self._draw, session, row, self.view, state.marked, plan))
             self._describing.run(partial(_outlook, session, row.symbol), self._described)
             state.show_chart((row.symbol, *state.marked), self.view.interval)
 
@@ -103,6 +105,7 @@ class PricePanel(Vertical):
         row: SymbolSnapshot,
         view: ChartView,
         marked: tuple[str, ...],
+        plan: PlanTerms | None,
         width: int,
         height: int,
         look: Look,
@@ -121,9 +124,7 @@ class PricePanel(Vertical):
         if isinstance(series, RebasedSeries):
             return prices.compared(series, view.log, look).lines(width, height)
         self._bars_shown = {(row.symbol, view.range): len(series.bars)}
-        return prices.PriceChart(series, view, self.state.levels.plans.get(row.symbol)).lines(
-            width, height, look
-        )
+        return prices.PriceChart(series, view, plan).lines(width, height, look)
 
 
 def _outlook(session: Session, symbol: str) -> tuple[str, list[Cell]]:
