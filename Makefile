@@ -9,8 +9,9 @@ run: .venv/.app
 demo: .venv/.app
 	$(BIN)/stocktui --demo
 
+# One BLAS thread each, as the command has, or the two workers' threads spin against each other.
 test: .venv/.dev
-	$(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

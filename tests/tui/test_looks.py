@@ -8,7 +8,7 @@ from stocktui.engine.market.sources.yahoo_options import read_options
 from stocktui.tui.launch import build
 from stocktui.tui.pages import PAGES
 from tests.replay import Listing, walk
-from tests.replay_options import options
+from tests.replay.options import options
 from tests.tui.conftest import Trader
 
 SIZES = {"80x24": (80, 24), "wide": (160, 44)}

@@ -1,90 +1,26 @@
-"""A stand-in for Yahoo and the feeds on loopback, so that the real yfinance and parsers run in tests.
-
-To try the app against price files: `python -m tests.replay FILE...`, and set the variable that it prints.
-"""
+"""The stand-in's routes, and the ways in which they can fail."""
 
 import contextlib
 import json
 import re
 import sys
 import threading
-import time
 import zlib
-from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime
-from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.sax.saxutils import escape
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
-from exchange_calendars import get_calendar
 
-from tests.replay_options import options
+from tests.replay.listing import within_days
+from tests.replay.options import options
 
-ZONE = "America/New_York"
 PACIFIC = ZoneInfo("America/Los_Angeles")
 MINUTES = {"1m": 1, "2m": 2, "5m": 5, "15m": 15, "1h": 60}
-
-
-@cache
-def recent_session():
-    """New York's last session that was at least two days ago. A holiday would have no forecast."""
-    day = datetime.now(UTC).date() - timedelta(days=2)
-    return get_calendar("XNYS", start=day - timedelta(days=14), end=day).last_session
-
-
-def walk(days=400, seed=0, end=None, start=100.0):
-    """Daily bars of a random walk, on every weekday up to a recent session."""
-    rng = np.random.default_rng(seed)
-    index = pd.bdate_range(end=end or recent_session(), periods=days)
-    close = (start * np.exp(rng.normal(0, 0.015, days).cumsum())).round(2)
-    opened = (np.append(start, close[:-1]) * np.exp(rng.normal(0, 0.004, days))).round(2)
-    spread = np.exp(abs(rng.normal(0, 0.006, days)))
-    columns = {
-        "open": opened,
-        "high": (np.maximum(opened, close) * spread).round(2),
-        "low": (np.minimum(opened, close) / spread).round(2),
-        "close": close,
-        "volume": rng.integers(1_000_000, 5_000_000, days),
-    }
-    return pd.DataFrame(columns, index.rename("date"))
-
-
-@dataclass
-class Listing:
-    bars: pd.DataFrame
-    name: str = "Example Inc."
-    currency: str = "USD"
-    open: bool = False  # The last bar's session is still running.
-    quote: dict = field(default_factory=dict)  # Overrides fields of the quote.
-    splits: dict = field(default_factory=dict)  # Day: ratio.
-    dividends: dict = field(default_factory=dict)
-    reports: list = field(default_factory=list)  # Past earnings, as naive New York times.
-    news: list = field(default_factory=list)  # (published, title)
-    past_news: list = field(default_factory=list)  # The same, as Google News has them.
-    profile: dict | None = None  # The modules of quoteSummary. With none, it has a description alone.
-    zone: str = ZONE
-    opens: str = "9h30min"  # Local time. A session lasts six and a half hours.
-    dividend_currency: str | None = None
-    elsewhere: pd.DataFrame | None = None  # Its bars as Nasdaq and Cboe have them. With none, they are down.
-    expiries: list | None = None  # Of its options. By default the eight Fridays after its last bar.
-    volatility: float = 0.25  # That they are priced at. With 0 they have no bids, as before the open.
-
-    def stamps(self, days):
-        local = pd.DatetimeIndex(days) + pd.Timedelta(self.opens)
-        return local.tz_localize(self.zone).as_unit("s").asi8.tolist()
-
-    def session(self):
-        start = self.stamps(self.bars.index[-1:])[0]
-        return (start, max(start + 23_400, int(time.time()) + 3600)) if self.open else (start, start + 23_400)
-
-    def traded(self):
-        return self.session()[0] + 600 if self.open else self.session()[1]
 
 
 def refusal(why):
@@ -331,27 +267,6 @@ class Replay(ThreadingHTTPServer):
         )
 
 
-def within_days(days, minutes):
-    """Intraday bars that wander from each day's open to its close."""
-    count = -(-390 // minutes)
-    frames = []
-    for start, day in days.iterrows():
-        noise = np.append(
-            0, np.random.default_rng(start).normal(0, day.close * 0.01 / count**0.5, count).cumsum()
-        )
-        path = np.linspace(day.open, day.close - noise[-1], count + 1) + noise
-        high, low = np.maximum(path[:-1], path[1:]), np.minimum(path[:-1], path[1:])
-        columns = {
-            "open": path[:-1],
-            "high": high,
-            "low": low,
-            "close": path[1:],
-            "volume": day.volume // count,
-        }
-        frames.append(pd.DataFrame(columns, start + 60 * minutes * np.arange(count)))
-    return pd.concat(frames)
-
-
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         address = urlsplit(self.path)
@@ -387,12 +302,3 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
-
-
-if __name__ == "__main__":
-    server = Replay()
-    for path in map(Path, sys.argv[1:]):
-        symbol = path.name.removesuffix(".gz").removesuffix(".csv")
-        server.listings[symbol] = Listing(pd.read_csv(path, index_col="date", parse_dates=True), symbol)
-    print(f"STOCKTUI_UPSTREAM={server.url}", flush=True)
-    server.stopped.wait()
