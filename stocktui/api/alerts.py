@@ -11,6 +11,7 @@ from stocktui.engine.analysis.expressions import stored_expression
 from stocktui.engine.market.symbols import parse
 from stocktui.engine.refresh.catch_up import catch_up, require_listed
 from stocktui.engine.runtime import memos
+from stocktui.engine.runtime.budget import SPENT
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.runtime.text import some
 from stocktui.engine.watch.alerts.alert import HOLDINGS, Alert, AlertKind, FiredAlert
@@ -123,7 +124,7 @@ class AlertsApi(Api):
                 wanted |= dict.fromkeys(on)
         for done, symbol in enumerate(wanted):
             if done >= _FETCHED_AT_ONCE and not engine.yahoo.budget.has_room:
-                messages.fail(some([*wanted][done:]), "news was not checked: the hour's budget is spent")
+                messages.fail(some([*wanted][done:]), f"news was not checked: {SPENT}")
                 break
             if not engine.poller.poll(symbol, social=False, note=messages.note):
                 messages.fail(symbol, "its news was not checked: no feed answered")

@@ -15,9 +15,10 @@ from stocktui.engine.market import intervals
 from stocktui.engine.market import symbols as symbol_rules
 from stocktui.engine.market.quote import Trade
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.market.symbols import is_file as is_file
 from stocktui.engine.refresh.catch_up import catch_up_for
 from stocktui.engine.runtime import limits
-from stocktui.engine.runtime.text import printable
+from stocktui.engine.runtime.text import quoted
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import StocktuiError, UsageError
 
@@ -37,9 +38,7 @@ def day(value: Day | None, name: str) -> date | None:
     try:
         return value if value is None or isinstance(value, date) else date.fromisoformat(value.strip())
     except (ValueError, AttributeError):
-        raise UsageError(
-            f"`{name}`: '{printable(str(value)[:40])}' is not a day such as 2024-01-31"
-        ) from None
+        raise UsageError(f"`{name}`: {quoted(value)} is not a day such as 2024-01-31") from None
 
 
 def days(first: Day | None, last: Day | None, names: str = "start end") -> tuple[date | None, date | None]:
@@ -65,16 +64,11 @@ def trade(last: float | None, at: Moment | None) -> Trade | None:
         raise UsageError("`last` and `at` go together: a price, and the time that it traded at")
     with suppress(ValueError, AttributeError, OverflowError):
         # In a URL, a plus sign that is not escaped arrives as a space.
-        moment = (
-            at
-            if isinstance(at, datetime)
-            else datetime.fromisoformat(re.sub(r"(:\d\d) (?=\d)", r"\1+", f"{at}".strip()))
-        )
+        text = re.sub(r"(:\d\d) (?=\d)", r"\1+", str(at).strip())
+        moment = at if isinstance(at, datetime) else datetime.fromisoformat(text)
         if moment.tzinfo:
             return Trade(price(last, "last"), moment.astimezone(UTC))
-    raise UsageError(
-        f"`at`: '{printable(str(at)[:40])}' is not a time with an offset, such as 2024-01-31T11:30-05:00"
-    )
+    raise UsageError(f"`at`: {quoted(at)} is not a time with an offset, such as 2024-01-31T11:30-05:00")
 
 
 def words(value: object) -> list[str]:
@@ -132,13 +126,19 @@ def file(session: Session, value: File) -> Path:
         raise UsageError(f"{value}: there is no such user's home") from None
 
 
-def is_file(source: str) -> bool:
-    """Whether text that is given for a symbol or a price file means the file."""
-    return symbol_rules.is_file(source)
-
-
 def optional_file(session: Session, value: File | None) -> Path | None:
     return None if value is None else file(session, value)
+
+
+def watchlist(session: Session, name: str | None) -> Watchlist:
+    """The list that the parameter `list` names. Without a name, an empty one."""
+    with naming("list"):
+        return Watchlist("") if name is None else session.engine.lists.named(name)
+
+
+def list_or_current(session: Session, given: Sequence[File], name: str | None) -> str | None:
+    """The name of the list to read, which is the one last in view if no symbol and no list is given."""
+    return session.engine.lists.current().name if not given and name is None else name
 
 
 def symbols(session: Session, given: Sequence[str], list_name: str | None, messages: Messages) -> list[str]:
@@ -168,20 +168,19 @@ def _named(
             raise UsageError(f"give each symbol as an argument of its own, not a {type(text).__name__}")
         if session.remote:
             return _remote_symbol(str(text))
-        if files and (isinstance(text, Path) or symbol_rules.is_file(text)):
+        if files and (isinstance(text, Path) or is_file(text)):
             return file(session, text)
         return symbol_rules.parse(str(text))
 
     if not given and list_name is None:
         kinds = "symbol or file" if files and not session.remote else "symbol"
         raise UsageError(f"give at least one {kinds} in `symbols`, or a `list`")
-    with naming("list"):
-        watchlist = Watchlist("") if list_name is None else session.engine.lists.named(list_name)
-    if watchlist.filter:
-        catch_up_for(session.engine, watchlist.symbols, [read_condition(watchlist.filter)], messages.note)
-    if watchlist.dated:
-        messages.note(f"{watchlist.name} has the index's members as of {watchlist.dated}")
-    listed = session.engine.members(watchlist)
+    chosen = watchlist(session, list_name)
+    if chosen.filter:
+        catch_up_for(session.engine, chosen.symbols, [read_condition(chosen.filter)], messages.note)
+    if chosen.dated:
+        messages.note(f"{chosen.name} has the index's members as of {chosen.dated}")
+    listed = session.engine.members(chosen)
     if len(given) + len(listed) > (most := limits.REMOTE_SYMBOLS if session.remote else limits.SYMBOLS):
         raise UsageError(f"`symbols` can name at most {most:,} at once")
     return list(dict.fromkeys([*messages.gather(given, lambda text: [resolve(text)]), *listed]))

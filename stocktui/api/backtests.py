@@ -121,8 +121,7 @@ class BacktestsApi(Api):
                 rules += [] if text is None else [checked_rule(text)]
         if model is not None:
             self._engine.catalogue.horizons(model)
-        if not sources and list is None:
-            list = self._engine.lists.current().name
+        list = arguments.list_or_current(session, sources, list)
         wanted = arguments.sources(session, sources, list, messages)
         tests = tester.of_rules(wanted, rules) if model is None else tester.of_model(wanted, model)
         if without := [test.symbol for test in tests if not test.opens_known]:
@@ -217,7 +216,7 @@ class _Tester:
 
     def of_rules(self, wanted: Sequence[SymbolOrFile], rules: Sequence[Expression]) -> list[Backtest]:
         session, messages, undecided = self.session, self.messages, []
-        catch_up_for(session.engine, [each for each in wanted if isinstance(each, str)], rules, messages.note)
+        catch_up_for(session.engine, wanted, rules, messages.note)
         benchmark = benchmark_for(session, rules, messages)
 
         def run(whole: Bars) -> list[Backtest]:

@@ -12,9 +12,9 @@ from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.market.facts import CompanyProfile, KeyFigures
 from stocktui.engine.market.quote import Quote, whole_currency
 from stocktui.engine.refresh.catch_up import catch_up, catch_up_bars
-from stocktui.engine.runtime.context import Note
+from stocktui.engine.runtime.budget import SPENT
+from stocktui.engine.runtime.context import Note, noting_outage
 from stocktui.engine.runtime.text import some
-from stocktui.errors import SourceError
 
 _UNIT_SLIP = 30  # A price this many times another is in pence beside pounds.
 _NOT_IN_SAMPLE = "the sample has no market cap, P/E, dividends or analysts' targets"
@@ -76,12 +76,10 @@ class CompanyApi(Api):
         for place, quote in enumerate(due):
             if place and not engine.yahoo.budget.has_room:
                 left = some([each.symbol for each in due[place:]])
-                note(f"the hour's budget of requests is spent, so the profiles of {left} were not fetched")
+                note(f"{SPENT}, so the profiles of {left} were not fetched")
                 break
-            try:
+            with noting_outage(note):
                 engine.profiles.refresh(quote)
-            except SourceError as error:
-                note(str(error))
 
 
 def company_rows(

@@ -89,11 +89,8 @@ class EarningsApi(Api):
             elif not listed:
                 messages.note(f"{symbol} is not a company, and has no earnings reports")
             else:
-                found.append(
-                    _company(
-                        session, symbol, listed, history.calendar, history, period, isinstance(source, Path)
-                    )
-                )
+                from_file = isinstance(source, Path)
+                found.append(_company(session, symbol, listed, history.calendar, history, period, from_file))
         return _rows(found, bool(period), messages)
 
 
@@ -175,15 +172,5 @@ def _rows(
 def _row(symbol: str, model: str, move: ReportMove, coming: bool) -> EarningsRow:
     figures = {name: getattr(move, name) for name in ("forecast_move", "move", "low", "high")}
     rounded = {name: None if value is None else round(value, 4) for name, value in figures.items()}
-    day, when, estimated = move.report.day, move.report.when, move.report.estimated
-    return row_from(
-        EarningsRow,
-        move,
-        symbol=symbol,
-        model=model,
-        date=day,
-        when=when,
-        estimated=estimated,
-        coming=coming,
-        **rounded,
-    )
+    report = {"date": move.report.day, "when": move.report.when, "estimated": move.report.estimated}
+    return row_from(EarningsRow, move, symbol=symbol, model=model, coming=coming, **report, **rounded)

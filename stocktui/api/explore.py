@@ -14,14 +14,14 @@ from stocktui.api.rows import LazyRows, Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis import explore
 from stocktui.engine.analysis.explore import (
-    Histogram,
     Regression,
     ReturnSeries,
     ReturnSummary,
     SummaryColumn,
 )
+from stocktui.engine.analysis.explore import correlations as correlations
+from stocktui.engine.analysis.explore import histogram as histogram
 from stocktui.engine.analysis.periods import Period
-from stocktui.engine.market.bars import Floats
 from stocktui.engine.market.symbols import SymbolOrFile
 from stocktui.engine.refresh.catch_up import within_budget
 from stocktui.errors import StocktuiError, UsageError
@@ -110,8 +110,7 @@ class ExploreApi(Api):
         if sort is not None:
             arguments.check_choice(sort, SummaryColumn, "sort")
         first, last = arguments.days(start, end)
-        if not sources and list is None:
-            list = engine.lists.current().name
+        list = arguments.list_or_current(self._session, sources, list)
 
         def load(source: SymbolOrFile) -> Iterator[ReturnSeries]:
             found = engine.prices.load(source, "1d", day_first=day_first, reuse=True, note=messages.note)
@@ -175,14 +174,6 @@ def summaries(every: Sequence[ReturnSeries]) -> list[ReturnSummary]:
     return [explore.summary(each) for each in every]
 
 
-def histogram(series: ReturnSeries, most_bins: int) -> Histogram:
-    return explore.histogram(series, most_bins)
-
-
-def correlations(every: Sequence[ReturnSeries], prices: bool) -> Floats:
-    return explore.correlations(every, prices)
-
-
 def regressions(every: Sequence[ReturnSeries], prices: bool) -> dict[tuple[str, str], Regression | None]:
     """The regression of each symbol on each one before it, by their names."""
     return {(x.symbol, y.symbol): explore.regression(x, y, prices) for x, y in combinations(every, 2)}
@@ -210,11 +201,5 @@ def _regression_rows(every: Sequence[ReturnSeries], prices: bool) -> Iterator[Re
 def _pair(
     x: ReturnSeries, y: ReturnSeries, prices: bool, correlation: float | None
 ) -> tuple[str, str, Literal["prices", "returns"], float | None, bool, bool]:
-    return (
-        x.symbol,
-        y.symbol,
-        "prices" if prices else "returns",
-        correlation,
-        x.old or y.old,
-        x.short or y.short,
-    )
+    of: Literal["prices", "returns"] = "prices" if prices else "returns"
+    return x.symbol, y.symbol, of, correlation, x.old or y.old, x.short or y.short

@@ -261,15 +261,8 @@ def _report(
 
 def _values(forecast: Forecast, step: Step) -> tuple[Any, ...]:
     head = (forecast.symbol, step.model, forecast.as_of, step.horizon, step.target, forecast.close)
-    return (
-        *head,
-        *step.prices,
-        step.p_up,
-        step.earnings,
-        forecast.in_sample,
-        forecast.price,
-        forecast.price_time,
-    )
+    tail = (step.p_up, step.earnings, forecast.in_sample, forecast.price, forecast.price_time)
+    return *head, *step.prices, *tail
 
 
 def _chances(level: float, odds: Odds) -> tuple[Any, ...]:

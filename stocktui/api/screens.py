@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,13 +19,12 @@ from stocktui.engine.analysis.screener import bars_needed, is_current, last_valu
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.market import split_events
 from stocktui.engine.market.bars import Bars
-from stocktui.engine.market.symbols import SymbolOrFile, hint
+from stocktui.engine.market.quote import LONGEST_HOLIDAY
+from stocktui.engine.market.symbols import SymbolOrFile, hint, symbols_among
 from stocktui.engine.refresh.catch_up import catch_up_for
 from stocktui.engine.runtime.text import some
 from stocktui.engine.watch.lists import Watchlist
 from stocktui.errors import StocktuiError
-
-_OLD = timedelta(days=10)  # Longer than an exchange stays shut.
 
 
 class ScreenRow(msgspec.Struct, frozen=True):
@@ -67,8 +66,7 @@ class ScreensApi(Api):
             condition = read_condition(expression)
             if day:
                 condition.require_history("as of a past day")
-        if not sources and list is None:
-            list = self._engine.lists.current().name
+        list = arguments.list_or_current(session, sources, list)
         if day and (saved := saved_filter(session, list)):
             given = arguments.sources(session, sources, None, messages) if sources else []
             wanted = [*dict.fromkeys([*given, *_members_on(session, saved, day, messages)])]
@@ -76,9 +74,7 @@ class ScreensApi(Api):
             wanted = arguments.sources(session, sources, list, messages)
         if any(isinstance(each, Path) for each in wanted):
             condition.require_history("on a file")
-        catch_up_for(
-            self._engine, [each for each in wanted if isinstance(each, str)], [condition], messages.note
-        )
+        catch_up_for(self._engine, wanted, [condition], messages.note)
         snapshots: Sequence[SymbolSnapshot] = ()
         if day:
             series = _as_of(session, wanted, condition, day, day_first, messages)
@@ -100,9 +96,8 @@ class ScreensApi(Api):
 
 def saved_filter(session: Session, name: str | None) -> Watchlist | None:
     """The list of that name, if a condition picks its members."""
-    with arguments.naming("list"):
-        watchlist = None if name is None else session.engine.lists.named(name)
-    return watchlist if watchlist and watchlist.filter else None
+    watchlist = arguments.watchlist(session, name)
+    return watchlist if watchlist.filter else None
 
 
 def _members_on(session: Session, saved: Watchlist, day: date, messages: Messages) -> list[str]:
@@ -147,7 +142,7 @@ def _now(
 ) -> tuple[list[Bars], list[SymbolSnapshot]]:
     """The last bars of each source, with a snapshot for each if all are symbols."""
     engine, length, used, behind = session.engine, bars_needed([condition]), [], []
-    known = {each.symbol: each for each in engine.snapshots.of([s for s in wanted if isinstance(s, str)])}
+    known = {each.symbol: each for each in engine.snapshots.of(symbols_among(wanted))}
 
     def load(source: SymbolOrFile) -> list[Bars]:
         if isinstance(source, Path):
@@ -181,7 +176,7 @@ def _as_of(
         found = stored_bars(session, source, day_first, messages)
         return [_last(closed_by(session, bars, day), bars_needed([condition]) or 1) for bars in found]
 
-    db, symbols = session.engine.context.db, [each for each in wanted if isinstance(each, str)]
+    db, symbols = session.engine.context.db, symbols_among(wanted)
     if split := [symbol for symbol in symbols if split_events.shares_since(db, symbol, day) != 1]:
         messages.note(f"prices and volumes are in today's shares, and these have split since: {some(split)}")
     if len(wanted) > 1:
@@ -226,5 +221,5 @@ def _tell_of_gaps(
 def _tell_of_old(series: Sequence[Bars], day: date | None, messages: Messages) -> None:
     ends = {bars.symbol: bars[-1:].days[0].item() for bars in series if bars}
     latest = day or max(ends.values(), default=date.min)
-    if old := [f"{symbol} ({end})" for symbol, end in ends.items() if latest - end > _OLD]:
+    if old := [f"{symbol} ({end})" for symbol, end in ends.items() if latest - end > LONGEST_HOLIDAY]:
         messages.note(f"screened at an old last bar: {some(old)}")

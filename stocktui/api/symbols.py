@@ -9,7 +9,7 @@ from stocktui.engine.market import symbols
 from stocktui.engine.market.quote import SymbolMatch
 from stocktui.engine.market.search import search
 from stocktui.engine.runtime import limits
-from stocktui.engine.runtime.text import folded, printable, some
+from stocktui.engine.runtime.text import folded, quoted, some
 from stocktui.errors import SourceError, StocktuiError
 
 _MOST_SEARCHES = 8  # For one list, since each is a request.
@@ -125,7 +125,7 @@ class _Lookup:
     def notes(self, source: str) -> list[str]:
         notes, cause = [], self._outage or self._search_outage
         if self._left_out:
-            named = some([f"'{printable(entry[:40])}'" for entry in self._left_out])
+            named = some([quoted(entry) for entry in self._left_out])
             notes.append(f"Cannot look up {named}: {cause}." if cause else f"{source} does not know {named}.")
             if self._searches > _MOST_SEARCHES:
                 notes.append(f"Only {_MOST_SEARCHES} names are looked up at once.")

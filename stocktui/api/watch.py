@@ -74,16 +74,13 @@ class WatchApi(Api):
             Turn the sorted order round.
         """
         session, engine, messages = self._session, self._engine, self._session.messages()
-        if not symbols and list is None:
-            list = engine.lists.current().name
-        with arguments.naming("list"):
-            layout = Watchlist("") if list is None else engine.lists.named(list)
+        list = arguments.list_or_current(session, symbols, list)
+        layout = arguments.watchlist(session, list)
         layout = _laid_out(session, layout, filter, [column] if isinstance(column, str) else column, sort)
         wanted = arguments.symbols(session, symbols, list, messages)
         shown = columns_of(session, layout, filter)
-        layout = replace(
-            layout, columns=tuple(shown), filter=""
-        )  # Other symbols can stand beside its members.
+        # Without its filter, since other symbols can stand beside its members.
+        layout = replace(layout, columns=tuple(shown), filter="")
         catch_up(engine, [*dict.fromkeys([*benchmark_of(session, layout, filter), *wanted])], messages.note)
         found = with_values(session, snapshots(session, wanted), expressions_of(session, layout, filter))
         for symbol in (each.symbol for each in found if not each.quote):

@@ -1,4 +1,4 @@
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from stocktui.api.alerts import AlertRow, AlertsApi
 from stocktui.api.rows import Rows
@@ -12,7 +12,7 @@ def _hint(_run: Run, rows: Rows[AlertRow]) -> None:
 
 app = App(name="alerts", help="Set and check alerts.")
 app.default(app.command(command(AlertsApi.alerts, _hint), name="list"))
-app.command(command(AlertsApi.alerts_add, flags={"words": Parameter(allow_leading_hyphen=True)}), name="add")
+app.command(command(AlertsApi.alerts_add, signed=["words"]), name="add")
 app.command(command(AlertsApi.alerts_remove), name="remove")
 app.command(command(AlertsApi.alerts_check), name="check")
 app.command(command(AlertsApi.alerts_history), name="history")

@@ -1,17 +1,12 @@
-from typing import TYPE_CHECKING, Any
-
-from cyclopts import Parameter
+from typing import Any
 
 from stocktui.api.backtests import BacktestRow, BacktestRows, BacktestsApi, EquityRow
-from stocktui.cli.common import Run, command
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from stocktui.cli.common import Drawn, Run, command
 
 _LAST_TRADES = 8
 
 
-def _table(run: Run, rows: BacktestRows[Any]) -> "RenderableType | None":
+def _table(run: Run, rows: BacktestRows[Any]) -> Drawn:
     if not rows or rows.row_type is EquityRow:
         return None
     from rich.console import Group
@@ -30,5 +25,4 @@ def _table(run: Run, rows: BacktestRows[Any]) -> "RenderableType | None":
     return Group(head, display.charts(rows.tests[0], run.look), "", last, *more)
 
 
-_SIGNED = Parameter(allow_leading_hyphen=True)
-backtest = command(BacktestsApi.backtest, _table, flags={"rule": _SIGNED, "exit": _SIGNED})
+backtest = command(BacktestsApi.backtest, _table, signed=["rule", "exit"])

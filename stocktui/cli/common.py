@@ -2,11 +2,11 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from cyclopts import Parameter
 
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
 
     from stocktui.display.look import Look
 
-Draw = Callable[["Run", Any], "RenderableType | list[str] | None"]
-"""Gives rows their form for people, as a renderable or as lines. None leaves them as plain columns."""
+Drawn: TypeAlias = "RenderableType | list[str] | None"
+"""Rows in their form for people: a renderable, or lines. None leaves them as plain columns."""
+Draw = Callable[["Run", Any], Drawn]
 
 
 @Parameter(name="*")
@@ -51,6 +52,12 @@ class Run:
             output.write_lines(drawn)
         else:
             self.console.print(drawn, crop=False)
+
+    def spaced(self, parts: Iterable["RenderableType"]) -> "RenderableType":
+        """The parts one below another, with a blank line between them."""
+        from rich.console import Group
+
+        return Group(*[each for part in parts for each in ("", part)][1:])
 
     @cached_property
     def console(self) -> "Console":
@@ -83,14 +90,16 @@ def command(
     draw: Draw | None = None,
     *,
     around: Callable[..., Rows[Any]] | None = None,
+    signed: Collection[str] = (),
     flags: Mapping[str, Parameter] | None = None,
     more: Sequence[inspect.Parameter] = (),
 ) -> Callable[..., None]:
     """A function for cyclopts, with the use case's parameters and docstring.
 
-    `around(run, call, *args, **kwargs)` makes the call itself, to add to it. `flags` changes how some
-    parameters are spelled, and `more` are flags that the use case gathers with `**`. A use case that
-    takes `deliver` has its rows printed through that, so that it knows when they have been.
+    `around(run, call, *args, **kwargs)` makes the call itself, to add to it. The values of the `signed`
+    parameters may start with a minus. `flags` changes how others are spelled, and `more` are flags that the
+    use case gathers with `**`. A use case that takes `deliver` has its rows printed through that, so that
+    it knows when they have been.
     """
     delivers = "deliver" in inspect.signature(use_case).parameters
 
@@ -116,9 +125,8 @@ def command(
         if rows.failures:
             raise SystemExit(1)
 
-    declared = [
-        _flag(each, use_case, (flags or {}).get(each.name)) for each in signatures.parameters(use_case)
-    ]
+    own = dict.fromkeys(signed, Parameter(allow_leading_hyphen=True)) | dict(flags or {})
+    declared = [_flag(each, use_case, own.get(each.name)) for each in signatures.parameters(use_case)]
     common = inspect.Parameter(
         "common", inspect.Parameter.KEYWORD_ONLY, default=CommonFlags(), annotation=CommonFlags
     )

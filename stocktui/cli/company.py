@@ -1,17 +1,12 @@
-from typing import TYPE_CHECKING
-
 from stocktui.api.company import CompanyApi, CompanyRow, company_rows, fetch_chart
 from stocktui.api.rows import Rows
-from stocktui.cli.common import Run, command, say
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from stocktui.cli.common import Drawn, Run, command, say
 
 _MOST_CARDS = 4  # More symbols get a line each, and no request for a chart.
 _HEIGHT = 26
 
 
-def _cards(run: Run, rows: Rows[CompanyRow]) -> "RenderableType":
+def _cards(run: Run, rows: Rows[CompanyRow]) -> Drawn:
     from rich.segment import SegmentLines
 
     from stocktui.api.company_card import company_card

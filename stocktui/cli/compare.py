@@ -1,22 +1,17 @@
-from typing import TYPE_CHECKING
-
 from cyclopts import Parameter
 
 from stocktui.api.comparison import CompareRows, ComparisonApi
-from stocktui.cli.common import Run, command
+from stocktui.cli.common import Drawn, Run, command
 from stocktui.cli.fitting import setting_flags, with_progress
 from stocktui.engine.runtime.text import printable
 from stocktui.engine.training.leaderboard import MEASURES
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 # The grid's axes, and the setting that each varies.
 _AXES = {"recipes": "recipe", "losses": "loss", "windows": "window", "inputs": "inputs", "seeds": "seed"}
 
 
-def _table(run: Run, found: CompareRows) -> "RenderableType":
-    from rich.console import Group
+def _table(run: Run, found: CompareRows) -> Drawn:
+    from rich.console import Group, RenderableType
 
     from stocktui.display.training import leaderboard_table, window_chart
 

@@ -44,17 +44,12 @@ def doctor(
 
 def _terminal() -> Iterator[Finding]:
     console = Console(force_terminal=True)
-    yield Finding(
-        "terminal",
-        "kind",
-        os.environ.get("TERM", "unknown") + (", over SSH" if "SSH_TTY" in os.environ else ""),
-    )
-    yield Finding("terminal", "size", f"{console.width}x{console.height}")
-    yield Finding(
-        "terminal", "colours", "none (NO_COLOR)" if console.no_color else console.color_system or "none"
-    )
     unicode = sys.stdout.encoding.lower().startswith("utf")
     sample = 'braille ⣀⡠⠔⠊⠉  block ▄▞▀  If one shows as boxes, set display.glyphs to the next, or to "ascii"'
-    yield Finding(
-        "terminal", "glyphs", sample if unicode else f'{sys.stdout.encoding}: set display.glyphs to "ascii"'
-    )
+    abilities = {
+        "kind": os.environ.get("TERM", "unknown") + (", over SSH" if "SSH_TTY" in os.environ else ""),
+        "size": f"{console.width}x{console.height}",
+        "colours": "none (NO_COLOR)" if console.no_color else console.color_system or "none",
+        "glyphs": sample if unicode else f'{sys.stdout.encoding}: set display.glyphs to "ascii"',
+    }
+    return (Finding("terminal", name, value) for name, value in abilities.items())

@@ -1,13 +1,8 @@
-from typing import TYPE_CHECKING
-
 from stocktui.api.earnings import EarningsApi, EarningsRows
-from stocktui.cli.common import Run, command
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from stocktui.cli.common import Drawn, Run, command
 
 
-def _table(run: Run, rows: EarningsRows) -> "RenderableType":
+def _table(run: Run, rows: EarningsRows) -> Drawn:
     from stocktui.display import earnings as display
 
     return display.report(rows, run.look)

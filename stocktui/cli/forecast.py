@@ -1,25 +1,14 @@
-from typing import TYPE_CHECKING
-
-from cyclopts import Parameter
-
 from stocktui.api.forecasts import ForecastRows, ForecastsApi
-from stocktui.cli.common import Run, command
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from stocktui.cli.common import Drawn, Run, command
 
 
-def _table(run: Run, rows: ForecastRows) -> "RenderableType":
-    from rich.console import Group
+def _table(run: Run, rows: ForecastRows) -> Drawn:
 
     from stocktui.display import forecast as display
 
     if not rows.reports:
         return display.listing(rows, run.look)
-    parts: list[RenderableType] = [
-        part for describe in rows.reports for part in ("", display.report(describe(), run.look))
-    ]
-    return Group(*parts[1:])
+    return run.spaced(display.report(describe(), run.look) for describe in rows.reports)
 
 
-forecast = command(ForecastsApi.forecast, _table, flags={"price": Parameter(allow_leading_hyphen=True)})
+forecast = command(ForecastsApi.forecast, _table, signed=["price"])

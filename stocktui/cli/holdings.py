@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from cyclopts import App, Parameter
+from cyclopts import App
 from rich.console import Group
 
 from stocktui.api.holdings import HoldingRows, HoldingsApi, TransactionRow
@@ -13,7 +13,6 @@ from stocktui.display import holdings as display
 from stocktui.display.tables import Column, Prose, Table
 
 _MOST_PRINTED = 200  # Of an import's transactions.
-_NEGATIVE = Parameter(allow_leading_hyphen=True)
 
 
 def _table(run: Run, rows: HoldingRows) -> Group | None:
@@ -49,7 +48,7 @@ def _as_csv(run: Run, export: Callable[..., LedgerRows], file: Path | None = Non
 
 app = App(name="holdings", help="The lots that you hold, and the ledger that they come from.")
 app.default(app.command(command(HoldingsApi.holdings, _table), name="list"))
-app.command(command(LedgerApi.holdings_add, flags={"quantity": _NEGATIVE}), name="add")
+app.command(command(LedgerApi.holdings_add, signed=["quantity"]), name="add")
 app.command(command(LedgerApi.holdings_record, _entered), name="record")
 app.command(command(LedgerApi.holdings_edit, _entered), name="edit")
 app.command(command(LedgerApi.holdings_remove), name="remove")

@@ -9,18 +9,9 @@ from stocktui.cli.common import Run, command, say
 from stocktui.cli.output import plain
 
 _SCORES = (
-    "symbol",
-    "model",
-    "horizon",
-    "n_test",
-    "mae",
-    "rmse",
-    "mape",
-    "accuracy",
-    "always_up",
-    "pinball",
+    "symbol", "model", "horizon", "n_test", "mae", "rmse", "mape", "accuracy", "always_up", "pinball",
     "coverage80",
-)
+)  # fmt: skip
 _MOST_NAMED = 3  # Symbols in a row of the table.
 
 

@@ -1,14 +1,11 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from stocktui.api.options import ContractRow, OptionsApi
 from stocktui.api.rows import Rows
-from stocktui.cli.common import Run, command
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from stocktui.cli.common import Drawn, Run, command
 
 
-def _table(run: Run, rows: Rows[Any]) -> "RenderableType":
+def _table(run: Run, rows: Rows[Any]) -> Drawn:
     from stocktui.display import options as display
 
     report = display.chains_report if rows.row_type is ContractRow else display.expiries_report

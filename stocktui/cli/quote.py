@@ -12,26 +12,14 @@ from stocktui.engine.market.quote import CBOE
 
 def _table(run: Run, rows: Rows[QuoteRow]) -> Table:
     left = Column.left
-    columns: list[Column | str] = [
-        left("Symbol"),
-        "Last",
-        left(""),
-        "Day",
-        "Pre/post",
-        left("Time"),
-        left(""),
-        left("Name", True),
-    ]
-    return Table(columns, [_cells(row, run.session.now()) for row in rows], run.look)
+    titles = (left("Symbol"), "Last", left(""), "Day", "Pre/post", left("Time"), left(""), left("Name", True))
+    return Table(titles, [_cells(row, run.session.now()) for row in rows], run.look)
 
 
 def _cells(row: QuoteRow, now: datetime) -> list[Cell]:
     stale = f"stale, {numbers.age(row.fetched, now)} old" if now > row.fetched else "stale"
-    stale = (
-        f"{row.source}, {row.delay} min late"
-        if row.source == CBOE and now - row.fetched < timedelta(minutes=1)
-        else stale
-    )
+    if row.source == CBOE and now - row.fetched < timedelta(minutes=1):
+        stale = f"{row.source}, {row.delay} min late"
     return [
         row.symbol,
         numbers.price(row.price, places=row.decimals),

@@ -1,6 +1,5 @@
 from typing import Any
 
-from cyclopts import Parameter
 from rich.console import RenderableType
 
 from stocktui.api.risk import RiskApi, RiskRow
@@ -15,4 +14,4 @@ def _table(run: Run, rows: Rows[Any]) -> RenderableType | None:
     return None
 
 
-risk = command(RiskApi.risk, _table, flags={"amounts": Parameter(allow_leading_hyphen=True)})
+risk = command(RiskApi.risk, _table, signed=["amounts"])

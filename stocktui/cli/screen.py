@@ -1,5 +1,3 @@
-from cyclopts import Parameter
-
 from stocktui.api.rows import Rows
 from stocktui.api.screens import ScreenRow, ScreensApi
 from stocktui.cli.common import Run, command, say
@@ -10,4 +8,4 @@ def _say_if_none(_run: Run, rows: Rows[ScreenRow]) -> None:
         say("no symbol passes")
 
 
-screen = command(ScreensApi.screen, _say_if_none, flags={"expression": Parameter(allow_leading_hyphen=True)})
+screen = command(ScreensApi.screen, _say_if_none, signed=["expression"])

@@ -1,17 +1,13 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from stocktui.api.today.rows import TodayRows
 from stocktui.api.today.sections import TodayApi
-from stocktui.cli.common import Run, command
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
+from stocktui.cli.common import Drawn, Run, command
 
 _MAIL_WIDTH = 78
 
 
-def _page(run: Run, rows: TodayRows) -> "RenderableType | list[str]":
+def _page(run: Run, rows: TodayRows) -> Drawn:
     """Off a terminal it is drawn in ASCII, since cron's mail may name no character set."""
     from rich.segment import SegmentLines
 

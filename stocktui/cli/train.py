@@ -1,18 +1,15 @@
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from stocktui.api.rows import Rows
 from stocktui.api.training import TrainingApi, TrainRow, TrainRows
-from stocktui.cli.common import Run, command, say
+from stocktui.cli.common import Drawn, Run, command, say
 from stocktui.cli.fitting import setting_flags, with_progress
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 _MOST_CHARTED = 4  # Symbols. With more, the table form leaves out the charts.
 
 
-def _table(run: Run, rows: TrainRows[Any]) -> "RenderableType | None":
+def _table(run: Run, rows: TrainRows[Any]) -> Drawn:
     from rich.console import Group
 
     from stocktui.display.training import report
@@ -27,9 +24,8 @@ def _table(run: Run, rows: TrainRows[Any]) -> "RenderableType | None":
 def _with_hints(run: Run, call: Callable[..., TrainRows[Any]], *sources: Any, **options: Any) -> Rows[Any]:
     rows = cast(TrainRows[Any], with_progress(run, call, *sources, **options))
     short = [each.symbol for each in rows.results if each.news and not each.news.enough]
-    if (
-        watched := [each for each in short if each in map(str.upper, map(str, sources))]
-    ) and run.session.live:
+    watched = [each for each in short if each in map(str.upper, map(str, sources))]
+    if watched and run.session.live:
         say(f"for headlines to learn from: stocktui news {' '.join(watched)} --backfill 2y")
     return rows
 

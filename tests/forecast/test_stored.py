@@ -47,9 +47,8 @@ def test_the_latest_is_made_again_only_when_something_changed(offline, service, 
 def test_a_glance_holds_the_ranges_for_the_last_session_and_the_next(offline, service, keep):
     keep(WHOLE)
     keep(wander(5, symbol="NEW"))
-    reasons = service.refresh(["WALK", "NEW", "NONE"])
-    assert list(reasons) == ["NEW", "NONE"]
-    (glance,) = forecasts.summaries(offline.context.db, ["WALK"]).values()
+    service.refresh(["WALK", "NEW", "NONE"])
+    (glance,) = forecasts.summaries(offline.context.db, ["WALK", "NEW", "NONE"]).values()
     assert glance.on(date(2026, 3, 30)) == service.latest("WALK").steps[0]
     assert glance.on(FRIDAY).prices == pytest.approx(service.as_of(WHOLE[:-1], None).steps[0].prices)
     assert glance.on(date(2026, 3, 31)) is None

@@ -21,7 +21,7 @@ from stocktui.engine.market.movers import Ranking
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.refresh.catch_up import catch_up, catch_up_bars
 from stocktui.engine.runtime import memos
-from stocktui.engine.runtime.context import Note
+from stocktui.engine.runtime.context import Note, noting_outage
 from stocktui.engine.runtime.database import StoreError
 from stocktui.errors import SourceError
 
@@ -62,8 +62,7 @@ class TodayApi(Api):
         """
         session, messages = self._session, self._session.messages()
         first = arguments.day(since, "since")
-        if not symbols and list is None:
-            list = self._engine.lists.current().name
+        list = arguments.list_or_current(session, symbols, list)
         wanted = arguments.symbols(session, symbols, list, messages)
         self._fetch(wanted, messages)
         listed = self._engine.snapshots.of(wanted)
@@ -71,7 +70,7 @@ class TodayApi(Api):
             if not each.quote:
                 messages.fail(each.symbol, self._engine.quotes.why_missing(each.symbol))
         visit = Visit(datetime.combine(first, time(), UTC)) if first else last_visit(session, "command")
-        name = "" if symbols or list is None else self._engine.lists.named(list).name
+        name = "" if symbols else arguments.watchlist(session, list).name
         deliver(rows := today_rows(session, name, listed, visit, messages))
         if not (first or session.remote):  # A dashboard that polls would take every alert from the mail.
             keep_visit(session, "command", rows)
@@ -83,10 +82,8 @@ class TodayApi(Api):
         with_bars = [*dict.fromkeys([*markets_of(symbols), *symbols])]
         engine.context.db.retrying(lambda: catch_up_bars(engine, with_bars, note, forecasts=False))
         fetch_portfolio(self._session, messages)
-        try:
+        with noting_outage(note):
             engine.movers.refresh()
-        except SourceError as error:
-            note(str(error))
         self._fetch_past_reports(symbols, note)
         self._fetch_news(symbols, note)
 

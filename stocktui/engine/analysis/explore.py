@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from itertools import combinations_with_replacement
 from typing import Literal
 
@@ -11,12 +11,12 @@ import numpy as np
 
 from stocktui.engine.analysis.periods import first_day
 from stocktui.engine.market.bars import Bars, Floats, Times
+from stocktui.engine.market.quote import LONGEST_HOLIDAY
 from stocktui.errors import StocktuiError
 
 SummaryColumn = Literal[
     "symbol", "total_return", "mean_return", "risk", "skew", "kurtosis", "best", "worst", "drawdown", "days"
 ]
-_HOLIDAYS = timedelta(10)  # Longer than an exchange stays shut.
 _FEWEST = 5  # Days, alone or in common.
 
 
@@ -93,14 +93,14 @@ def series(
     bars = bars[bars.close > 0]
     short = False
     if len(bars) and start:
-        bars, short = bars.between(start), bars.when(0) > start + _HOLIDAYS
+        bars, short = bars.between(start), bars.when(0) > start + LONGEST_HOLIDAY
     elif len(bars) and (first := first_day(period, bars.when(-1))):
         until_start = len(bars.between(end=first))
         bars, short = bars[max(until_start - 1, 0) :], not until_start
     if len(bars) < _FEWEST:
         raise StocktuiError(f"{bars.symbol}: {len(bars)} daily bars in that period, and {_FEWEST} are needed")
     growth = (bars.close[1:] + bars.dividend[1:]) / bars.close[:-1]
-    old = today is not None and bars.when(-1) < min(end or today, today) - _HOLIDAYS
+    old = today is not None and bars.when(-1) < min(end or today, today) - LONGEST_HOLIDAY
     return ReturnSeries(bars.symbol, bars.days, bars.close.copy(), np.append(1, growth).cumprod(), old, short)
 
 

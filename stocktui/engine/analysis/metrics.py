@@ -25,8 +25,9 @@ class Metric(NamedTuple):
     by_size: bool = False  # It sorts without its sign.
 
 
-def _quoted(field: str) -> Callable[[SymbolSnapshot], Any]:
-    return lambda of: getattr(of.quote, field) if of.quote else None
+def _of_quote(field: str, unit: Unit, about: str, title: str = "", column: str = "") -> Metric:
+    """The metric that is a field of the symbol's quote."""
+    return Metric(field, unit, about, lambda of: of.quote and getattr(of.quote, field), title, column)
 
 
 def _next_day(field: str) -> Callable[[SymbolSnapshot], Any]:
@@ -72,17 +73,15 @@ def _days_to_report(of: SymbolSnapshot) -> int | None:
 # Columns stand on the screen in this order.
 METRICS = (
     Metric("symbol", "text", "Symbol", lambda of: of.symbol, "Symbol"),
-    Metric("name", "text", "Name", _quoted("name"), "Name"),
-    Metric("price", "price", "Last price", _quoted("price"), "Last", column="last"),
-    Metric("currency", "text", "The price's unit", _quoted("currency")),
-    Metric("change", "price", "The day's change", _quoted("change"), "Change"),
-    Metric(
-        "change_pct", "percent", "The day's change in per cent", _quoted("change_pct"), "Day", column="day"
-    ),
-    Metric("time", "time", "The time of the last trade", _quoted("time")),
-    Metric("stale", "flag", "The source has not just confirmed the price", _quoted("stale")),
-    Metric("source", "text", "Where the price came from", _quoted("source")),
-    Metric("delay", "count", "Minutes by which the price is late", _quoted("delay")),
+    _of_quote("name", "text", "Name", "Name"),
+    _of_quote("price", "price", "Last price", "Last", column="last"),
+    _of_quote("currency", "text", "The price's unit"),
+    _of_quote("change", "price", "The day's change", "Change"),
+    _of_quote("change_pct", "percent", "The day's change in per cent", "Day", column="day"),
+    _of_quote("time", "time", "The time of the last trade"),
+    _of_quote("stale", "flag", "The source has not just confirmed the price"),
+    _of_quote("source", "text", "Where the price came from"),
+    _of_quote("delay", "count", "Minutes by which the price is late"),
     Metric(
         "unusual",
         "sigma",
@@ -92,16 +91,9 @@ METRICS = (
         by_size=True,
     ),
     Metric("outside", "flag", "The day's move has left its 80% range", lambda of: of.outside_range),
-    Metric("extended", "price", "Pre- or post-market price", _quoted("extended")),
-    Metric(
-        "extended_pct",
-        "percent",
-        "Pre- or post-market change",
-        _quoted("extended_pct"),
-        "Pre/post",
-        column="extended",
-    ),
-    Metric("volume", "volume", "Volume", _quoted("volume"), "Volume"),
+    _of_quote("extended", "price", "Pre- or post-market price"),
+    _of_quote("extended_pct", "percent", "Pre- or post-market change", "Pre/post", column="extended"),
+    _of_quote("volume", "volume", "Volume", "Volume"),
     Metric("trend", "percent", "The last 30 closes", _trend, "30 days"),
     Metric("target_date", "day", "The day that the range is for", _next_day("target")),
     Metric("q10", "price", "The low end of the 80% range", _range_end(0)),

@@ -17,13 +17,12 @@ from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
 from stocktui.engine.market.bars import ROW, Bars, Floats
 from stocktui.engine.market.outline import SeriesOutline
 from stocktui.engine.market.prices import Prices
-from stocktui.engine.market.quote import FILE, Quote
+from stocktui.engine.market.quote import FILE, LONGEST_HOLIDAY, Quote
 from stocktui.engine.runtime.context import Context
 
 NO_BARS = Bars.of("", "1d", [])
 _KEPT_BARS, _KEPT_SYMBOLS = 600, 2_000  # In memory, that is 38 KB a symbol.
 _CELLS_AT_ONCE = 16_000  # Arrays of this size stay in the processor's cache.
-_LONGEST_BREAK = timedelta(days=10)  # Between two sessions.
 
 
 def last_values(
@@ -119,7 +118,7 @@ def _up_to_quote(rows: NDArray[np.void], quote: Quote, outline: SeriesOutline) -
             return rows
         rows = rows[:-1]
     elif (
-        timedelta() < day - time.date() <= _LONGEST_BREAK
+        timedelta() < day - time.date() <= LONGEST_HOLIDAY
         and not outline.unfinished
         and math.isclose(quote.previous_close or math.nan, close, rel_tol=0.005)
     ):

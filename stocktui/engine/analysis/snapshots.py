@@ -42,10 +42,6 @@ class SymbolSnapshot(msgspec.Struct, frozen=True, dict=True):
         return self.series.recent if self.series else ()
 
     @property
-    def bars_fetched(self) -> datetime | None:
-        return self.series.updated if self.series else None
-
-    @property
     def name(self) -> str:
         return (self.quote and self.quote.name) or ""
 

@@ -51,9 +51,6 @@ class FileTable:
             for symbol, own in self.header.by_symbol.items()
         }
 
-    def heading(self, name: str) -> str:
-        return self.header.headings[self.header.positions[name]]
-
     def text(self, name: str) -> list[str]:
         """A column's cells less the spaces round them. They are not yet safe to show."""
         return [str(cell).strip() for cell in self._cells(name).tolist()]

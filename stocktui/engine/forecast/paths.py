@@ -7,7 +7,6 @@ docs/research/live-accuracy.md says how the constants were fitted, and how the c
 import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,20 +71,15 @@ def simulate(forecast: Forecast, horizon: int) -> Paths:
     return Paths(periods, opens, highs, lows)
 
 
-class _DayDraws(NamedTuple):
-    volatility: Singles
-    night: Singles
-    report: Singles
-
-
 @lru_cache(32)
-def _day_draws(day: int) -> _DayDraws:
+def _day_draws(day: int) -> tuple[Singles, Singles, Singles]:
+    """Each path's volatility on a day, its overnight gap, and its gap on a report."""
     random, half = np.random.default_rng([0, day]), COUNT // 2
     of_path = np.random.default_rng(1).standard_normal(half)
     volatility = np.exp(_PATH_SPREAD * of_path + _DAY_SPREAD * random.standard_normal(half))
     night = _NIGHT_SCALE * volatility * random.standard_t(_NIGHT_DEGREES, half)
     report = _REPORT_SCALE * random.standard_t(_REPORT_DEGREES, half)
-    return _DayDraws(_joined(volatility, volatility), _joined(night, -night), _joined(report, -report))
+    return _joined(volatility, volatility), _joined(night, -night), _joined(report, -report)
 
 
 @lru_cache(32)

@@ -140,9 +140,8 @@ def _variances(steps: Sequence[Step], due: NDArray[np.bool_]) -> tuple[Floats, F
 def _session_share(history: History) -> float:
     """The share of a day's variance that falls between the open and the close, going by the last year."""
     bars = history.bars[-_YEAR:]
-    if (
-        bars.interval != "1d" or symbols.asset_class(bars.symbol) == "future"
-    ):  # A future opens in the evening.
+    # A future opens in the evening.
+    if bars.interval != "1d" or symbols.asset_class(bars.symbol) == "future":
         return USUAL_SESSION
     days = bars.days.astype(np.int64)
     session = (returns.log(bars.close) - returns.log(bars.open))[1:]

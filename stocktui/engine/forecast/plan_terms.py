@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.parse_number import parse_number
-from stocktui.engine.runtime.text import printable
+from stocktui.engine.runtime.text import quoted
 from stocktui.errors import StocktuiError, UsageError
 
 DAYS, MOST_DAYS = 5, limits.HORIZON
@@ -27,10 +27,8 @@ class Level(NamedTuple):
         try:
             figure = parse_number(text) if isinstance(given, str) else float(given)
         except (StocktuiError, TypeError, OverflowError):
-            shown = printable(str(given)[:40])
-            raise UsageError(
-                f"`{name}`: '{shown}' is no price such as 112.50, and no distance such as 5%"
-            ) from None
+            problem = "is no price such as 112.50, and no distance such as 5%"
+            raise UsageError(f"`{name}`: {quoted(given)} {problem}") from None
         sign = {"+": 1, "-": -1}.get(text[:1], 0)
         if text.endswith("%"):
             if not figure:
@@ -125,7 +123,7 @@ class PlanRequest(NamedTuple):
             elif free := [each for each in _WORDS if each not in given]:
                 given[free[0]] = word
             else:
-                raise UsageError(f"'{printable(word[:40])}' is more than a stop, a target, days and a risk")
+                raise UsageError(f"{quoted(word)} is more than a stop, a target, days and a risk")
         if name or "stop" not in given:
             raise UsageError(f"give a figure for the {name or 'stop'}")
         count = given.get("days", str(days)).removesuffix("d")

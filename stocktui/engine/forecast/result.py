@@ -16,17 +16,8 @@ BUILT_IN = (DEFAULT, *BASELINES, TIME_OF_DAY)
 HEADLINE_HORIZONS = (1, 5, 20)
 LEVELS = (0.025, 0.05, 0.10, 0.25, 0.50, 0.75, 0.90, 0.95, 0.975)
 LEVEL_NAMES = ("q025", "q05", "q10", "q25", "q50", "q75", "q90", "q95", "q975")
-Z_SCORES = (
-    -1.959964,
-    -1.644854,
-    -1.281552,
-    -0.67449,
-    0.0,
-    0.67449,
-    1.281552,
-    1.644854,
-    1.959964,
-)  # Of LEVELS.
+# A normal distribution's quantiles at LEVELS.
+Z_SCORES = (-1.959964, -1.644854, -1.281552, -0.67449, 0.0, 0.67449, 1.281552, 1.644854, 1.959964)
 MEDIAN = LEVELS.index(0.5)
 BOUNDS = {50: (3, 5), 80: (2, 6), 90: (1, 7), 95: (0, 8)}  # Each central range, as places in LEVELS.
 
@@ -73,9 +64,7 @@ class Forecast:
     edge: bool = False  # The model's record on direction beats the base rate by more than noise.
     notes: tuple[str, ...] = ()
     report: Report | None = None  # The first inside any of the horizons.
-    periods: tuple[
-        TradingPeriod, ...
-    ] = ()  # Those after `price_time`, to a few bars past the longest horizon.
+    periods: tuple[TradingPeriod, ...] = ()  # From `price_time` to a few bars past the longest horizon.
     skew: float = 0.0  # How much faster its paths fall than they rise,
     drift: float = 0.0  # and their mean move in a day, in that day's deviations.
     live: bool = False
@@ -85,6 +74,11 @@ class Forecast:
     def lean(self) -> str:
         """For the next bar. Without an edge, the chance of a rise is only a base rate."""
         return _lean(self.edge, self.steps[0])
+
+    def summary(self, last: Step | None) -> "ForecastSummary":
+        """What a watchlist shows of it. `last` is the range that was forecast for its own last bar."""
+        first, periods = self.steps[0], self.periods[:2]
+        return ForecastSummary(self.symbol, self.as_of, self.close, first, last, self.edge, periods)
 
     def model_at(self, horizon: int) -> str:
         return next((step.model for step in self.steps if step.horizon == horizon), self.model)
@@ -100,9 +94,7 @@ class ForecastSummary:
     next: Step
     last: Step | None  # The range for `as_of` itself, as forecast from the bar before.
     edge: bool
-    periods: tuple[
-        TradingPeriod, ...
-    ] = ()  # The first two: the last bar is in only some minutes after its close.
+    periods: tuple[TradingPeriod, ...] = ()  # Two, since a bar comes only some minutes after its close.
 
     @property
     def lean(self) -> str:

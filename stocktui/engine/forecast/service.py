@@ -26,7 +26,6 @@ from stocktui.engine.forecast.result import (
     HEADLINE_HORIZONS,
     TIME_OF_DAY,
     Forecast,
-    ForecastSummary,
     HitRate,
 )
 from stocktui.engine.forecast.score_rows import LiveScore
@@ -108,22 +107,18 @@ class Forecasts:
         keep()
         return forecast
 
-    def refresh(self, symbols: Sequence[str]) -> dict[str, str]:
-        """Brings the stored forecasts up to date. Returns the reason for each symbol that has none."""
-        reasons = {}
+    def refresh(self, symbols: Sequence[str]) -> None:
+        """Brings the stored forecasts up to date. Where there can be none, `at_close` says why."""
         for first in range(0, len(symbols), _AT_ONCE):
             if self._context.closing.is_set():
                 raise Cancelled
             writes = []
             for symbol in symbols[first : first + _AT_ONCE]:
-                try:
+                with suppress(StocktuiError):
                     writes.append(self._latest(symbol)[1])
-                except StocktuiError as error:
-                    reasons[symbol] = str(error)
             with self._context.db.write():
                 for write in writes:
                     write()
-        return reasons
 
     def now(
         self, history: History, model: str | None, horizons: Sequence[int], from_file: bool = False
@@ -204,8 +199,7 @@ class Forecasts:
     def hit_rate(self, forecast: Forecast) -> HitRate | None:
         """How the next-day range of the model behind a forecast has held in a year. None with too few."""
         with suppress(StocktuiError):
-            history = self.history(forecast.symbol)
-            return self.run_cached(hit_rate, forecast.model, history)
+            return self.run_cached(hit_rate, forecast.model, self.history(forecast.symbol))
         return None
 
     def live_record(
@@ -284,15 +278,7 @@ class Forecasts:
             store.drop_latest(db, symbol)
             raise
         last = both[0].steps[0] if both[0].as_of < forecast.as_of else None
-        summary = ForecastSummary(
-            symbol,
-            forecast.as_of,
-            forecast.close,
-            forecast.steps[0],
-            last,
-            forecast.edge,
-            forecast.periods[:2],
-        )
+        summary = forecast.summary(last)
 
         def keep() -> None:
             with suppress(StoreError), db.write():  # A full disk need not hide the forecast.

@@ -10,6 +10,7 @@ from stocktui.engine.market.options import Chain
 from stocktui.engine.market.sources.protocol import NotListed
 from stocktui.engine.market.sources.yahoo import Yahoo
 from stocktui.engine.market.sources.yahoo_options import FetchedChain
+from stocktui.engine.runtime.budget import SPENT
 from stocktui.engine.runtime.context import Context
 from stocktui.engine.runtime.failures import Outage
 from stocktui.engine.runtime.stored_json import decoded, encoded
@@ -21,7 +22,6 @@ FRESH = timedelta(minutes=20)
 _NEAR = timedelta(days=31)  # About as far as a forecast reaches.
 # How often an open app asks for the expiry in view, for the near ones, and for the rest.
 _IN_VIEW_PERIOD, _NEAR_PERIOD, _FAR_PERIOD = timedelta(minutes=5), timedelta(minutes=15), timedelta(hours=1)
-_SPENT = "the hour's budget of requests to Yahoo is spent"
 
 
 class OptionChains:
@@ -90,7 +90,7 @@ class OptionChains:
                 if (asked and asked >= begun) or self.is_fresh(symbol, stored[expiry], _REUSED):
                     continue
                 if every and not self._yahoo.budget.has_room:
-                    self._problems[symbol] = _SPENT
+                    self._problems[symbol] = SPENT
                     break
                 self._fetch_beside_others(symbol, expiry)
 

@@ -1,6 +1,6 @@
 """A symbol's latest price."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
@@ -16,6 +16,10 @@ NASDAQ, CBOE = "Nasdaq", "Cboe"
 """The second sources of bars and of quotes."""
 FILE, SAMPLE = "file", "sample"
 """The sources of prices that no service sent."""
+
+
+LONGEST_HOLIDAY = timedelta(days=10)
+"""Longer than any exchange stays shut, so a price that is older has stopped coming."""
 
 
 def whole_currency(unit: str) -> tuple[str, int]:

@@ -10,14 +10,13 @@ from msgspec.structs import replace
 from stocktui.engine.market import split_events, store
 from stocktui.engine.market.continuity import is_doubtful, normalise_quote
 from stocktui.engine.market.outline import SeriesOutline, outlines
-from stocktui.engine.market.quote import FILE, Quote
+from stocktui.engine.market.quote import FILE, LONGEST_HOLIDAY, Quote
 from stocktui.engine.market.sources.cboe import Cboe
 from stocktui.engine.market.sources.protocol import QuoteSource
 from stocktui.engine.market.symbols import hint
 from stocktui.engine.runtime.context import Context, Note, no_note
 from stocktui.errors import SourceError
 
-_NOT_TRADING = timedelta(days=10)  # A last trade older than this is no price now, however lately it was sent.
 _BACKUP_PERIOD = timedelta(minutes=1)  # Between a symbol's quotes from the second source, in an open app.
 _MOST_FROM_BACKUP = 100  # Symbols in one call, since each is a request.
 # What only some routes say of a listing, and is carried over from the quote before.
@@ -187,7 +186,8 @@ class Quotes:
         period = max(self._period(quote), _BACKUP_PERIOD.seconds if from_backup else 0)
         doubted = is_doubtful(quote, outline.recent[-1] if outline and outline.recent else None)
         recent = (
-            abs((now - quote.fetched).total_seconds()) <= 2 * period + 60 and now - quote.time < _NOT_TRADING
+            abs((now - quote.fetched).total_seconds()) <= 2 * period + 60
+            and now - quote.time < LONGEST_HOLIDAY
         )
         sound = self._context.live and recent and not doubted
         if sound and not from_backup and quote.symbol not in self._unconfirmed:

@@ -176,9 +176,8 @@ def _combined(events: list[SplitEvent], unmatched: dict[date, float], now: datet
     for guess in guesses:
         for day, ratio in unmatched.items():
             rest = as_split(guess.ratio / ratio)
-            common = (
-                rest and round(2 * max(rest, 1 / rest), 6).is_integer()
-            )  # Or any listing would seem to be part.
+            # The rest must be a common ratio, or any listing would seem to be part.
+            common = rest and round(2 * max(rest, 1 / rest), 6).is_integer()
             if rest and common and (rest > 1) == (ratio > 1) and timedelta() <= guess.day - day <= _RECENT:
                 parts = [
                     SplitEvent(day, unmatched.pop(day), "observed", True, guess.noticed),

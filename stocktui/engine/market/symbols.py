@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 from typing import Literal
@@ -26,6 +27,10 @@ def parse(text: str) -> str:
     if len(symbol) > limits.SYMBOL_LENGTH or not _SYMBOL.fullmatch(symbol):
         raise StocktuiError(f"'{printable(text[:60])}' is not a symbol{hint(symbol)}")
     return symbol
+
+
+def symbols_among(sources: Iterable[SymbolOrFile]) -> list[str]:
+    return [source for source in sources if isinstance(source, str)]
 
 
 def is_symbol(text: object) -> bool:

@@ -8,14 +8,14 @@ from typing import TypeVar
 from stocktui.engine.analysis.expressions import Expression
 from stocktui.engine.engine import Engine
 from stocktui.engine.market.search import refuse_unknown
-from stocktui.engine.market.symbols import SymbolOrFile
-from stocktui.engine.runtime.context import Note
+from stocktui.engine.market.symbols import SymbolOrFile, symbols_among
+from stocktui.engine.runtime.budget import SPENT
+from stocktui.engine.runtime.context import Note, noting_outage
 from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.runtime.text import some
 from stocktui.errors import Cancelled, SourceError, StocktuiError
 
 S = TypeVar("S", bound=SymbolOrFile)
-_SPENT = "the hour's budget of requests is spent"
 _LONG_LIST = 50  # Symbols. The bars of more than this keep to the budget, and show their progress.
 _LOOKED_UP = 40  # Names, sectors or pages of reports that one command asks for. The next asks for more.
 
@@ -26,7 +26,10 @@ def catch_up(
     """Fetches quotes and, with `bars`, daily bars and their `forecasts`, all at once. A failure is a note."""
 
     def work() -> None:
-        _fetch_quotes(engine, symbols, note)
+        # A program that asks in a tight loop comes to get the quotes of a moment ago.
+        due = symbols if engine.yahoo.budget.has_room else engine.quotes.outdated(symbols)
+        with noting_outage(note):
+            engine.quotes.refresh(due, note=note)
         if bars and symbols:
             catch_up_bars(engine, symbols, note, forecasts)
 
@@ -42,23 +45,14 @@ def catch_up_bars(engine: Engine, symbols: Sequence[str], note: Note, forecasts:
 
 
 def catch_up_for(
-    engine: Engine, symbols: Sequence[str], expressions: Sequence[Expression], note: Note
+    engine: Engine, sources: Sequence[SymbolOrFile], expressions: Sequence[Expression], note: Note
 ) -> None:
-    """Brings up to date what some expressions read of the symbols, and no more."""
+    """Brings up to date what some expressions read of the symbols among `sources`, and no more."""
+    symbols = symbols_among(sources)
     if any(each.reads_benchmark for each in expressions):
         symbols = list(dict.fromkeys([engine.context.settings.holdings.benchmark, *symbols]))
     forecasts = any(each.reads_forecast for each in expressions)
     catch_up(engine, symbols, note, forecasts or any(each.reads_bars for each in expressions), forecasts)
-
-
-def _fetch_quotes(engine: Engine, symbols: Sequence[str], note: Note) -> None:
-    try:
-        # A program that asks in a tight loop comes to get the quotes of a moment ago.
-        engine.quotes.refresh(
-            symbols if engine.yahoo.budget.has_room else engine.quotes.outdated(symbols), note=note
-        )
-    except SourceError as error:
-        note(str(error))
 
 
 def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
@@ -70,7 +64,7 @@ def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
         except StocktuiError as error:
             failed[str(error)].append(symbol)
     if left:
-        note(f"{_SPENT}, with {len(left):,} symbols' bars to go: try again later")
+        note(f"{SPENT}, with {len(left):,} symbols' bars to go: try again later")
     for cause, names in failed.items():
         note(f"{some(names)}: {cause}")
 
@@ -86,18 +80,16 @@ def within_budget(
 
     Of a long list, only what is due will be asked for, and a symbol that the budget has no room for fails.
     """
-    symbols = [each for each in sources if isinstance(each, str)]
+    symbols = symbols_among(sources)
     if len(symbols) <= _LONG_LIST or not engine.context.live:
         return sources
-    try:
+    with noting_outage(note):
         engine.quotes.refresh(engine.quotes.outdated(symbols), note=note)
-    except SourceError as error:
-        note(str(error))
     behind = set(_behind(engine, symbols))
     for symbol in set(symbols) - behind:
         engine.prices.mark_current(symbol)
     due = behind.union(engine.earnings_dates.due(symbols) if reports else ())
-    return _affordable(engine, sources, due, lambda symbol: fail(symbol, f"{_SPENT}: try again later"))
+    return _affordable(engine, sources, due, lambda symbol: fail(symbol, f"{SPENT}: try again later"))
 
 
 def _behind(engine: Engine, symbols: Sequence[str]) -> list[str]:

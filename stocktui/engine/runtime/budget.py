@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from stocktui.engine.runtime.context import Context
 
+SPENT = "the hour's budget of requests is spent"
 _HOUR = timedelta(hours=1)
 # A burst is made up for within the longer of these, or quotes would take the hour over at its end.
 _LATELY = (timedelta(minutes=1), timedelta(minutes=10))

@@ -1,7 +1,8 @@
 """What every part of the engine shares."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 from stocktui.config import Settings
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.runtime.home import Home
+from stocktui.errors import SourceError
 
 Mode = Literal["live", "offline", "demo"]
 Note = Callable[[str], None]
@@ -20,6 +22,15 @@ _JITTER = timedelta(seconds=1)
 
 def no_note(_message: str) -> None:
     pass
+
+
+@contextmanager
+def noting_outage(note: Note) -> Iterator[None]:
+    """Makes a source's failure a note, for work that can go on with what is stored."""
+    try:
+        yield
+    except SourceError as error:
+        note(str(error))
 
 
 def wall_clock() -> datetime:

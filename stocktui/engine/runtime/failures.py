@@ -1,4 +1,4 @@
-"""The ways in which an outside service fails that call for more than trying again."""
+"""The ways in which an outside service fails."""
 
 from stocktui.errors import SourceError
 
@@ -20,3 +20,19 @@ class RateLimited(Outage):
 
 class Refused(SourceError):
     """The service will not answer us, so asking again soon is no use."""
+
+
+class StatusError(Exception):
+    """An answer with a status of 400 or more."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+
+
+def status_failure(status: int) -> SourceError:
+    if status == 429:
+        return RateLimited()
+    if status in (401, 403):
+        return Refused(f"refused (HTTP {status})")
+    return SourceError(f"server error (HTTP {status})" if status >= 500 else f"HTTP {status}")

@@ -11,18 +11,10 @@ from curl_cffi.requests import exceptions
 
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.context import Context
-from stocktui.engine.runtime.failures import Outage, RateLimited, Refused
+from stocktui.engine.runtime.failures import Outage, status_failure
 from stocktui.errors import SourceError
 
 _CURL = {"User-Agent": "curl/8.5.0"}
-
-
-class StatusError(Exception):
-    """An answer with a status of 400 or more."""
-
-    def __init__(self, status: int) -> None:
-        super().__init__(f"HTTP {status}")
-        self.status = status
 
 
 class HttpSession(requests.Session):  # type: ignore[type-arg]
@@ -65,14 +57,6 @@ class HttpSession(requests.Session):  # type: ignore[type-arg]
         if response.status_code >= 400:
             raise status_failure(response.status_code)
         return bytes(response.content)
-
-
-def status_failure(status: int) -> SourceError:
-    if status == 429:
-        return RateLimited()
-    if status in (401, 403):
-        return Refused(f"refused (HTTP {status})")
-    return SourceError(f"server error (HTTP {status})" if status >= 500 else f"HTTP {status}")
 
 
 def transport_failure(error: exceptions.RequestException) -> SourceError:

@@ -57,9 +57,7 @@ def is_damage(error: Exception) -> bool:
     """Whether an error comes of bytes in the file that are not as they were written."""
     return (
         _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-        or isinstance(
-            error, schema.Malformed | UnicodeDecodeError
-        )  # The second, for a message that quotes them.
+        or isinstance(error, schema.Malformed | UnicodeDecodeError)  # SQLite's message can quote them.
         or str(error).startswith(("Could not decode", "unsupported file format"))
     )
 

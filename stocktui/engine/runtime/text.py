@@ -26,6 +26,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", _ESCAPE_SEQUENCE.sub("", text))
 
 
+def quoted(typed: object) -> str:
+    """The start of what a user typed, in quotes, for a message about it."""
+    return f"'{printable(str(typed)[:40])}'"
+
+
 def as_text(value: Any) -> str:
     """A value as it is written in a table. A missing one is empty."""
     if value is None or value != value:

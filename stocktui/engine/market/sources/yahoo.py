@@ -16,7 +16,7 @@ from stocktui.engine.market.sources.yahoo_facts import MODULES, read_profile
 from stocktui.engine.market.sources.yahoo_quote import YAHOO, read_quote
 from stocktui.engine.market.symbols import hint, is_symbol
 from stocktui.engine.runtime.context import Context
-from stocktui.engine.runtime.failures import Outage, Refused
+from stocktui.engine.runtime.failures import Outage, Refused, StatusError
 from stocktui.engine.runtime.text import plain
 from stocktui.engine.runtime.upstream import Service, Upstream
 from stocktui.errors import SourceError
@@ -66,7 +66,6 @@ class Yahoo:
         return {symbols[0]: self._quote_from_chart(symbols[0])}
 
     def batch_of_quotes(self, symbols: Sequence[str], tries: int = _TRIES) -> dict[str, Quote | None]:
-        from stocktui.engine.runtime.http import StatusError
 
         def request(yf: Any, session: "YahooSession", tries: int = tries) -> dict[str, Quote | None]:
             try:
@@ -92,7 +91,6 @@ class Yahoo:
         return self._chart(symbol, interval, **{"start": str(since)} if since else {"period": "max"})
 
     def profile(self, symbol: str) -> CompanyProfile:
-        from stocktui.engine.runtime.http import StatusError
 
         def request(yf: Any, session: "YahooSession") -> CompanyProfile:
             route = f"v10/finance/quoteSummary/{escaped(symbol, '=&')}"
@@ -184,7 +182,6 @@ class Yahoo:
     def _chart(self, symbol: str, interval: str, **span: str) -> FetchedBars:
         def request(yf: Any, session: "YahooSession") -> FetchedBars:
             from stocktui.engine.market.sources.yahoo_chart import read_chart
-            from stocktui.engine.runtime.http import StatusError
 
             ticker = _ticker(yf, symbol, session)
             try:

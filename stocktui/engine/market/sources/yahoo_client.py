@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from stocktui.engine.market.sources.protocol import NotListed
 from stocktui.engine.runtime.budget import Budget
 from stocktui.engine.runtime.context import Context
-from stocktui.engine.runtime.failures import RateLimited
+from stocktui.engine.runtime.failures import RateLimited, StatusError, status_failure
 from stocktui.errors import SourceError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class YahooClient:
         import yfinance as yf
         from curl_cffi.requests import exceptions
 
-        from stocktui.engine.runtime.http import StatusError, status_failure, transport_failure
+        from stocktui.engine.runtime.http import transport_failure
 
         session = self._connect(yf)
         session.latest.status = 200

@@ -10,8 +10,8 @@ from curl_cffi.requests import Response, exceptions
 from stocktui.engine.runtime import limits
 from stocktui.engine.runtime.budget import Budget
 from stocktui.engine.runtime.context import Context
-from stocktui.engine.runtime.failures import FIRST_PAUSE
-from stocktui.engine.runtime.http import HttpSession, StatusError
+from stocktui.engine.runtime.failures import FIRST_PAUSE, StatusError
+from stocktui.engine.runtime.http import HttpSession
 
 COOKIE_HOST = "fc.yahoo.com"
 _COOKIE_ADDRESS = f"https://{COOKIE_HOST}"

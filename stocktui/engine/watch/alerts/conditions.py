@@ -5,11 +5,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.market.quote import FILE, Quote
+from stocktui.engine.market.quote import FILE, LONGEST_HOLIDAY, Quote
 from stocktui.engine.news.headline import Headline
 from stocktui.engine.watch.alerts.alert import PRICE_KINDS, Alert, AlertState
-
-_NO_LONGER_TRADED = timedelta(days=10)
 
 
 class AlertReading(NamedTuple):
@@ -29,8 +27,7 @@ def is_traded(snapshot: SymbolSnapshot) -> bool:
     """False for a symbol that the source does not list, that is a file's, or that has stopped trading."""
     quote = snapshot.quote
     return not (
-        snapshot.unknown
-        or (quote and (quote.source == FILE or quote.fetched - quote.time > _NO_LONGER_TRADED))
+        snapshot.unknown or (quote and (quote.source == FILE or quote.fetched - quote.time > LONGEST_HOLIDAY))
     )
 
 

@@ -9,6 +9,7 @@ from stocktui.engine.runtime.context import Context, Note
 from stocktui.engine.runtime.database import Database
 from stocktui.engine.watch.alerts.alert import FiredAlert
 
+_HISTORY = 500  # Fired alerts that are shown.
 _COMMAND_SECONDS = 10
 _ABANDONED = timedelta(minutes=10)  # Even if its process seems to run, since ids are reused.
 _COLUMNS = "time, symbol, kind, message, price, delay"
@@ -25,8 +26,9 @@ def record(db: Database, fired: FiredAlert) -> int:
     return int(id or 0)
 
 
-def history(db: Database, limit: int) -> list[FiredAlert]:
-    rows = db.read(f"SELECT {_COLUMNS} FROM fired ORDER BY rowid DESC LIMIT ?", (limit,))
+def history(db: Database) -> list[FiredAlert]:
+    """The latest alerts that fired, newest first."""
+    rows = db.read(f"SELECT {_COLUMNS} FROM fired ORDER BY rowid DESC LIMIT ?", (_HISTORY,))
     return [FiredAlert(datetime.fromtimestamp(time, UTC), *rest) for time, *rest in rows]
 
 

@@ -124,8 +124,8 @@ class Alerts:
             store.write_states(self._db, id, states.items())
         return self._alert(row)
 
-    def history(self, limit: int = 500) -> list[FiredAlert]:
-        return delivery.history(self._db, limit)
+    def history(self) -> list[FiredAlert]:
+        return delivery.history(self._db)
 
     def statuses(self, ids: Collection[int] | None = None) -> list[AlertStatus]:
         """All is read at one moment, or a level from before a split could meet a price from after it."""
