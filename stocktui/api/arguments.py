@@ -103,7 +103,7 @@ def naming(parameter: str) -> Iterator[None]:
 
 
 def check_choice(value: object, choices: Any, name: str) -> None:
-    """`choices` is a Literal type."""
+    """Raises unless the value is one of `choices`, a Literal type."""
     if value not in get_args(choices):
         raise UsageError(f"`{name}` takes one of {', '.join(get_args(choices))}")
 
@@ -149,7 +149,7 @@ def symbols(session: Session, given: Sequence[str], list_name: str | None, messa
 def sources(
     session: Session, given: Sequence[File], list_name: str | None, messages: Messages
 ) -> list[SymbolOrFile]:
-    """The same as `symbols`, but a path is a price file."""
+    """The symbols and price files given, and then the symbols of the list, each once."""
     return _named(session, given, list_name, messages, files=True)
 
 

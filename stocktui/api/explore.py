@@ -157,7 +157,7 @@ def stored_series(session: Session, symbols: Sequence[str], period: Period) -> l
 
 
 def in_order(every: Sequence[ReturnSeries], sort: str | None, reverse: bool) -> list[ReturnSeries]:
-    """Symbols from A to Z and figures from high to low, or the reverse. A missing figure comes last."""
+    """The series sorted: symbols from A to Z, figures from high to low, and a missing figure last."""
     if sort is None:
         return list(reversed(every) if reverse else every)
     values = {each: getattr(explore.summary(each), sort) for each in every}

@@ -182,7 +182,7 @@ def latest_forecast(session: Session, symbol: str) -> Forecast:
 
 
 def latest_forecasts(session: Session, symbol: str) -> tuple[Forecast, Forecast]:
-    """What `latest_forecast` gives, and the forecast at the close that it is made of."""
+    """A symbol's forecast from its latest price, and the one at the close that it is made of."""
     at_close = session.engine.forecasts.at_close(symbol)
     return session.engine.forecasts.live(at_close), at_close
 

@@ -262,7 +262,7 @@ def _typed_row_now(row: ExpiryRow, odds: OptionOdds | None) -> ExpiryRow | None:
 def _contract_rows(
     session: Session, symbol: str, chain: Chain | None, odds: OptionOdds | None
 ) -> tuple[ContractRow, ...]:
-    """Lowest strike first, with its call before its put."""
+    """A row for each contract: lowest strike first, with its call before its put."""
     if chain is None:
         return ()
     service, rows = session.engine.option_chains, []

@@ -78,7 +78,7 @@ class RefreshScheduler:
         return Refreshed(changed, notes, fired, "" if self.answered else unreachable, rest, progress)
 
     def finish(self, name: str, result: Refreshed | None) -> None:
-        """`result` is None if the step failed."""
+        """Sets when a job is next due, by its step's `result`, which is None if the step failed."""
         self._running.discard(name)
         rest = time.monotonic() + (result.rest if result else _AFTER_FAILURE)
         self._next[name] = min(self._next[name], rest) if result else rest  # It may have been woken.

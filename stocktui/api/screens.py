@@ -196,7 +196,7 @@ def closed_by(session: Session, bars: Bars, day: date | None) -> Bars:
 
 
 def _last(bars: Bars, length: int) -> Bars:
-    """A copy, so that the rest can be freed. 52 weeks of intraday bars are no set number, so all stay."""
+    """A copy of the last bars, so that the rest can be freed. Of intraday bars, all stay."""
     return bars if bars.intraday else Bars(bars.symbol, bars.interval, bars.rows[-(length or 1) :].copy())
 
 

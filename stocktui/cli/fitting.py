@@ -30,7 +30,7 @@ def setting_flags(leaving_out: Collection[str] = ()) -> list[inspect.Parameter]:
 
 
 def with_progress(run: Run, call: Callable[..., Rows[Any]], *args: Any, **kwargs: Any) -> Rows[Any]:
-    """On a terminal, a bar below any messages. Elsewhere, a line for each fit of several as it ends."""
+    """Calls a training and shows its progress: a bar on a terminal, elsewhere a line as each fit ends."""
     if not sys.stderr.isatty():
         return call(*args, progress=lambda progress: _log(run, progress), **kwargs)
     from stocktui.display.training import progress_line

@@ -8,7 +8,7 @@ from stocktui.engine.runtime.text import some
 
 
 def _table(_run: Run, rows: Rows[ListRow]) -> list[str]:
-    """An index has too many symbols for a line."""
+    """A line for each list, which names only some of its symbols: an index has too many."""
     cells = [(row.name, row.count, row.current, _holds(row)) for row in rows]
     return output.plain(("name", "count", "current", "holds"), cells)
 

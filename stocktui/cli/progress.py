@@ -26,7 +26,7 @@ def bar() -> Iterator[Callable[[float, str], None]]:
 
 @contextmanager
 def news_progress() -> Iterator[OnProgress]:
-    """On a terminal, a bar once there is more than one step to take. Elsewhere, a line now and then."""
+    """Shows the progress of scoring or a backfill: a bar on a terminal, elsewhere a line now and then."""
     with ExitStack() as stack:
         opened = cache(lambda: stack.enter_context(bar()))
 
@@ -39,7 +39,7 @@ def news_progress() -> Iterator[OnProgress]:
 
 @contextmanager
 def loading_progress() -> Iterator[Callable[[int, int, bool], None]]:
-    """On a terminal, a bar while a long list's bars are fetched. Elsewhere, lines for its first load."""
+    """Shows a long list's bars being fetched: a bar on a terminal, elsewhere lines for its first load."""
     with ExitStack() as stack:
         opened = cache(lambda: stack.enter_context(bar()))
 

@@ -8,7 +8,7 @@ _MAIL_WIDTH = 78
 
 
 def _page(run: Run, rows: TodayRows) -> Drawn:
-    """Off a terminal it is drawn in ASCII, since cron's mail may name no character set."""
+    """Today as a page. Off a terminal it is in ASCII, since cron's mail may name no character set."""
     from rich.segment import SegmentLines
 
     from stocktui.display.tables import segments

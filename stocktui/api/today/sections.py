@@ -88,7 +88,7 @@ class TodayApi(Api):
         self._fetch_news(symbols, note)
 
     def _fetch_past_reports(self, symbols: Sequence[str], note: Note) -> None:
-        """Without them, the move to expect of a company's next report is not known."""
+        """Fetches the past reports of those that report this week, which tell how far each may move."""
         engine = self._engine
         rows = _reports(self._session, engine.snapshots.of(symbols), engine.holdings.symbols())
         reporting = [str(row.symbol) for row in rows]
@@ -150,7 +150,7 @@ def today_rows(
 
 
 def last_visit(session: Session, reader: str) -> Visit | None:
-    """The screen and the command each have their own, so that neither hides an alert from the other."""
+    """When a `reader` last saw Today. Screen and command are two, so neither hides the other's alerts."""
     return memos.get(session.engine.context.db, f"today:{reader}", Visit)
 
 
@@ -179,7 +179,7 @@ def _strip(session: Session) -> list[TodayRow]:
 
 
 def _reports(session: Session, listed: Sequence[SymbolSnapshot], held: Sequence[str]) -> list[TodayRow]:
-    """Those of the next seven days, by day and holdings first. With none, the next that there are."""
+    """The reports of the next seven days, by day and holdings first. With none, the next that there are."""
     now = session.now()
     symbols = sorted({*held, *(each.symbol for each in listed)})
     quotes = session.engine.quotes.stored(symbols)
@@ -208,7 +208,7 @@ def _reports(session: Session, listed: Sequence[SymbolSnapshot], held: Sequence[
 
 
 def _alerts(session: Session, visit: Visit | None) -> Iterator[TodayRow]:
-    """Newest first. They are told apart by more than their time, since a clock can step back."""
+    """The alerts since a visit, newest first. Time alone cannot tell, since a clock can step back."""
     for fired in session.engine.alerts.history():
         if visit and ((fired.time, fired.message) == visit.alert if visit.alert else fired.time < visit.time):
             return

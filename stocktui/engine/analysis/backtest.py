@@ -66,7 +66,7 @@ class Backtest:
 
     @property
     def trade_returns(self) -> Floats:
-        """In per cent."""
+        """Each trade's return after costs, in per cent."""
         return 100 * (self.equity[self._last_bars] / self.equity[self.entries - 1] - 1)
 
     @property

@@ -72,7 +72,7 @@ def up_to_now(bars: Bars, snapshot: SymbolSnapshot) -> Bars:
 
 
 def price_series(bars: Bars, span: int | None, studies: Collection[Study], timezone: str) -> PriceSeries:
-    """`span` counts sessions for intraday bars, and otherwise calendar days. None is all of them."""
+    """The chart of the last `span` days, or sessions of intraday bars. None is all of them."""
     shown = bars[_first_shown(bars, span, timezone) :]
     count = len(shown)
     averages = [(found[1], int(found[2])) for name in studies if (found := re.fullmatch(AVERAGE, name))]
@@ -93,7 +93,7 @@ def price_series(bars: Bars, span: int | None, studies: Collection[Study], timez
 
 
 def rebased(series: Sequence[Bars], span: int | None, timezone: str) -> RebasedSeries:
-    """The span is the first symbol's, and the times are those of any of them."""
+    """The series, each at 100 where all have begun. The span is counted on the first symbol's bars."""
     start = max(series[0].time[_first_shown(series[0], span, timezone)], *(bars.time[0] for bars in series))
     times = np.unique(np.concatenate([bars.time[bars.time >= start] for bars in series]))
     levels = {}

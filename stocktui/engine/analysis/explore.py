@@ -170,7 +170,10 @@ def correlations(every: Sequence[ReturnSeries], prices: bool = False) -> Floats:
 
 
 def _aligned(left: Sequence[ReturnSeries], right: Sequence[ReturnSeries], prices: bool) -> list[Floats]:
-    """A column a series. A return runs from one shared day to the next, so both span the same time."""
+    """Each side's prices or returns on the days that both traded, a column for each series.
+
+    A return runs from one shared day to the next, so both span the same time.
+    """
     _, *shared = np.intersect1d(left[0].days, right[0].days, assume_unique=True, return_indices=True)
     sides = [
         np.column_stack([(each.close if prices else each.wealth)[days] for each in side])

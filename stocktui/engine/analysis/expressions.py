@@ -79,7 +79,7 @@ def is_expression(text: str) -> bool:
 
 
 def read_expression(text: str) -> Expression:
-    """Raises UsageError, with the mistake in brackets, for anything but a sound expression."""
+    """The expression that a text spells. Raises UsageError, with the mistake in brackets, if it is none."""
     if not isinstance(text, str) or not text.strip():
         raise UsageError("write an expression, such as rsi(14) < 30")
     if len(text) > limits.EXPRESSION_LENGTH:
@@ -96,7 +96,7 @@ def read_condition(text: str) -> Expression:
 
 
 def stored_expression(text: str) -> Expression | None:
-    """None for no text, and for one that damage to the store has made unreadable."""
+    """The expression of a stored text. None for no text, and for one that damage has made unreadable."""
     try:
         return _read(text) if text else None
     except UsageError:

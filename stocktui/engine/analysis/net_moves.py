@@ -41,7 +41,7 @@ class Sensitivity(NamedTuple):
 
     @classmethod
     def of(cls, returns: Floats, market: Floats) -> "Sensitivity":
-        """From the same days' returns, oldest first. Against a flat market, the whole move is its own."""
+        """The fit to the same days' returns, oldest first. Against a flat market, beta is 0."""
         ages = np.arange(len(returns))[::-1]
         slow, fast = (0.5 ** (ages / days) for days in (_BETA_HALF_LIFE, _DEVIATION_HALF_LIFE))
         beta = float(slow @ (returns * market) / (slow @ market**2 or 1))
@@ -80,7 +80,10 @@ class NetMoves:
         self._fitted: dict[str, tuple[object, Sensitivity | None]] = {}
 
     def of(self, listed: Sequence[SymbolSnapshot]) -> list[NetMove]:
-        """The most unusual first. A symbol with few bars, a doubted quote or no trade today has none."""
+        """Each symbol's move, the most unusual first.
+
+        A symbol with few bars, a doubted quote or no trade today has none.
+        """
         markets = self._markets(listed)
         bars: dict[str, Bars | None] = {}
         moves = []
@@ -144,7 +147,7 @@ def _comparable(of: SymbolSnapshot, market: SymbolSnapshot) -> bool:
 
 
 def _fit(bars: Bars | None, market: Bars | None, day: date) -> Sensitivity | None:
-    """From the closes before `day` that both have."""
+    """A symbol's sensitivity to its market, from the closes before `day` that both have."""
     if not bars:
         return None
     bars = bars.between(end=day - timedelta(1))[-DAYS - 1 :]

@@ -9,7 +9,7 @@ _MONTHS = {"1M": 1, "3M": 3, "6M": 6, "1Y": 12, "3Y": 36, "5Y": 60}
 
 
 def first_day(period: str, last: date) -> date | None:
-    """The same day of the month as `last`, or the end of a shorter month. None for MAX."""
+    """The start of a period that ends on `last`: that day of an earlier month, or its end. None for MAX."""
     if period == "MAX":
         return None
     year, month = divmod(12 * last.year + last.month - 1 - _MONTHS[period], 12)

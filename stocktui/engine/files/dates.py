@@ -87,7 +87,7 @@ def read_dates(cells: pd.Series, day_first: bool | None = None) -> Dates:
 
 
 def _alike(clock: NDArray[np.datetime64], zoned: bool, offset: int = 0) -> Dates:
-    """Dates that all have a time and a zone if one has."""
+    """The dates of a column in one format, where all have a time and a zone if one has."""
     known = ~np.isnat(clock)
     timed = zoned or bool((clock[known].view(np.int64) % DAY).any())
     return Dates(clock, known * offset, known & timed, known & zoned)

@@ -82,7 +82,7 @@ def _is_data(rows: pd.DataFrame, line: int, header: Header) -> bool:
 
 
 def _check_widths(sheet: CsvSheet, header: Header, rows: pd.DataFrame, needed: set[str]) -> None:
-    """A row may stop short of optional text. Short of a figure, or too long, its cells may have slipped."""
+    """Refuses a row that is too long, or stops short of a figure, since its cells may have slipped."""
     width = len(header.headings)
     last = max(at for at, name in header.used.items() if name in NUMERIC or name in needed)
     too_long = rows.loc[:, width:].notna().any(axis=1)

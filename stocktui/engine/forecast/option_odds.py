@@ -66,7 +66,7 @@ class OptionOdds:
         return _in_same_shares(price, self.now.price)
 
     def in_the_money(self, chain: Chain, option_type: OptionType, strike: float) -> StrikeChance:
-        """From the latest price, however old the chain is."""
+        """An option's chance of ending in the money, from the latest price, however old the chain is."""
         step = _step_to(self.now, chain.expiry)
         if step is None or not self.is_in_todays_shares(chain.trade.price):
             return StrikeChance()

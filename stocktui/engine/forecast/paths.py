@@ -45,7 +45,7 @@ def simulate(forecast: Forecast, horizon: int) -> Paths:
     walk, spent = np.zeros(COUNT, np.float32), 0.0
 
     def skewed(values: Singles) -> Singles:
-        """Shares fall faster than they rise."""
+        """The log returns, bent so that they fall faster than they rise, as shares do."""
         bend: Singles = np.sqrt(values * values + np.float32(spent)) - np.float32(_MEAN_BEND * spent**0.5)
         return values - np.float32(forecast.skew) * bend
 
@@ -90,5 +90,5 @@ def _leg_draws(day: int, part: int) -> tuple[Singles, Singles, Singles]:
 
 
 def _joined(first: NDArray[np.floating], mirrored: NDArray[np.floating]) -> Singles:
-    """Every path has its mirror image, so that the random numbers favour neither side."""
+    """Draws followed by their mirror images, so that the random numbers favour neither side."""
     return np.concatenate([first, mirrored], dtype=np.float32)

@@ -41,7 +41,7 @@ class Level(NamedTuple):
         return cls(figure)
 
     def price(self, now: float, direction: int) -> float:
-        """`direction` is where a distance with no sign lies: 1 for above."""
+        """The level as a price. A distance with no sign lies above `now` if `direction` is 1."""
         if not self.percent:
             return self.figure
         return float(f"{now * (1 + (self.sign or direction) * self.figure / 100):.12g}")

@@ -72,7 +72,7 @@ class Forecast:
 
     @property
     def lean(self) -> str:
-        """For the next bar. Without an edge, the chance of a rise is only a base rate."""
+        """The next bar's call: bullish, bearish, or no edge if the chance of a rise is only a base rate."""
         return _lean(self.edge, self.steps[0])
 
     def summary(self, last: Step | None) -> "ForecastSummary":

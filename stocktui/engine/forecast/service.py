@@ -314,7 +314,7 @@ def _origins(history: History, first: date | None, last: date | None) -> Ints:
 
 
 def _source(history: History, from_file: bool) -> str:
-    """A file may hold anything, whatever its name, so it has a live record of its own."""
+    """The name of a series on the live record. A file may hold anything, so it has a record of its own."""
     return f"{history.bars.symbol} file" if from_file else history.bars.symbol
 
 

@@ -47,7 +47,7 @@ def drop_latest(db: Database, symbol: str) -> None:
 
 
 def issue(db: Database, source: str, forecast: Issued, now: datetime) -> None:
-    """The first forecast that a model makes from a bar is the one that stands."""
+    """Puts a forecast on the live record, unless its model has already made one from that bar."""
     with db.write() as connection:
         connection.execute(
             "INSERT OR IGNORE INTO issued_forecasts (source, as_of, model, issued, returns)"

@@ -65,7 +65,7 @@ def _blank_false_figures(bars: Bars, note: Note) -> None:
 
 
 def _widen_ranges(bars: Bars, note: Note) -> None:
-    """The close is what everything else rests on, so it stays, and the high or the low gives way."""
+    """Widens each high and low to take in the other prices. The close, which all rests on, stays."""
     highest, lowest = bars.close, bars.close
     for name in PRICES:
         highest, lowest = np.fmax(highest, bars.rows[name]), np.fmin(lowest, bars.rows[name])

@@ -9,6 +9,8 @@ When = Literal["before_open", "after_close", "unknown"]
 
 @dataclass(frozen=True, order=True)
 class Report:
+    """One earnings report, past or coming."""
+
     day: date  # At the exchange.
     when: When = "unknown"
     estimated: bool = False  # The company has not confirmed the day.

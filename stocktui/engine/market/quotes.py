@@ -196,5 +196,8 @@ class Quotes:
 
 
 def _clock(moment: datetime) -> float:
-    """Turns fall just after round times, so one request serves many and no opening bell is missed."""
+    """The seconds by which quotes come due.
+
+    Turns fall just after round times, so one request serves many and no opening bell is missed.
+    """
     return moment.timestamp() - 2

@@ -17,7 +17,7 @@ def can_make(interval: str, source: str) -> bool:
 
 
 def resample(bars: Bars, interval: str, calendar: Calendar) -> Bars:
-    """Intraday bars count from each session's open, and never span two sessions or two segments."""
+    """Bars of a longer interval. Intraday ones count from each open, and never span sessions or segments."""
     if intervals.seconds(interval) == intervals.seconds(bars.interval) or not len(bars):
         return replace(bars, interval=interval)
     if not can_make(interval, bars.interval):

@@ -40,7 +40,7 @@ def apply_splits(bars: Bars, splits: Iterable[Split], note: Note) -> Bars:
 
 
 def implied_splits(bars: Bars, adjusted: Floats) -> list[Split]:
-    """Where the close steps by a round ratio and the vendor's adjusted close does not."""
+    """The splits shown by a close that steps by a round ratio while the vendor's adjusted close does not."""
     known = np.flatnonzero((bars.close > 0) & (adjusted > 0))
     factors = bars.close[known] / adjusted[known]
     steps = factors[:-1] / factors[1:]

@@ -95,7 +95,7 @@ def earnings(db: Database, symbol: str) -> list[tuple[datetime, bool]]:
 
 
 def add_earnings(db: Database, symbol: str, reports: Iterable[tuple[datetime, bool]]) -> None:
-    """A report replaces any within a month of it, which is the same report before its date moved."""
+    """Stores reports. Each replaces any within a month of it, which is itself before its date moved."""
     with db.write() as connection:
         for time, estimated in reports:
             connection.execute(

@@ -16,7 +16,7 @@ _NEAR = 10  # Bars on either side of a step that show what it was.
 
 
 def one_unit(bars: Bars, price: float | None, note: Note) -> Bars:
-    """In the unit of `price`, a current quote, or else of the latest bars. The bars are clean otherwise."""
+    """Otherwise clean bars, all in the unit of `price`, a current quote, or else of the latest of them."""
     if not len(bars) or symbols.asset_class(bars.symbol.upper()) == "crypto":  # Coins do lose 99% in a day.
         return bars
     likely = bars.symbol.upper().endswith(_TWO_UNITS)

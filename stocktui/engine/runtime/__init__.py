@@ -1,1 +1,1 @@
-"""What any program needs: paths, the log, limits, the database, HTTP and child processes."""
+"""What any program needs: paths, limits, the database, HTTP and child processes."""

@@ -108,7 +108,7 @@ class Database:
             connection.execute("UPDATE edits SET count = count + 1")
 
     def at_one_moment(self, read: Callable[[], T]) -> T:
-        """`read()`, whose queries all see the store as it was at the first. It must write nothing."""
+        """Runs `read`, whose queries all see the store as it was at the first. It must write nothing."""
 
         def in_transaction() -> T:
             with self._transaction(in_memory=True, begin="BEGIN"):
@@ -127,7 +127,7 @@ class Database:
         return self.read("SELECT count FROM edits"), self._thread.target
 
     def retrying(self, work: Callable[[], T]) -> T:
-        """`work()`, done again if the store was replaced meanwhile, which can have cost it a cache."""
+        """Runs `work`, and again if the store was replaced meanwhile, which can have cost it a cache."""
         before = self._replacements
         with suppress(StoreReplaced):
             result = work()

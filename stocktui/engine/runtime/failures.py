@@ -14,6 +14,8 @@ class Outage(SourceError):
 
 
 class RateLimited(Outage):
+    """The service answered HTTP 429."""
+
     def __init__(self) -> None:
         super().__init__("rate limited", pause=30)
 

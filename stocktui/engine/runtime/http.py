@@ -18,6 +18,8 @@ _CURL = {"User-Agent": "curl/8.5.0"}
 
 
 class HttpSession(requests.Session):  # type: ignore[type-arg]
+    """A session that keeps to the timeout of the settings, and reads at most `most_bytes` of an answer."""
+
     def __init__(self, context: Context, most_bytes: int, as_browser: bool = True) -> None:
         super().__init__(impersonate="chrome" if as_browser else None, headers=None if as_browser else _CURL)
         self._context = context
@@ -26,7 +28,7 @@ class HttpSession(requests.Session):  # type: ignore[type-arg]
         self.latest = threading.local()
 
     def request(self, method: Any, url: str, *args: Any, patience: float | None = None, **kwargs: Any) -> Any:
-        """`patience` is the timeout, in place of the setting. A library's own `timeout` is overridden."""
+        """Sends a request with the timeout of the settings, or of `patience`, in place of a library's own."""
         if (mirror := os.environ.get("STOCKTUI_UPSTREAM")) and url.startswith("https://"):
             url = f"{mirror.rstrip('/')}/{url.removeprefix('https://')}"
         body, self.latest.status = bytearray(), 0

@@ -13,7 +13,7 @@ def parse_number(text: str) -> float:
 
 
 def parse_decimal(text: str) -> Decimal:
-    """`250`, `$1,250.50`, `650p` or `5%`. A decimal comma is refused, since it could be read as thousands."""
+    """The number in `250`, `$1,250.50`, `650p` or `5%`. A decimal comma could be thousands, so is refused."""
     bare = text.strip().lstrip("$@").rstrip("%p")
     if not _NUMBER.fullmatch(bare):
         raise StocktuiError(f"'{text}' is not a number: write it like 1250.50, in the listing's own unit")

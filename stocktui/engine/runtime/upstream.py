@@ -123,7 +123,7 @@ class Service:
             self._jobs.put(None)
 
     def call(self, request: Callable[[], T]) -> T:
-        """`request()`, in its turn. Raises SourceError with the source's name and the cause."""
+        """Runs a request in its turn. Raises SourceError with the source's name and the cause."""
         if not self._context.live:
             raise Outage(f"{self.name}: not asked while offline")
         if not self.paused:
@@ -228,7 +228,7 @@ class Upstream:
     def service(
         self, name: str, topic: Topic, pace: float = 1, company: str | None = None, as_browser: bool = True
     ) -> Service:
-        """`pace` multiplies the setting: the time between this service's requests."""
+        """The service of that name, made at first use. `pace` multiplies the set time between requests."""
         if name not in self._services:
             owner = self._companies.setdefault(company or name, Company(Budget(self._context)))
             self._services.setdefault(name, Service(self._context, name, topic, pace, owner, as_browser))
@@ -239,7 +239,7 @@ class Upstream:
         return [service.state for service in list(self._services.values()) if service.state]
 
     def all_states(self) -> list[ServiceState]:
-        """The same, and of services that only earlier processes have asked."""
+        """How each service last answered, this process or an earlier one."""
         remembered = memos.under(self._context.db, "source:", ServiceState)
         return list((remembered | {state.name: state for state in self.states()}).values())
 

@@ -1,1 +1,1 @@
-"""Keeping watch: lists, alerts, and the jobs that keep their data fresh."""
+"""What the user keeps watch with: lists, saved filters and alerts."""

@@ -113,7 +113,7 @@ class Watchlists:
     def create(
         self, name: str, symbols: Sequence[str] = (), filter: str = "", within: str | None = None
     ) -> Watchlist:
-        """`within` is the name of a list for the filter to follow, or EVERY_LIST."""
+        """Makes a list. `within` is the name of a list for its filter to follow, or EVERY_LIST."""
         with self._db.edit():
             if within not in (None, EVERY_LIST):
                 followed = self.named(str(within))
@@ -132,7 +132,7 @@ class Watchlists:
         return renamed
 
     def delete(self, name: str) -> Watchlist:
-        """A filter that followed the list keeps the symbols that it had."""
+        """Deletes a list. A filter that followed it keeps the symbols that it had."""
         with self._db.edit():
             deleted, lists = self.named(name), self.all()
             if deleted not in lists:

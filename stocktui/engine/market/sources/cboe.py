@@ -28,6 +28,8 @@ class _Answer(msgspec.Struct):
 
 
 class Cboe(SecondSource):
+    """The second source of quotes."""
+
     name = CBOE
 
     def quotes(self, symbols: Sequence[str]) -> dict[str, Quote | None]:

@@ -29,6 +29,8 @@ class _Answer(msgspec.Struct):
 
 
 class Nasdaq(SecondSource):
+    """The second source of daily bars."""
+
     name = NASDAQ
 
     def bars(self, symbol: str, since: date | None, kind: str | None) -> Bars:

@@ -36,6 +36,8 @@ class FetchedBars(NamedTuple):
 
 
 class QuoteSource(Protocol):
+    """A service that has latest prices."""
+
     name: str  # Stored with what it sends, and shown to the user.
 
     def quotes(self, symbols: Sequence[str]) -> dict[str, Quote | None]:
@@ -43,6 +45,8 @@ class QuoteSource(Protocol):
 
 
 class BarSource(Protocol):
+    """A service that has price histories."""
+
     name: str
 
     def bars(self, symbol: str, interval: str, since: date | None) -> FetchedBars:

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 def read_chart(
     symbol: str, interval: str, frame: "pd.DataFrame", meta: Mapping[str, Any], body: bytes, now: datetime
 ) -> FetchedBars:
-    """The quote has no previous close, since Yahoo's `chartPreviousClose` is not yesterday's.
+    """The bars, splits, hours and quote in a chart. `body` is the answer itself, for what yfinance drops.
 
-    `body` is the answer itself, for what yfinance drops of it.
+    The quote has no previous close, since Yahoo's `chartPreviousClose` is not yesterday's.
     """
     given = meta.get("dataGranularity") or interval
     if intervals.seconds(given) > intervals.seconds(interval):

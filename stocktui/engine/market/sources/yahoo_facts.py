@@ -88,7 +88,7 @@ def _count(fields: dict[str, Any], name: str) -> int | None:
 
 
 def _day(fields: dict[str, Any], name: str) -> date | None:
-    """A date is stamped at midnight in UTC, which in New York is the day before."""
+    """A field's date. It is stamped at midnight in UTC, which in New York is the day before."""
     seconds = _positive(fields, name)
     return datetime.fromtimestamp(seconds, UTC).date() if seconds and seconds < _LATEST else None
 

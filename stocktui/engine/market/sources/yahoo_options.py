@@ -24,7 +24,7 @@ class FetchedChain(NamedTuple):
 
 
 def read_options(symbol: str, answer: dict[str, Any], now: datetime) -> FetchedChain:
-    """A chain without bids keeps only its strikes, since all its other figures are false."""
+    """The expiries and the chain in an answer. One without bids keeps only its strikes: the rest is false."""
     result: dict[str, Any] = next(iter(answer["optionChain"]["result"] or ()), {})
     if not result.get("expirationDates"):
         raise NotListed("Yahoo lists no options on it")
@@ -45,12 +45,12 @@ def read_options(symbol: str, answer: dict[str, Any], now: datetime) -> FetchedC
 
 
 def _day(seconds: float) -> date:
-    """An expiry is stamped with UTC's midnight, which in New York is the day before."""
+    """An expiry's date. It is stamped at midnight in UTC, which in New York is the day before."""
     return datetime.fromtimestamp(seconds, UTC).date()
 
 
 def _contracts(rows: list[dict[str, Any]]) -> tuple[Contract, ...]:
-    """One for each strike. Of two, as an index has on some days, it is the more widely held quoted one."""
+    """A contract for each strike. Of two, as an index can have, it is the more widely held quoted one."""
     standard = (row for row in rows if not _ADJUSTED.fullmatch(str(row.get("contractSymbol"))))
     found = sorted(
         filter(None, map(_contract, standard)),

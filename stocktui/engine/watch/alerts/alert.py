@@ -104,7 +104,7 @@ def read_alert(text: str, price: float | None) -> tuple[AlertKind, float, str, b
 
 
 def parse(text: str, price: float | None) -> tuple[AlertKind, float]:
-    """A bare number is a price to be reached from `price`, and one with `%` a day's move."""
+    """An alert's kind and level. A bare number is a price to reach from `price`, or with `%` a move."""
     words = re.sub(r"<=?", " below ", re.sub(r">=?", " above ", text.lower())).split()
     if len(words) == 1 and words[0] not in _KINDS and not words[0].isalpha():
         if words[0].endswith("%"):

@@ -24,7 +24,7 @@ def fresh_quote(snapshot: SymbolSnapshot) -> Quote | None:
 
 
 def is_traded(snapshot: SymbolSnapshot) -> bool:
-    """False for a symbol that the source does not list, that is a file's, or that has stopped trading."""
+    """Whether a symbol has live prices: it is listed, is not a file's, and has not stopped trading."""
     quote = snapshot.quote
     return not (
         snapshot.unknown or (quote and (quote.source == FILE or quote.fetched - quote.time > LONGEST_HOLIDAY))
@@ -38,7 +38,10 @@ def _reading(crossing: str | None = None, message: str = "") -> AlertReading:
 def on_quote(
     alert: Alert, snapshot: SymbolSnapshot, before: str | None, now: datetime
 ) -> AlertReading | None:
-    """`before` is the last crossing. None where the data is stale or missing, and so tells nothing."""
+    """The reading of an alert on a price, a move or a report, whose last crossing was `before`.
+
+    None where the data is stale or missing, and so tells nothing.
+    """
     if (quote := fresh_quote(snapshot)) is None:
         return None
     if alert.kind == "earnings":
@@ -82,7 +85,7 @@ def on_quote(
 def on_news(
     alert: Alert, headlines: Sequence[Headline], before: str | None, now: datetime
 ) -> AlertReading | None:
-    """A new state only for a story that broke after the alert was set, and within the last day."""
+    """The reading of a news alert. None without a strong story of the last day, since the alert was set."""
     since, told = max(alert.created.replace(microsecond=0), now - timedelta(days=1)), int(before or 0)
     strong = [
         each

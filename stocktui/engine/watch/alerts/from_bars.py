@@ -55,7 +55,7 @@ def _crossing(passed: Floats, bars: Bars, today: date, fired_on: str | None) -> 
 def on_trailing(
     percent: float, short: bool, snapshot: SymbolSnapshot, trail: Trail | None, screener: Screener
 ) -> AlertReading | None:
-    """The best price is that of the quotes seen and, on the days after the first, of the bars."""
+    """The reading of a trailing stop. It trails the quotes seen and, after its first day, the bars too."""
     quote, sign = fresh_quote(snapshot), -1 if short else 1
     if quote is None or quote.price <= 0 or not snapshot.split_consistent:
         return None

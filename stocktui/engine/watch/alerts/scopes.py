@@ -27,7 +27,7 @@ class Scopes:
         return self.context.settings.holdings.benchmark
 
     def name(self, scope: str | None) -> str | None:
-        """None if it is no list that still exists."""
+        """What the user calls a scope. None if it is no list that still exists."""
         if scope == HOLDINGS:
             return "Holdings"
         watchlist = self.lists.by_key(scope) if scope else None

@@ -128,7 +128,10 @@ class Alerts:
         return delivery.history(self._db)
 
     def statuses(self, ids: Collection[int] | None = None) -> list[AlertStatus]:
-        """All is read at one moment, or a level from before a split could meet a price from after it."""
+        """How all alerts, or those of some ids, stand.
+
+        All is read at one moment, or a level from before a split could meet a price from after it.
+        """
 
         def read() -> list[AlertStatus]:
             alerts = [alert for alert in self.all() if ids is None or alert.id in ids]

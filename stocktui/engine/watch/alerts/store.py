@@ -64,7 +64,7 @@ def states(db: Database, id: int) -> dict[str, AlertState]:
 
 
 def write_states(db: Database, id: int, changed: Iterable[tuple[str, AlertState]]) -> None:
-    """An empty state is not kept."""
+    """Stores an alert's states on some symbols. An empty state is not kept."""
     with db.write() as connection:
         for symbol, state in changed:
             connection.execute("DELETE FROM alert_states WHERE alert = ? AND symbol = ?", (id, symbol))
