@@ -16,7 +16,7 @@ SIZES = [(80, 24), (80, 24), (400, 120), (40, 10), (160, 44), (119, 30), (121, 3
 # No `q`, and no `/` outside PHRASES, which could begin a path out of the test's folder.
 KEYS = [
     *"01234567" * 3,
-    *"rTB?jkgG,.o+=-u!s[]cKJlCatIxiLmfpvVwed ",
+    *"rTB?jkgG,.o+=-u!s[]cKJlCatIxiLmfpvVwed FSEADPO<>nb",
     *(f"\x1b[{code}" for code in ("A", "B", "C", "D", "H", "F", "Z", "3~", "5~", "6~", "1;2A", "1;2D")),
     *[ESCAPE] * 8,
     *[ENTER] * 6,
@@ -26,8 +26,10 @@ KEYS = [
 PHRASES = [
     "1+tesla\r", "1+aapl, goog msft\r", "1+Tesla, Inc.\r", "1+nvda\x1b[B\r", "1/a\r", "1/zzz\r",
     "1l\x1b[Fkk\rNew\r", "1l\x1b[Fk\rOld\r", "1l\x1b[F\rj\r", "1aabove 1\r", "1aMSFT move 0.1%\r",
-    "1I~no-such-user/x.csv\r", "1Ibars.csv --symbol MINE\r", "2p5%\r", "2p1e306\r", "2mjj\r", "2x\r",
+    "1I~no-such-user/x.csv\r", "1Ibars.csv --symbol MINE\r", "2P5%\r", "2P1e306\r", "2mjj\r", "2x\r",
     "3/apple’s\r", "3wff", "4vvv j j ", "5s", "5vv-j\r", "6+AAPL 10 100\r", "6+MINE -5 0.001\r", "6-u", "7-u",
+    "1/rsi(14) < 60\r", "1/close >\r", "1Echange(5)\r", "1A200\r", "1d.]", "1Fnvda\r", "0jjd", "0l\r",
+    "2p5% 10% 10d $500\r<>-+sna", "2i.", "2O]ce5\r", "1atrail 5%\r", "6+sell AAPL 4 110\r", "6vvv]v", "5vvvs",
 ]  # fmt: skip
 
 

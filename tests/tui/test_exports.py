@@ -100,7 +100,7 @@ async def test_the_train_screens_exports_are_those_of_its_commands(
         saved = await exported(trader, tmp_path / "saved.csv")
     assert saved == printed("models show sentiment-lstm-AAPL --scores")
     assert compared == printed(
-        "compare AAPL --start 2015-01-01 --windows 3 --inputs close --inputs close,rsi"
+        "compare AAPL --start 2015-01-01 --set span=headlines --windows 3 --inputs close --inputs close,rsi"
     )
     printed("models delete sentiment-lstm-AAPL")
     assert without_times(trained) == without_times(printed("train AAPL --start 2015-01-01"))

@@ -37,7 +37,7 @@ async def test_keys_wait_for_the_rows_of_a_screen_that_is_opening(opened, stockt
     ids = [row["id"] for row in stocktui("portfolio", "--view=transactions", "--demo", "--format=json").rows]
     async with opened("demo") as trader:
         await trader.burst(*"6vj--", *"4vvvj j ", *"2mjj", "enter")
-        await trader.sees("GOOG", "· ewma")
+        await trader.sees("GOOG", " ewma  ░ 95%")
         assert trader.app.state.picked == ("AMZN", "GOOG")
     left = stocktui("portfolio", "--view=transactions", "--demo", "--format=json").rows
     assert [row["id"] for row in left] == ids[:-3] + ids[-1:]
