@@ -150,7 +150,7 @@ class ModelsApi(Api):
         messages = self._session.messages()
         if name is not None:
             with arguments.naming("name"):
-                fields = form.fields(recipe(self._session, name, None, as_published))
+                fields = form.fields(recipe(self._session, name, as_published))
             settings = [
                 SettingRow(each.name, each.value, each.help, " ".join(each.choices)) for each in fields
             ]
@@ -220,27 +220,12 @@ def known_recipes(session: Session, as_published: bool = False) -> dict[str, Rec
     return recipes.load(session.settings.recipes, session.home.config, as_published)
 
 
-def recipe(
-    session: Session,
-    name: str | None = None,
-    changes: Mapping[str, object] | None = None,
-    as_published: bool = False,
-) -> Recipe:
-    """A recipe, by default the one in the settings, with some of its settings changed."""
-    return form.edited(
-        recipes.pick(known_recipes(session, as_published), name or session.settings.training.recipe),
-        changes or {},
-    )
-
-
-def about_recipe(name: str) -> str:
-    """What a recipe does, in a line."""
-    return recipes.about(name)
-
-
-def recipe_form(chosen: Recipe) -> list[form.FormField]:
-    """A recipe's settings as the fields of a form."""
-    return form.fields(chosen)
+def recipe(session: Session, name: str | None = None, as_published: bool = False) -> Recipe:
+    """A recipe by its name, or the one in the settings."""
+    known, name = known_recipes(session, as_published), name or session.settings.training.recipe
+    if name not in known:
+        raise UsageError(f"no recipe is called {name!r}: there are {', '.join(known)}")
+    return known[name]
 
 
 def _model_row(session: Session, card: ModelCard, chosen: Mapping[str, str]) -> ModelRow:

@@ -1,6 +1,6 @@
 """Training a model, and scoring it on bars that it never saw."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -156,12 +156,9 @@ def chosen_recipe(
     session: Session, name: str | None, changes: Mapping[str, object], as_published: bool, start: Day | None
 ) -> Recipe:
     """The recipe to train. A first day asks for all the bars from it, unless a span is named too."""
-    recipe = models.recipe(session, name, changes, as_published)
-    return (
-        recipe.changed({"span": "all"})
-        if start and recipe.kind == "point" and "span" not in changes
-        else recipe
-    )
+    recipe = models.recipe(session, name, as_published)
+    span = {"span": "all"} if start and recipe.kind == "point" else {}
+    return recipe.changed({**span, **changes})
 
 
 def prepare_training(
@@ -214,18 +211,11 @@ def _tell(run: TrainingRun, messages: Messages) -> None:
         messages.note(run.tally)
 
 
-def _train_rows(
-    run: TrainingRun, show: Show, messages: Messages
-) -> TrainRows[TrainRow] | TrainRows[LossRow] | TrainRows[PredictionRow]:
+def _train_rows(run: TrainingRun, show: Show, messages: Messages) -> TrainRows[Any]:
     # A model that kept no test bars has one thing to say, however many symbols taught it.
     results = {(each.model, each.scores): each for each in run.results}.values()
-    rows: TrainRows[TrainRow] | TrainRows[LossRow] | TrainRows[PredictionRow]
-    if show == "scores":
-        rows = TrainRows(TrainRow, [row for each in results for row in _scores(each)], messages)
-    elif show == "losses":
-        rows = TrainRows(LossRow, [row for each in results for row in _losses(each)], messages)
-    else:
-        rows = TrainRows(PredictionRow, [row for each in results for row in _predictions(each)], messages)
+    row_type, rows_of = _SHOWN[show]
+    rows = TrainRows(row_type, [row for each in results for row in rows_of(each)], messages)
     rows.results = list(results)
     return rows
 
@@ -263,3 +253,10 @@ def _predictions(result: Result) -> Iterator[PredictionRow]:
         prices = (column.tolist() for column in (track.actual, track.predicted, track.low, track.high))
         for values in zip(days, *prices, strict=True):
             yield PredictionRow(result.symbol, result.model, track.horizon, *values)
+
+
+_SHOWN: dict[Show, tuple[type[Any], Callable[[Result], Iterator[Any]]]] = {
+    "scores": (TrainRow, _scores),
+    "losses": (LossRow, _losses),
+    "predictions": (PredictionRow, _predictions),
+}

@@ -7,17 +7,17 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from stocktui.api.models import recipe_form
 from stocktui.api.rows import Rows
 from stocktui.cli.common import Run, say
 from stocktui.cli.progress import bar
+from stocktui.engine.training import form
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Progress
 
 
 def setting_flags(leaving_out: Collection[str] = ()) -> list[inspect.Parameter]:
     flags = []
-    for field in recipe_form(Recipe(name="")):
+    for field in form.fields(Recipe(name="")):
         choices = f": {', '.join(field.choices)}" if field.choices else ""
         help = f"{field.help[0].upper()}{field.help[1:]}{choices}."
         flag = Parameter(help=help, group="Settings", alias="--horizon" if field.name == "horizons" else None)

@@ -23,10 +23,10 @@ def _table(run: Run, rows: TrainRows[Any]) -> Drawn:
 
 def _with_hints(run: Run, call: Callable[..., TrainRows[Any]], *sources: Any, **options: Any) -> Rows[Any]:
     rows = cast(TrainRows[Any], with_progress(run, call, *sources, **options))
-    short = [each.symbol for each in rows.results if each.news and not each.news.enough]
-    watched = [each for each in short if each in map(str.upper, map(str, sources))]
-    if watched and run.session.live:
-        say(f"for headlines to learn from: stocktui news {' '.join(watched)} --backfill 2y")
+    short = (each.symbol for each in rows.results if each.news and each.news.state == "too few")
+    named = {str(source).upper() for source in sources}
+    if run.session.live and (symbols := " ".join(each for each in short if each in named)):
+        say(f"for headlines to learn from: stocktui news {symbols} --backfill 2y")
     return rows
 
 

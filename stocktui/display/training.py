@@ -70,7 +70,7 @@ def detail_lines(result: Result) -> list[Span]:
     if curves.kept < len(curves.train):
         effort += f", keeping epoch {curves.kept}"
     lines = [(f"saved as {result.model} · {effort} · cut-off {result.card.last_bar}", "muted")]
-    if result.news and result.news.enough:
+    if result.news and result.news.state == "enough":
         lines.append((str(result.news), "muted"))
     return lines
 

@@ -108,7 +108,7 @@ def test_inputs_that_are_not_available_are_named_and_left_out(history_of, closes
     history = history_of(closes(200), sentiment=late, headlines=late, vix=closes(200, 1))
     training = prepare(history, recipe(inputs=["close", "sentiment", "vix", "yield"]))
     assert training.card.inputs == ("close", "vix")
-    assert [note.split()[0] for note in training.notes if "left out" in note] == ["sentiment", "yield"]
+    assert list(training.left_out) == ["sentiment", "yield"]
     with pytest.raises(StocktuiError, match="no input is left"):
         prepare(history, recipe(inputs=["yield"]))
 
@@ -159,7 +159,7 @@ def test_training_keeps_to_the_span_that_headlines_cover(history_of, closes):
     history = with_news(history_of, closes(2000), slice(100, 101), slice(1200, 1700, 2))
     training = prepare(history, recipe())
     assert (training.split.train[0], training.split.test[-1]) == (1200, 1698)
-    assert (training.news.enough, training.news.with_news, training.news.bars) == (True, 250, 500)
+    assert (training.news.state, training.news.with_news, training.news.bars) == ("enough", 250, 500)
     without = prepare(history, recipe(inputs=["close"]))
     np.testing.assert_array_equal(without.split.test, training.split.test)
     assert prepare(history, recipe(span="all")).split.train[0] == 10
@@ -168,7 +168,12 @@ def test_training_keeps_to_the_span_that_headlines_cover(history_of, closes):
 def test_a_few_weeks_of_headlines_are_too_few_to_learn_from(history_of, closes):
     training = prepare(with_news(history_of, closes(2000), slice(100, 101), slice(1970, 2000)), recipe())
     assert (training.card.inputs, training.split.train[0]) == (("close",), 10)
-    assert "only 31 of the 2,000 days" in training.notes[0]
+    assert "only 31 of the 2,000 days" in training.left_out["sentiment"]
+
+
+def test_headlines_that_begin_after_the_training_bars_are_not_called_too_few(history_of, closes):
+    training = prepare(with_news(history_of, closes(2000), slice(1500, 2000)), recipe(span="all"))
+    assert training.card.inputs == ("close",) and "set span to headlines" in training.left_out["sentiment"]
 
 
 def test_a_short_history_with_headlines_throughout_learns_from_them(history_of, closes):

@@ -14,7 +14,7 @@ LSTM = BUILT_IN["sentiment-lstm"]
 
 @pytest.mark.parametrize("recipe", BUILT_IN.values(), ids=BUILT_IN)
 def test_every_recipe_survives_being_shown_and_read_back(recipe):
-    assert form.edited(recipe, {field.name: field.value for field in form.fields(recipe)}) == recipe
+    assert recipe.changed({field.name: field.value for field in form.fields(recipe)}) == recipe
 
 
 def test_a_table_changes_a_recipe_and_those_based_on_it():
@@ -46,9 +46,7 @@ def test_a_bad_table_names_the_file_and_the_key(name, table, complaint):
 
 
 def test_text_becomes_settings():
-    edited = form.edited(
-        LSTM, {"horizons": "3, 1 3", "dropout": "", "learning-rate": "1e-2", "loss": " dmae "}
-    )
+    edited = LSTM.changed({"horizons": "3, 1 3", "dropout": "", "learning-rate": "1e-2", "loss": " dmae "})
     assert (edited.horizons, edited.dropout, edited.learning_rate, edited.loss) == ((1, 3), (), 0.01, "dmae")
 
 
@@ -64,7 +62,7 @@ def test_fields_offer_choices_and_hide_what_has_no_effect():
 )
 def test_any_text_is_taken_or_refused_by_name(name, text):
     try:
-        value = getattr(form.edited(LSTM, {name: text}), name)
+        value = getattr(LSTM.changed({name: text}), name)
     except UsageError as error:
         assert name in str(error)
     else:

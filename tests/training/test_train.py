@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from stocktui.engine.forecast.result import MEDIAN
+from stocktui.engine.training.grid import Grid
 from stocktui.engine.training.sources import Sources
 from stocktui.errors import Cancelled, StocktuiError
 from tests.replay import walk
@@ -47,7 +48,7 @@ def test_a_saved_model_forecasts_what_was_scored(offline, price_file, recipe, ch
     seen = np.isfinite(quantiles[:, MEDIAN])
     prices = bars.close[origins] * np.exp(quantiles[:, MEDIAN])
     np.testing.assert_allclose(prices[seen], result.track.predicted[seen], rtol=1e-5)
-    assert (np.diff(quantiles[seen]) >= 0).all()
+    assert (np.diff(quantiles[seen]) >= 0).all() and result.refusal is None
     assert result.scores[0].mae == pytest.approx(np.abs(result.track.predicted - result.track.actual).mean())
 
 
@@ -59,7 +60,9 @@ def test_a_pattern_is_learned_and_called_a_win(training, price_file):
 
 
 def test_no_edge_is_claimed_on_random_walks(training, price_file):
-    results = [train(training, price_file(days=600, seed=seed), epochs=30) for seed in range(4)]
+    walks = Sources(tuple(price_file(f"W{seed}", 600, seed) for seed in range(4)))
+    results = training.compare(walks, Grid([RECIPES["tiny"].changed({"epochs": 30})])).entries
+    assert len(results) == 4
     assert not any(result.verdict.startswith("better") for result in results)
     assert np.mean([result.scores[0].accuracy for result in results]) < 0.56
 
@@ -86,13 +89,10 @@ def test_a_price_model_refuses_a_price_that_it_never_saw(offline, price_file):
         offline.catalogue.model(result.model).quantiles(history(offline, file), np.array([199]), [1])
 
 
-@pytest.mark.parametrize("recipe", ["sentiment-lstm", "multistep-lstm", "returns-cnn"])
-def test_by_default_a_share_that_has_risen_is_forecast_about_as_well_as_by_no_change(
-    offline, price_file, recipe
-):
+def test_by_default_a_share_that_has_risen_is_forecast_about_as_well_as_by_no_change(training, price_file):
     frame = walk(300, end="2025-03-31")[["close"]]
     frame["close"] *= 1.003 ** np.arange(300)
-    result = train(offline.training, price_file(frame=frame), recipe, window=6, units=[4])
+    result = train(training, price_file(frame=frame), "tiny-lstm", epochs=100)
     mapes = {row.model: row.mape for row in result.scores if row.horizon == 1}
     assert result.refusal is None and mapes[result.model] <= 1.02 * mapes["no-change"]
     assert result.shipped.scores[1].model == "quantile-lstm" and "the shipped model" in result.shipped.verdict

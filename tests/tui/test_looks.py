@@ -18,7 +18,7 @@ SCREENS = {
     "forecast": ("2", "held on"),
     "news": ("3", "sentiment|headlines"),
     "explore": ("4", "Mean return"),
-    "train": ("5", "had a headline"),
+    "train": ("5", "AAPL: "),
     "holdings": ("6", "1-in-20 day -"),
     "alerts": ("7", "250"),
 }

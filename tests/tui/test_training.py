@@ -8,7 +8,8 @@ from tests.news.test_backfill import stories
 @pytest.fixture(autouse=True)
 def small_recipe(home):
     with (home / "config.toml").open("a") as config:
-        config.write("[training]\njobs = 1\n[recipes.sentiment-lstm]\nunits = [3]\nwindow = 5\nepochs = 1\n")
+        config.write("[training]\njobs = 1\n[recipes.sentiment-lstm]\n")
+        config.write('network = "mlp"\nunits = [3]\nwindow = 5\nepochs = 1\n')
 
 
 async def test_a_result_belongs_to_its_symbol_and_the_form_keeps_the_keys(opened, warm_children):
@@ -27,6 +28,15 @@ async def test_a_result_belongs_to_its_symbol_and_the_form_keeps_the_keys(opened
         await trader.sees("AAPL would lose it")
         await trader.burst("j", "enter")
         await trader.sees("AAPL now uses quantile-lstm")
+
+
+async def test_a_run_that_ends_out_of_view_gives_back_its_memory(opened, warm_children, monkeypatch):
+    kept = []
+    monkeypatch.setattr(warm_children[0], "rest", lambda keep=0: kept.append(keep))
+    async with opened("demo") as trader:
+        await trader.burst(*"5s1")
+        await trader.sees("Training has ended", seconds=120)
+        await trader.until(lambda: kept[-2:] == [1, 0])
 
 
 async def test_quitting_asks_and_cancelling_names_what_was_saved(opened):

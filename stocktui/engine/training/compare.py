@@ -88,7 +88,7 @@ class Comparer:
             with catch_failure(subject, self.pool.failures):
                 training = self.kind_of(recipe)([history], recipe)
                 inputs = training.card.inputs
-                for note in training.notes[: len(recipe.inputs) - len(inputs)]:
+                for note in training.left_out.values():
                     self.pool.note(f"{symbol}: {note}")
                 # Cells that differ only in an input that was left out are one fit.
                 key = _key(history, msgspec.structs.replace(recipe, inputs=inputs), training.card)
@@ -98,8 +98,8 @@ class Comparer:
 
     def _fit(self, cell: _GridCell, job: Job) -> _StoredFit:
         # The data is prepared again, so that a large grid never holds that of every fit at once.
-        _, curves, forecasts = self.kind_of(cell.recipe)([cell.history], cell.recipe).fit(job)
-        fit = _StoredFit(curves.train, curves.seconds, forecasts[cell.history].tobytes())
+        fitted = self.kind_of(cell.recipe)([cell.history], cell.recipe).fit(job)
+        fit = _StoredFit(fitted.curves.train, fitted.curves.seconds, fitted.forecasts[cell.history].tobytes())
         _write_fit(self.db, cell.key, fit)
         return fit
 

@@ -1,15 +1,11 @@
 """A recipe's settings as text, for a screen or a flag to show and edit without knowing them."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from msgspec import inspect
 
 from stocktui.engine.training.recipes import Recipe
-
-_BARE_POINT = re.compile(r"(?<!\w)\.(?=\d)")  # As in .2, which msgspec does not take for a number.
 
 
 @dataclass(frozen=True)
@@ -28,18 +24,6 @@ def fields(recipe: Recipe) -> list[FormField]:
     assert isinstance(described, inspect.StructType)
     types = {field.name: field.type for field in described.fields}
     return [_field(name, value, types[name]) for name, value in recipe.settings.items()]
-
-
-def edited(recipe: Recipe, values: Mapping[str, object]) -> Recipe:
-    """The recipe with other settings, which may be text. A UsageError names the first that is wrong."""
-    changes = {}
-    for name, value in values.items():
-        key = name.strip().replace("-", "_")
-        if isinstance(value, str):
-            text, many = _BARE_POINT.sub("0.", value), isinstance(getattr(recipe, key, None), tuple)
-            value = text.replace(",", " ").split() if many else text.strip()
-        changes[key] = value
-    return recipe.changed(changes)
 
 
 def as_text(value: Any) -> str:

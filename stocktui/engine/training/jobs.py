@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.processes import Stop
 from stocktui.engine.training.results import Curves, Stage
-from stocktui.errors import Failure, StocktuiError, UsageError
+from stocktui.errors import Cancelled, Failure, StocktuiError, UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,6 +34,8 @@ class Job:
 
     def call(self, target: str, *args: Any) -> Any:
         self.report("starting", Curves())
+        if self.cancelled():  # A cancel that reached the child would end it, and TensorFlow with it.
+            raise Cancelled
         report = partial(self.report, "fitting")
         return self.runner.call(target, *args, report=report, cancelled=self.cancelled)
 

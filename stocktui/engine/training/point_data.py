@@ -11,11 +11,12 @@ from stocktui.engine.features import returns, windows
 from stocktui.engine.features.history import History
 from stocktui.engine.market.bars import Ints
 from stocktui.engine.training.recipes import Recipe
-from stocktui.engine.training.results import ENOUGH_NEWS, NewsCoverage
+from stocktui.engine.training.results import NewsCoverage, NewsState
 from stocktui.errors import StocktuiError
 
 _MIN_TRAIN = 20
 _MIN_VALIDATION = 5  # A model's ranges come from its errors on these.
+_ENOUGH_NEWS = 120  # Trading days that headlines must cover for a model to learn from them.
 _SPARSEST_NEWS = 0.1  # The share of a span's days that must have a headline for it to count as covered.
 _SOURCES = {"vix": "^VIX prices", "yield": "^TNX prices"}
 
@@ -57,23 +58,23 @@ def select(history: History, recipe: Recipe) -> Selection:
     known = np.isfinite(returns.ahead(bars, np.arange(len(bars)), recipe.horizons))
     origins = np.flatnonzero(windows.complete(wanted.table(history), bars, recipe.window) & known[:, 0])
     # The span does not depend on the inputs, so that a comparison of inputs gives all the same bars.
-    by_span = recipe.span == "headlines" and bars.interval == "1d" and len(origins) > 0
-    span = origins[_densest(has_news[origins])] if by_span else origins
-    long_enough = len(span) >= min(ENOUGH_NEWS, 0.9 * len(origins))
-    used = span if long_enough else origins
+    daily = bars.interval == "1d"
+    span = origins[_densest(has_news[origins])] if daily and len(origins) else origins
+    long_enough = len(span) >= min(_ENOUGH_NEWS, 0.9 * len(origins)) and bool(has_news.any())
+    used = span if long_enough and recipe.span == "headlines" else origins
     split = _split_by_time(used, used[known[used].all(axis=1)], recipe)
     if len(split.train) < _MIN_TRAIN:
         raise _too_short(history, recipe, wanted, len(used))
     if "sentiment" not in recipe.inputs:
         return Selection(wanted, split, left_out, None)
 
-    learnable = long_enough and bool(has_news[: split.train[-1] + 1].any())
+    learnable = (long_enough or recipe.span == "all") and bool(has_news[: split.train[-1] + 1].any())
     first, last = (used[0], used[-1] + 1) if learnable else (0, len(bars) - 1)
     counts = int(has_news[first : last + 1].sum()), int(last - first + 1)
-    unit = "days" if bars.interval == "1d" else "bars"
-    news = NewsCoverage(bars.symbol, learnable, *counts, bars.when(first), bars.when(last), unit)
+    state: NewsState = "enough" if learnable else "too late" if long_enough else "too few"
+    news = NewsCoverage(bars.symbol, state, *counts, bars.when(first), bars.when(last), daily)
     if not learnable:
-        left_out = {"sentiment": str(news) if by_span else "no training bar has a headline"} | left_out
+        left_out = {"sentiment": str(news)} | left_out
     return Selection(_remaining(history, recipe, left_out), split, left_out, news)
 
 

@@ -40,7 +40,7 @@ class PointTraining(ModelTraining):
     def __init__(self, histories: list[History], recipe: Recipe) -> None:
         (history,) = histories
         bars = history.bars
-        features, split, self.left_out, self.news = point_data.select(history, recipe)
+        features, split, missing, self.news = point_data.select(history, recipe)
         self.history, self.recipe, self.split, self.tests = history, recipe, split, {history: split.test}
         self.encoding, self.arrays = _encode(history, recipe, features, split.train)
         self.card = ModelCard(
@@ -52,7 +52,8 @@ class PointTraining(ModelTraining):
             last_bar=bars.when(split.validation[-1] + max(recipe.horizons)).isoformat(),
             details=msgspec.to_builtins(self.encoding),
         )
-        self.notes = [f"{name} was left out: {reason}" for name, reason in self.left_out.items()]
+        self.left_out = {name: f"{name} was left out: {reason}" for name, reason in missing.items()}
+        self.notes = []
         if outside := np.count_nonzero(~self.encoding.can_forecast(bars.close[split.test])):
             share = f"{outside} of {len(split.test)} test bars"
             self.notes.append(f"on {share} the close is outside the range it was trained on")
@@ -73,21 +74,16 @@ class PointTraining(ModelTraining):
             encoding = msgspec.structs.replace(encoding, errors=_error_quantiles(errors))
         card = msgspec.structs.replace(self.card, details=msgspec.to_builtins(encoding))
         forecasts = {self.history: encoding.quantiles(on_test, bars, split.test)}
-        return FittedModel(SavedModel(card, network), curves, forecasts)
+        return FittedModel(SavedModel(card, network), curves, self.tests, forecasts)
 
     def train(self, job: Job, trainer: Trainer) -> list[Result]:
         fitted, rivals = self.fit(job, export=True), {}
-        if self.news and self.news.enough and len(self.split.test):
+        if self.news and self.news.state == "enough" and len(self.split.test):
             rivals[NO_HEADLINES] = self._fit_without_headlines(job, fitted)
-        (result,) = trainer.save(self, fitted, trainer.score(self, fitted, job, rivals))
-        result = replace(
-            result,
-            left_out=tuple(self.left_out),
-            news=self.news,
-            headlines=scoring.headlines_verdict(result.scores),
-            shipped=trainer.against(DEFAULT, "the shipped model", self, self.history, fitted, result),
-        )
-        return [result]
+        (result,) = trainer.save(self, fitted, trainer.score(fitted, job, rivals))
+        shipped = trainer.against(DEFAULT, "the shipped model", self.history, fitted, result)
+        headlines = scoring.headlines_verdict(result.scores)
+        return [replace(result, news=self.news, headlines=headlines, shipped=shipped)]
 
     def _fit_without_headlines(self, job: Job, fitted: FittedModel) -> FittedModel:
         """The same fit, from the same starting weights, on the history as if it never had a headline."""

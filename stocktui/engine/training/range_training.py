@@ -23,6 +23,7 @@ from stocktui.engine.training.train import FittedModel, ModelTraining, Trainer
 from stocktui.errors import StocktuiError, UsageError
 
 _FIT = "stocktui.engine.training.range_fit:fit"
+_IN_USE = "the model in use"
 _MIN_BARS = MIN_RETURNS + 2 * limits.HORIZON
 _MIN_NEW_DAYS = 100  # After the shipped model's cut-off, to split three ways.
 
@@ -39,7 +40,7 @@ class RangeTraining(ModelTraining):
         return catalogue.exogenous_in_use()  # The network reads none, but it is compared with those models.
 
     def __init__(self, histories: list[History], recipe: Recipe) -> None:
-        self.recipe, self.notes, self.tests = recipe, [], {}
+        self.recipe, self.left_out, self.notes, self.tests = recipe, {}, [], {}
         days = np.unique(np.concatenate([history.bars.days for history in histories]))
         start = saved_models.read(saved_models.SHIPPED) if recipe.warm_start else None
         # Only days that the starting weights never saw can judge a fit, so the shares are shares of those.
@@ -95,17 +96,13 @@ class RangeTraining(ModelTraining):
                     forecasts[history] = model.quantiles(history, origins, horizons)
             except StocktuiError as error:
                 job.note(str(error))
-        return FittedModel(saved, curves, forecasts)
+        return FittedModel(saved, curves, self.tests, forecasts)
 
     def train(self, job: Job, trainer: Trainer) -> list[Result]:
         fitted = self.fit(job)
-        scores = trainer.score(self, fitted, job)
-        results = trainer.save(self, fitted, scores)
+        results = trainer.save(self, fitted, trainer.score(fitted, job))
         in_use = trainer.catalogue.name_for
         return [
-            replace(
-                each,
-                refit=trainer.against(in_use(each.symbol), "the model in use", self, history, fitted, each),
-            )
+            replace(each, refit=trainer.against(in_use(each.symbol), _IN_USE, history, fitted, each))
             for each, history in zip(results, self.tests, strict=True)
         ]

@@ -1,5 +1,6 @@
 """Recipes: the settings of a model and of its training. Free of numpy, so that listing them is quick."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -65,6 +66,11 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     seed: Annotated[int, _help("the same seed gives the same model", ge=0, lt=2**31)] = 0
 
     @property
+    def about(self) -> str:
+        """What the recipe does, in a line."""
+        return _BUILT_IN[self.name].about if self.name in _BUILT_IN else "A recipe from your settings"
+
+    @property
     def kind(self) -> Literal["point", "range"]:
         """The kind of model: one of ranges for all the sources, or a point model for each."""
         return "range" if self.network == "quantile" else "point"
@@ -89,17 +95,15 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return 64 * sum(self.units) * bars * max(self.batch, 128)
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """A copy with other settings, checked. A number may be text, and one value a list of one."""
+        """A copy with other settings, checked. Any may be text, and one value stands for a list of one."""
         own = msgspec.structs.asdict(self)
-        listed = {
-            key: [value] if isinstance(own.get(key), tuple) and not isinstance(value, list | tuple) else value
-            for key, value in changes.items()
-        }
+        named = {name.strip().replace("-", "_"): value for name, value in changes.items()}
+        values = {key: _parsed(value, isinstance(own.get(key), tuple)) for key, value in named.items()}
         try:
-            recipe = msgspec.convert(own | listed, Recipe, strict=False)
+            recipe = msgspec.convert(own | values, Recipe, strict=False)
         except msgspec.ValidationError as error:
             raise UsageError(config.explain(error, Recipe)) from None
-        for key in changes:
+        for key in values:
             if key not in self.settings and getattr(recipe, key) != own[key]:
                 raise UsageError(f"{key} is no setting of {self.name}")
         if recipe.kind != self.kind:
@@ -116,6 +120,14 @@ class Recipe(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
         return msgspec.structs.replace(
             recipe, horizons=tuple(sorted(set(recipe.horizons))), inputs=tuple(dict.fromkeys(recipe.inputs))
         )
+
+
+def _parsed(value: Any, many: bool) -> Any:
+    """A setting's value as msgspec takes it, which does not include a number such as .2."""
+    if isinstance(value, str):
+        text = re.sub(r"(?<!\w)\.(?=\d)", "0.", value)
+        return text.replace(",", " ").split() if many else text.strip()
+    return [value] if many and not isinstance(value, list | tuple) else value
 
 
 _MAX_STEP_BYTES = 8_000 * limits.MB
@@ -172,11 +184,6 @@ _BUILT_IN = {
 }  # fmt: skip
 
 
-def about(name: str) -> str:
-    """What a recipe does, in a line."""
-    return _BUILT_IN[name].about if name in _BUILT_IN else "A recipe from your settings"
-
-
 def load(
     tables: Mapping[str, Mapping[str, Any]], path: Path, as_published: bool = False
 ) -> dict[str, Recipe]:
@@ -199,9 +206,3 @@ def load(
         except UsageError as error:
             raise UsageError(f"{path}: [recipes.{name}]: {error}") from None
     return recipes
-
-
-def pick(recipes: Mapping[str, Recipe], name: str) -> Recipe:
-    if name not in recipes:
-        raise UsageError(f"no recipe is called {name!r}: there are {', '.join(recipes)}")
-    return recipes[name]

@@ -12,8 +12,8 @@ from stocktui.engine.market.bars import Floats, Times
 from stocktui.errors import Failure
 
 Stage = Literal["loading", "starting", "fitting", "ablating", "scoring", "done"]
+NewsState = Literal["enough", "too few", "too late"]  # Too late: all come after the training bars.
 NO_HEADLINES = "no-headlines"  # In scores, the name of the same fit without its headlines.
-ENOUGH_NEWS = 120  # Trading days that headlines must cover for a model to learn from them.
 
 
 @dataclass(frozen=True)
@@ -75,20 +75,24 @@ class NewsCoverage:
     """How many of the bars that a model would use have a headline."""
 
     symbol: str
-    enough: bool  # To learn from. If not, the figures are of the whole history.
+    state: NewsState  # Unless there are enough to learn from, the figures are of the whole history.
     with_news: int
     bars: int
     first: date
     last: date
-    unit: str  # What to call the bars: "days", if they are.
+    daily: bool
 
     def __str__(self) -> str:
-        of_all = f"of the {self.bars:,} {self.unit}"
-        if self.enough:
+        of_all = f"of the {self.bars:,} {'days' if self.daily else 'bars'}"
+        if self.state == "enough":
             days = f"{self.first:%Y-%m-%d} to {self.last:%Y-%m-%d}"
             return f"{self.with_news:,} {of_all} from {days} have a headline"
+        if self.state == "too late":
+            remedy = "start later" + (", or set span to headlines" if self.daily else "")
+            return f"{self.with_news:,} {of_all} had a headline, but all after those it trains on: {remedy}"
         some = f"only {self.with_news:,}" if self.with_news else "none"
-        return f"{some} {of_all} had a headline, and it takes about six months of them"
+        needed = ", and it takes about six months of them" if self.daily else ""
+        return f"{some} {of_all} had a headline{needed}"
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,7 @@ class Result:
     notes: tuple[str, ...]
     backtest: str  # Whether its calls would have made money on the test bars.
     refusal: str | None  # Why it gives no forecast from the last bar, if it does not.
-    left_out: tuple[str, ...] = ()  # Inputs that were not available.
+    left_out: tuple[str, ...]  # Inputs that were not available.
     news: NewsCoverage | None = None  # None for a recipe that reads no headlines.
     headlines: str | None = None  # Whether they helped, if it read any.
     refit: HeadToHead | None = None  # Against the model in use. Only for `quantile-lstm`.

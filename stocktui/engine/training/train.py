@@ -37,10 +37,11 @@ _UNNAMED = ""  # A model gets its name as it is saved, and is saved with its sco
 
 
 class FittedModel(NamedTuple):
-    """A model straight from its fit, with its quantiles on each history's test bars."""
+    """A model straight from its fit, with each history's test bars and its quantiles on them."""
 
     model: SavedModel
     curves: Curves
+    tests: dict[History, Ints]
     forecasts: dict[History, Floats]
 
 
@@ -49,7 +50,8 @@ class ModelTraining(Protocol):
 
     card: ModelCard
     tests: dict[History, Ints]  # The bars to forecast from, which are all after the card's cut-off.
-    notes: list[str]  # Those on inputs that were left out come first.
+    left_out: dict[str, str]  # Inputs that were not available, each with a note that says why.
+    notes: list[str]
 
     def __init__(self, histories: list[History], recipe: Recipe) -> None: ...
 
@@ -103,16 +105,12 @@ class Trainer:
         return TrainingRun(results, (*pool.failures, *unscored))
 
     def score(
-        self,
-        training: ModelTraining,
-        fitted: FittedModel,
-        job: Job,
-        rivals: Mapping[str, FittedModel] | None = None,
+        self, fitted: FittedModel, job: Job, rivals: Mapping[str, FittedModel] | None = None
     ) -> ScoresByHistory:
         """The scores of the model, of each baseline and of any `rivals`, on each history's test bars."""
         job.report("scoring", fitted.curves)
         horizons, scores = self.recipe.horizons, {}
-        for history, origins in training.tests.items():
+        for history, origins in fitted.tests.items():
             baselines = self.baselines.get(history, horizons, job.cancelled)
             forecasts = {_UNNAMED: fitted.forecasts[history]} | baselines
             forecasts |= {name: rival.forecasts[history] for name, rival in (rivals or {}).items()}
@@ -136,7 +134,8 @@ class Trainer:
                 scores=_named(own, saved.card.name),
                 verdict=scoring.verdict(own, self.recipe),
                 track=_track(history, tests[history], horizon, forecasts[history]) if own else None,
-                notes=tuple(training.notes),
+                notes=(*training.left_out.values(), *training.notes),
+                left_out=tuple(training.left_out),
                 backtest=money_line(history.bars, tests[history], forecasts[history]),
                 refusal=self._why_no_forecast(saved, history),
             )
@@ -144,18 +143,12 @@ class Trainer:
         ]
 
     def against(
-        self,
-        name: str,
-        role: str,
-        training: ModelTraining,
-        history: History,
-        fitted: FittedModel,
-        result: Result,
+        self, name: str, role: str, history: History, fitted: FittedModel, result: Result
     ) -> HeadToHead | None:
         """The new model against a named one, on the daily test bars that neither saw."""
         if not result.scores or history.bars.interval != "1d":
             return None
-        origins, horizons = training.tests[history], self.recipe.horizons
+        origins, horizons = fitted.tests[history], self.recipe.horizons
         try:
             other = self.catalogue.model(name)
             unseen = origins >= first_unseen(other, history.bars)

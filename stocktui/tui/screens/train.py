@@ -70,6 +70,8 @@ class TrainScreen(Page):
         )
 
     def on_training_panel_progressed(self) -> None:
+        if not (self.in_view or self.single.running or self.compare.running):
+            self.single.preparation.rest(self.session)  # A run has ended since the screen was left.
         self._restate()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -78,7 +80,7 @@ class TrainScreen(Page):
         return {
             "start": isinstance(view, TrainingPanel) and not busy,
             "cancel": busy or view.has_class("-results"),
-            "use": view is self.saved or (view is self.single and self.single.trained is not None),
+            "use": view is self.saved or (view is self.single and bool(self.single.trained)),
             "on_returns": view is self.single and self.single.outgrown,
             "backfill": view is self.single and bool(self.single.short_of_news or self.state.backfill),
             "more": view is self.single and not view.has_class("-results"),

@@ -7,7 +7,6 @@ from typing import Any
 from stocktui.api import arguments, backtests, lists
 from stocktui.api.backtests import BacktestRows, BacktestsApi
 from stocktui.api.models import ModelsApi
-from stocktui.api.rows import Rows
 from stocktui.display import backtest as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose, Span
@@ -28,12 +27,11 @@ _FIELDS = {
 }
 
 
-class BacktestPanel(TrainingPanel):
+class BacktestPanel(TrainingPanel[BacktestRows[Any]]):
     """The form and the results of `backtest`."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.tested: BacktestRows[Any] | None = None
         self.form.expressions = ("rule", "exit")
         self._own = {name: default for name, (default, _) in _FIELDS.items()}
         self._choices: dict[str, tuple[str, ...]] = {}
@@ -95,7 +93,7 @@ class BacktestPanel(TrainingPanel):
             "cost": float(own["cost"]),
             **signals,
         }
-        self.tested, self._has_run = None, True
+        self.results, self._has_run = None, True
         self._stop.clear()
         self.sheet.show("Testing…")
         api = BacktestsApi(self.state.session)
@@ -104,9 +102,6 @@ class BacktestPanel(TrainingPanel):
         self._worker.run(partial(api.backtest, *sources, **options), partial(self._show, title), self._failed)
         self.post_message(self.Progressed())
 
-    def scores(self) -> Rows[Any] | None:
-        return self.tested
-
     def _show(self, title: str, tested: BacktestRows[Any]) -> None:
         if self._stop.is_set() or not tested:
             self._failed(
@@ -114,9 +109,8 @@ class BacktestPanel(TrainingPanel):
                 or ("Cancelled." if tested else "That list is empty.")
             )
             return
-        self.tested = tested
-        self.sheet.show(partial(_draw, title, tested))
-        self.show_results()
+        self.results = tested
+        self.show_results(partial(_draw, title, tested))
         self.post_message(self.Progressed())
 
     def _failed(self, cause: str) -> None:

@@ -28,12 +28,11 @@ _AXES = {
 }
 
 
-class ComparePanel(TrainingPanel):
+class ComparePanel(TrainingPanel[CompareRows]):
     """The form and the leaderboard of `compare`."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.compared: CompareRows | None = None
         self.order = "mape"
         self._axes = {name: default for name, (default, _) in _AXES.items()}
 
@@ -57,10 +56,6 @@ class ComparePanel(TrainingPanel):
         kept = "Finished fits are kept, so a second run does only the rest."
         return [("Press s to fit every combination.", "text"), (kept, "muted")]
 
-    def clear(self) -> None:
-        super().clear()
-        self.compared = None
-
     def start(self) -> None:
         self.launch(
             partial(ComparisonApi(self.state.session).compare, **_arguments(self._axes), span="headlines"),
@@ -69,16 +64,11 @@ class ComparePanel(TrainingPanel):
 
     def sort_by(self, order: str) -> None:
         self.order = order
-        if self.compared is not None:
-            self._show(self.compared)
-
-    def scores(self) -> CompareRows | None:
-        return self.compared
+        if self.results is not None:
+            self._show(self.results)
 
     def _show(self, compared: CompareRows) -> None:
-        self.compared = compared
-        self.sheet.show(partial(_draw, compared, self.order))
-        self.show_results()
+        self.show_results(partial(_draw, compared, self.order))
 
 
 def _arguments(axes: dict[str, str]) -> dict[str, Any]:

@@ -2,15 +2,17 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
 
 from stocktui.api import arguments
+from stocktui.api.rows import Rows
 from stocktui.display import training as display
-from stocktui.display.tables import Cell, Prose, Span
+from stocktui.display.look import Look
+from stocktui.display.tables import Cell, Lines, Prose, Span
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.results import Progress
 from stocktui.errors import Cancelled, UsageError
@@ -20,7 +22,7 @@ from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.sheet import Sheet, rendered
 from stocktui.tui.worker import SerialWorker
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Rows[Any])
 _SOURCES = {
     "symbols": "symbols or price files, separated by commas",
     "from": "the first day, as 2015-01-01; empty for all",
@@ -30,7 +32,7 @@ _SOURCES = {
 _YEARS = 8  # Of history by default: enough to learn from, and quick.
 
 
-class TrainingPanel(Vertical):
+class TrainingPanel(Vertical, Generic[T]):
     """A form beside the progress, and then the results, of the run that it sets up."""
 
     class Progressed(Message):
@@ -42,6 +44,7 @@ class TrainingPanel(Vertical):
         super().__init__()
         self.form, self.sheet = Form(self.fields, self.change, self.prepare), Sheet()
         self.progress: Progress | None = None
+        self.results: T | None = None
         self.sources_run = ""  # The symbols or files of the last run, while its results are there.
         self._has_run = False  # The sheet shows a run, or how it ended.
         self._texts: dict[str, str] = {}
@@ -110,7 +113,7 @@ class TrainingPanel(Vertical):
 
     def clear(self) -> None:
         """Drops the last run's results, and brings the form back."""
-        self.sources_run, self._has_run = "", False
+        self.results, self.sources_run, self._has_run = None, "", False
         self.show_form()
 
     def show_form(self) -> None:
@@ -153,6 +156,7 @@ class TrainingPanel(Vertical):
                 self.sources_run = ""
                 self.sheet.show(result)
             else:
+                self.results = result
                 done(result)
             self._show_progress()
             if self.app.current_mode != "train":
@@ -168,7 +172,12 @@ class TrainingPanel(Vertical):
         if not self.running:
             self.show_form()
 
-    def show_results(self) -> None:
+    def scores(self) -> T | None:
+        """The rows to export."""
+        return self.results
+
+    def show_results(self, draw: Callable[[int, int, Look], Lines]) -> None:
+        self.sheet.show(draw)
         self.add_class("-results")
         self.sheet.action_first()
         if self.display:

@@ -73,5 +73,6 @@ class Preparation:
         if self.news is None:
             return [(f"Counting headlines… {printable(self._doing)}", "muted")]
         return [
-            (f"{printable(each.symbol)}: {each}.", "text" if each.enough else "warn") for each in self.news
+            (printable(f"{each.symbol}: {each}."), "text" if each.state == "enough" else "warn")
+            for each in self.news
         ]

@@ -14,6 +14,7 @@ from stocktui.display import training as display
 from stocktui.display.look import Look
 from stocktui.display.tables import Lines, Prose, Span, beside
 from stocktui.engine.runtime.text import printable
+from stocktui.engine.training import form
 from stocktui.engine.training.form import FormField
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import Result
@@ -30,12 +31,11 @@ _HOW_SCORED = (
 _PUBLISHED_HELP = "take the recipe as its paper has it, mostly of raw price levels"
 
 
-class TrainPanel(TrainingPanel):
+class TrainPanel(TrainingPanel[TrainRows[Any]]):
     """The form and the results of `train`."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.trained: TrainRows[Any] | None = None
         self.all_settings = False
         self._recipe: Recipe | None = None
         self._as_published = False
@@ -49,17 +49,20 @@ class TrainPanel(TrainingPanel):
     @property
     def outgrown(self) -> bool:
         """Whether a model of prices has just been trained that the price has outgrown."""
-        results = () if self.trained is None else self.trained.results
-        return self.recipe.target == "price" and any(result.refusal for result in results)
+        return self.recipe.target == "price" and any(result.refusal for result in self.trained)
+
+    @property
+    def trained(self) -> Sequence[Result]:
+        return () if self.results is None else self.results.results
 
     @property
     def short_of_news(self) -> list[str]:
         """The symbols in the form that have too few stored headlines to learn from."""
         news = self.preparation.news or ()
-        return [each.symbol for each in news if not each.enough and self._from_archive]
+        return [each.symbol for each in news if each.state == "too few" and self._from_archive]
 
     def choose_recipe(self, name: str) -> None:
-        self._recipe = models.recipe(self.state.session, name, None, self._as_published)
+        self._recipe = models.recipe(self.state.session, name, self._as_published)
 
     def choose_returns(self) -> None:
         """Turns a recipe of price levels into one of returns."""
@@ -73,7 +76,7 @@ class TrainPanel(TrainingPanel):
             *super().fields(),
             FormField("recipe", self.recipe.name, "the model", names, False),
             FormField("as_published", published, _PUBLISHED_HELP, ("false", "true"), False),
-            *models.recipe_form(self.recipe),
+            *form.fields(self.recipe),
         ]
         fields.sort(key=lambda field: (*_MAIN, field.name).index(field.name))
         return fields if self.all_settings else [field for field in fields if field.name in _MAIN]
@@ -85,9 +88,7 @@ class TrainPanel(TrainingPanel):
         elif name == "recipe":
             self.choose_recipe(text)
         elif name in self.recipe.settings:
-            self._recipe = models.recipe(
-                self.state.session, self.recipe.name, self.recipe.settings | {name: text}
-            )
+            self._recipe = self.recipe.changed({name: text})
         else:
             super().change(name, text)
 
@@ -95,17 +96,17 @@ class TrainPanel(TrainingPanel):
         if self.running:
             return
         try:
-            form = FilledForm(self.state.session, *self.sources(), self.recipe)
+            filled = FilledForm(self.state.session, *self.sources(), self.recipe)
         except UsageError:
             return  # Starting says why.
         if self.sources_run not in ("", self.symbols):
             self.clear()
-        if form != self.preparation.form:
-            self._from_archive = form.session.live and not self.names_file
-            self.preparation.begin(form)
+        if filled != self.preparation.form:
+            self._from_archive = filled.session.live and not self.names_file
+            self.preparation.begin(filled)
 
     def intro(self) -> list[Span]:
-        lines = [(f"{models.about_recipe(self.recipe.name)}.", "text"), _BLANK]
+        lines = [(f"{self.recipe.about}.", "text"), _BLANK]
         if "sentiment" in self.recipe.inputs and self.preparation.form:
             lines += self.preparation.lines()
             if self.state.backfill:
@@ -114,10 +115,6 @@ class TrainPanel(TrainingPanel):
                 lines.append(("Press b to fetch past headlines.", "text"))
             lines.append(_BLANK)
         return [*lines, ("Press s to train.", "text"), (_HOW_SCORED, "muted")]
-
-    def clear(self) -> None:
-        super().clear()
-        self.trained = None
 
     def start(self) -> None:
         recipe = self.recipe
@@ -129,24 +126,17 @@ class TrainPanel(TrainingPanel):
 
     def use(self) -> Rows[ModelChoice]:
         """Uses each new model for its symbol."""
-        if self.trained is None or not self.trained.results:
-            raise UsageError("train a model first: press s")
-        return training.use_results(self.state.session, self.trained.results)
-
-    def scores(self) -> Rows[Any] | None:
-        return self.trained
+        return training.use_results(self.state.session, self.trained)
 
     def _prepared(self) -> None:
         self.show_intro()
         self.post_message(self.Progressed())
 
     def _show(self, trained: TrainRows[Any]) -> None:
-        self.trained = trained
         if not trained.results:
             self.sheet.show("\n".join(map(str, trained.failures)))
             return
-        self.sheet.show(partial(_draw, trained))
-        self.show_results()
+        self.show_results(partial(_draw, trained))
         if self.app.current_mode == "train":
             self.prepare()
 
