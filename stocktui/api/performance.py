@@ -15,7 +15,7 @@ from stocktui.api.risk import HoldingsRisk
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Session
 from stocktui.engine import sample
-from stocktui.engine.analysis.periods import Period, first_day
+from stocktui.engine.analysis.periods import PortfolioPeriod, first_day
 from stocktui.engine.market import symbols
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.rates import Rates
@@ -99,7 +99,7 @@ def returns(
     session: Session,
     valuation: Valuation,
     benchmark: str,
-    period: Period,
+    period: PortfolioPeriod,
     start: datetime.date | None = None,
     end: datetime.date | None = None,
 ) -> Returns:

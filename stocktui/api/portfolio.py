@@ -21,7 +21,7 @@ from stocktui.api.performance import DailyValueRow, SummaryRow
 from stocktui.api.risk import HoldingsRisk
 from stocktui.api.rows import Messages, Rows, row_from
 from stocktui.api.session import Api, Session, read_only
-from stocktui.engine.analysis.periods import Period, first_day
+from stocktui.engine.analysis.periods import PortfolioPeriod, first_day
 from stocktui.engine.market.quote import Quote
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.book import ClosedTrade
@@ -122,7 +122,7 @@ class PortfolioApi(Api):
         *,
         view: PortfolioView = "positions",
         account: str | None = None,
-        period: Period = "MAX",
+        period: PortfolioPeriod = "MAX",
         start: Day | None = None,
         end: Day | None = None,
         benchmark: str | None = None,
@@ -134,7 +134,7 @@ class PortfolioApi(Api):
         view
             The kind of rows.
         period
-            Calendar months or years back from the end, unless a start is given. Positions are always today's.
+            Counted back by the calendar from the end, unless a start is given. Positions are always today's.
         start
             Returns count from the close of this day, as 2024-01-31.
         benchmark
@@ -142,7 +142,7 @@ class PortfolioApi(Api):
         """
         session, messages = self._session, self._session.messages()
         arguments.check_choice(view, PortfolioView, "view")
-        arguments.check_choice(period, Period, "period")
+        arguments.check_choice(period, PortfolioPeriod, "period")
         first, last = arguments.days(start, end)
         since = first or first_day(period, last or session.now().date())
         if view == "transactions":

@@ -120,7 +120,8 @@ class Stocktui(App[None], inherit_bindings=False):
     def action_help(self) -> None:
         from stocktui.tui.dialogs.help import Help
 
-        order = list(pages.every_binding())
+        own = pages.PAGES[self.current_mode].bindings
+        order = [*(binding.id for binding in own), *pages.every_binding()]
         active = [each.binding for each in self.screen.active_bindings.values() if each.binding.id]
         self.push_screen(Help(sorted(active, key=lambda binding: order.index(str(binding.id)))))
 

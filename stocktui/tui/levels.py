@@ -1,4 +1,4 @@
-"""The prices that the user has typed since the app opened."""
+"""The prices that the user has typed for plans and chances."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,8 +19,7 @@ class Levels:
         for symbol in splits.keys() | self._splits.keys():
             ratio = splits.get(symbol, 1) / self._splits.get(symbol, 1)
             if plan := self.plans.get(symbol):
-                target = plan.target and plan.target / ratio
-                self.plans[symbol] = plan._replace(stop=plan.stop / ratio, target=target)
+                self.plans[symbol] = plan.after_split(ratio)
             if price := self.prices.get(symbol):
                 self.prices[symbol] = price / ratio
         self._splits = splits

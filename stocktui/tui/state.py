@@ -10,6 +10,7 @@ from textual.app import App
 from textual.dom import DOMNode
 
 from stocktui.api import lists, watch
+from stocktui.api.kept_plans import kept_plans
 from stocktui.api.refresh import Focus, Refreshed, reach_prices
 from stocktui.api.session import Session
 from stocktui.display.look import Look
@@ -236,6 +237,7 @@ class AppState:
         self.levels = Levels()
         self._list = None  # This app's own: another may have a different one in view.
         self._take(Listed.read(session, None))
+        self.levels.plans = kept_plans(session)
 
     def _switch(self, session: Session, unreachable: str = "") -> None:
         if session is self.session:

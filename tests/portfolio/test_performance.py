@@ -105,3 +105,11 @@ def test_prices_with_no_currency_give_no_return_and_say_what_to_do(written, tmp_
 def test_an_empty_ledger_has_no_rows(desk):
     views = ("positions", "summary", "closed", "transactions", "daily", "sectors")
     assert [len(desk.portfolio(view=view)) for view in views] == [0] * 6
+
+
+@pytest.mark.parametrize(("period", "start"), [("1W", "2023-09-14"), ("YTD", "2022-12-31")])
+def test_the_week_and_the_year_so_far(stocktui, period, start):
+    def summary(*flags):
+        return stocktui("portfolio", "--view", "summary", "--demo", "--format", "json", *flags).rows
+
+    assert summary("--period", period) == summary("--start", start) != summary()

@@ -1,5 +1,9 @@
 import csv
+from datetime import timedelta
 
+from stocktui.api.kept_plans import keep_plan, kept_plans
+from stocktui.api.session import Session
+from stocktui.engine.forecast.plan_terms import PlanTerms
 from stocktui.tui.pages import keymap
 
 
@@ -99,3 +103,26 @@ async def test_a_plan_is_recorded_in_the_ledger(opened, stocktui):
         await trader.sees("[positions]", "135")
     lot = stocktui("holdings", "--demo", "--format", "json").rows
     assert [row["quantity"] for row in lot if row["symbol"] == "AAPL"] == [80, 55]
+
+
+async def test_a_plan_is_there_after_a_restart_until_it_is_cleared(opened):
+    async with opened("demo") as trader:
+        await trader.burst(*"2p165 190 10d $500", "enter")
+        await trader.settled()
+    async with opened("demo") as trader:
+        await trader.burst(*"2vvv")
+        await trader.sees("Stop 165.00", "55 shares")
+        await trader.burst("p", "backspace", "enter")
+        await trader.settled()
+    async with opened("demo") as trader:
+        assert trader.app.state.levels.plans == {}
+
+
+def test_a_kept_plan_ends_with_its_trade():
+    session = Session("demo")
+    keep_plan(session, "AAPL", terms := PlanTerms(False, 165, None, 5, None))
+    typed = session.now()
+    for days, plans in [(7, {"AAPL": terms}), (14, {})]:
+        session.engine.context.now = lambda days=days: typed + timedelta(days)
+        assert kept_plans(session) == plans
+    session.close()

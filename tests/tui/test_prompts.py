@@ -143,3 +143,9 @@ async def test_a_column_comes_back_when_a_long_cell_has_gone(opened):
         assert "Cost" not in trader.screen
         table.show(["1"])
         await trader.sees("Cost")
+
+
+async def test_an_alert_shows_how_far_the_price_has_to_go(opened):
+    async with opened("demo") as trader:
+        await trader.burst(*"7+below 165", "enter")
+        await trader.sees("173.93", "-5.1%")

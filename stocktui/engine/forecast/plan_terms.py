@@ -56,6 +56,10 @@ class PlanTerms(NamedTuple):
     days: int
     risk: float | None  # In the base currency.
 
+    def after_split(self, ratio: float) -> "PlanTerms":
+        """The same terms, once each share has become so many."""
+        return self._replace(stop=self.stop / ratio, target=self.target and self.target / ratio)
+
     def checked(self, price: float) -> "PlanTerms":
         """The same terms, if a trade at that price can have them."""
         side, under, over = ("short", "above", "below") if self.short else ("long", "below", "above")

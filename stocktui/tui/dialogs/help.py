@@ -15,6 +15,7 @@ _MARKS = (
     "● the price now, in the range made at the close. ! a move outside it. "
     "◆ earnings inside the range. ? earnings dates not known. ▲ ▼ good or bad news."
 )
+_WHOLE_FROM = 100  # Columns.
 
 
 class Help(Dialog):
@@ -32,7 +33,15 @@ class Help(Dialog):
         rows.show(list(self._keys))
         rows.styles.height = len(self._keys) + 1
         head = title("Keys", "Tab moves between panels. ↓ for more, Esc leaves")
-        yield Vertical(head, rows, Text(lambda _: [(_MARKS, "muted")], wraps=True), classes="dialog")
+
+        def foot(width: int) -> list[Cell]:
+            """Where the table may have cut the cursor's line, it is given in full."""
+            whole = [self._keys[rows.current][0].tooltip] if rows.current and width < _WHOLE_FROM else []
+            return [*whole, (_MARKS, "muted")]
+
+        beneath = Text(foot, wraps=True)
+        rows.moved = beneath.redraw
+        yield Vertical(head, rows, beneath, classes="dialog")
 
     def _cells(self, id: str) -> list[Cell]:
         bindings = self._keys[id]

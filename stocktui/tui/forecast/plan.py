@@ -9,6 +9,7 @@ from rich.console import Group
 from textual.events import Paste
 
 from stocktui.api import plans
+from stocktui.api.kept_plans import keep_plan
 from stocktui.api.rows import Rows
 from stocktui.api.session import Session
 from stocktui.display import numbers
@@ -42,7 +43,7 @@ class PlanView(ForecastView):
         self._subject: ForecastSubject | None = None
         self._days: int = DAYS  # These two carry over from one symbol's plan to the next.
         self._risk: float | None = None
-        self._rates = SerialWorker(self, "rate")
+        self._rates, self._keeping = SerialWorker(self, "rate"), SerialWorker(self, "plan", every=True)
         self._rate_asked: object = None
 
     def present(self, subject: ForecastSubject) -> None:
@@ -204,6 +205,7 @@ class PlanView(ForecastView):
             self.state.levels.plans[symbol], self._days, self._risk = terms, terms.days, terms.risk
         else:
             self.state.levels.plans.pop(symbol, None)
+        self._keeping.run(partial(keep_plan, self.state.session, symbol, terms))
         if self._subject:
             self.present(self._subject)
 

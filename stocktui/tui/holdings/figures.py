@@ -10,7 +10,7 @@ from stocktui.api.portfolio import ClosedRow, PortfolioLine, PositionRow, Valuat
 from stocktui.api.risk import HoldingsRisk, RiskRecordRow, RiskRow
 from stocktui.api.rows import Rows
 from stocktui.api.session import Session
-from stocktui.engine.analysis.periods import Period
+from stocktui.engine.analysis.periods import PortfolioPeriod
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def standing(
     return Standing(valuation, account, portfolio.portfolio_line(session, valuation), positions, listed)
 
 
-def analysis(session: Session, of: Standing, period: Period, with_record: bool) -> Analysis:
+def analysis(session: Session, of: Standing, period: PortfolioPeriod, with_record: bool) -> Analysis:
     valuation, benchmark = of.valuation, performance.benchmark_symbol(session)
     held_risk = risk.holdings_risk(session, valuation, benchmark)
     returns = performance.returns(session, valuation, benchmark, period)

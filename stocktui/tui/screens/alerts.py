@@ -11,7 +11,7 @@ from stocktui.display import numbers
 from stocktui.display.tables import Cell, Column
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.runtime.text import some
-from stocktui.engine.watch.alerts.alert import FiredAlert
+from stocktui.engine.watch.alerts.alert import PRICE_KINDS, FiredAlert
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
 from stocktui.tui.screens.page import Page
@@ -31,11 +31,14 @@ class AlertsScreen(Page):
         self._removed: list[AlertRow] = []
         left = Column.left
         self.alerts = CursorTable[AlertRow](
-            [left("Symbol"), left("Alert on", True), left("")], _cells, lambda row: row.id
+            [left("Symbol"), left("Alert on", True), left(""), Column("Last"), Column("To go")],
+            self._cells,
+            lambda row: row.id,
         )
         self.alerts.empty = ("No alerts. Press + to set one.", "muted")
         self.fired = CursorTable[FiredAlert]([left(""), left("", True)], self._fired_cells)
         self.alerts.moved = self.fired.moved = self.status.redraw
+        self.alerts.opened = self.fired.opened = self.action_company
         self._snapshots: dict[str, SymbolSnapshot] = {}
 
     @property
@@ -98,15 +101,33 @@ class AlertsScreen(Page):
         self.fired.show(fired, at=newest)
         self.status.redraw()
 
+    def _cells(self, row: AlertRow) -> list[Cell]:
+        snapshot = self._snapshots.get(row.symbol or "")
+        if not (quote := snapshot and snapshot.quote):
+            return [row.subject, row.condition, _state(row), "", ""]
+        level = row.level if row.kind in PRICE_KINDS else row.stop
+        to_go = (
+            numbers.change(100 * (level / quote.price - 1), 1)
+            if level and row.armed and quote.price > 0
+            else ""
+        )
+        return [
+            row.subject,
+            row.condition,
+            _state(row),
+            numbers.price(quote.price, places=quote.decimals),
+            to_go,
+        ]
+
     def _fired_cells(self, fired: FiredAlert) -> list[Cell]:
         return [(numbers.moment(fired.time, self.session.now()), "muted"), fired.message]
 
 
-def _cells(row: AlertRow) -> list[Cell]:
+def _state(row: AlertRow) -> Cell:
     state = ("armed", "muted") if row.armed else ("fired, and still holds", "text")
     if row.fired_for and not row.symbol:
         state = (f"holds for {some(row.fired_for.split(), 2)}", "text")
     elif row.stop and row.armed:
         state = (f"armed at {numbers.price(row.stop)}", "muted")
     waiting = ("waiting for fresh data" if row.symbol else "some wait for fresh data", "warn")
-    return [row.subject, row.condition, waiting if row.waiting else state]
+    return waiting if row.waiting else state

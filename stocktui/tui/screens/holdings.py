@@ -17,7 +17,7 @@ from stocktui.api.rows import Rows
 from stocktui.display import holdings as rows_display
 from stocktui.display import portfolio as display
 from stocktui.display.tables import Cell, Span, apart, choices
-from stocktui.engine.analysis.periods import Period
+from stocktui.engine.analysis.periods import PortfolioPeriod
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.tui import keys, views
 from stocktui.tui.holdings import drawings, figures
@@ -32,7 +32,7 @@ from stocktui.tui.widgets.sheet import Sheet
 from stocktui.tui.worker import SerialWorker
 
 _LISTS = ("transactions", "closed")
-_PERIODS: tuple[Period, ...] = get_args(Period)
+_PERIODS: tuple[PortfolioPeriod, ...] = get_args(PortfolioPeriod)
 _EMPTY = "No holdings. Press + to add a transaction, or I to import your broker's CSV file."
 _ANALYSIS_LASTS = 30  # Seconds, while only quotes change.
 
@@ -45,7 +45,7 @@ class HoldingsScreen(Page):
     def __init__(self) -> None:
         super().__init__()
         self._filter = ""
-        self._period: Period = "MAX"
+        self._period: PortfolioPeriod = "MAX"
         self._account: str | None = None
         self._standing: Standing | None = None
         self._analysis: Analysis | None = None

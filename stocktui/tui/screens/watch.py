@@ -9,6 +9,7 @@ from textual.containers import Container, Vertical
 from textual.timer import Timer
 
 from stocktui.api.watch import watch_rows
+from stocktui.display.tables import fitting
 from stocktui.display.view import study_choices, typed_average
 from stocktui.engine.analysis.columns import column_metric, column_name, condition_of, filtered
 from stocktui.engine.analysis.metrics import COLUMNS
@@ -39,7 +40,7 @@ class WatchScreen(Page):
         self.table, self.prices, self.briefing = WatchTable(), PricePanel(), Briefing()
         self.table.opened = lambda: self.app.switch_mode("forecast")
         self._moved = 0.0
-        self._about = Text(lambda _: [self.table.about], id="about")
+        self._about = Text(lambda width: [fitting(self.table.about, width)], id="about")
         self._settling: Timer | None = None
 
     def body(self) -> ComposeResult:

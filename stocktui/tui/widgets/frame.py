@@ -54,7 +54,7 @@ class Status(Pane):
             parts = [(f"SAMPLE, as of {session.now():%Y-%m-%d}", "warn")]
             parts += [(f"{state.unreachable}; r tries again", "down")] if state.unreachable else []
         else:
-            parts, problems = self._source(self._subject()), self._problems()
+            parts, problems = self._source(self._subject() or state.row), self._problems()
             while problems and len(parts) > 2 and sum(len(text) + 3 for text, _ in parts + problems) > width:
                 parts.pop()
             parts += problems

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from stocktui.api import lists, watch
 from stocktui.api.lists import ListsApi
 from stocktui.display import watchlist as display
-from stocktui.display.tables import Cell, Column, Span, spans
+from stocktui.display.tables import Cell, Column, spans
 from stocktui.engine.analysis.columns import condition_of
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.watch.lists import Watchlist
@@ -33,7 +33,7 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         return watch.chosen_columns(self.state.session, self.state.watchlist)
 
     @property
-    def about(self) -> list[Span]:
+    def about(self) -> list[Cell]:
         """What the rows are, if a condition or an index has chosen them."""
         state, watchlist = self.state, self.state.watchlist
         typed = condition_of(state.filter)
@@ -42,14 +42,14 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         count = "…" if state.pending else f"{len(state.rows):,}"
         source = f" in {state.source}" if state.source else ""
         open_rows = [] if state.pending else self._unjudged()
-        loading = state.session.live and any(not (row.recent or row.unknown) for row in open_rows)
-        why = "still loading" if loading else "without the data"
-        return [
-            (f" {len(open_rows):,} {why} ·" if open_rows else "", "warn"),
+        loading = sum(not (row.recent or row.unknown) for row in open_rows) if state.session.live else 0
+        lacking = f"{loading:,} still loading" if loading else f"{len(open_rows):,} without the data"
+        line = [
+            (f" {lacking} ·" if open_rows else "", "warn"),
             (f" {count} of {len(state.by_symbol) - len(open_rows):,}{source} pass ", "muted"),
             (" / ".join(conditions), "forecast"),
-            (" · S saves it, Esc clears it" if typed else "", "muted"),
         ]
+        return [line, ("S saves it, Esc clears it", "muted")] if typed else [line]
 
     def _unjudged(self) -> list[SymbolSnapshot]:
         """Those that neither pass nor fail, for want of a figure."""
