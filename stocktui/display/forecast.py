@@ -86,23 +86,21 @@ def table(report: ForecastReport, look: Look) -> Table:
 def listing(rows: Sequence[ForecastRow], look: Look) -> Table:
     """Many forecasts, with a line for each row."""
     left, first_models = Column.left, {row.symbol: row.model for row in reversed(rows)}
-    live = any(row.price != row.close for row in rows)
+    live, own_levels = _is_live(rows), _levels_differ(rows)
     cells = [
         [
             printable(row.symbol),
             f"{row.price_time:%Y-%m-%d %H:%M} UTC" if live else row.as_of.isoformat()[:16],
             numbers.price(row.price),
+            *([numbers.price(row.level)] if own_levels and isinstance(row, PriceChanceRow) else []),
             str(row.horizon),
             *_cells(row),
             [*_remark(row, first_models[row.symbol]), (" in sample" if row.in_sample else "", "warn")],
         ]
         for row in rows
     ]
-    return Table(
-        [left("Symbol"), left("As of"), "Price" if live else "Close", "Ahead", *_titles(rows), left("")],
-        cells,
-        look,
-    )
+    prices = ["Price" if live else "Close", *(["Level"] if own_levels else [])]
+    return Table([left("Symbol"), left("As of"), *prices, "Ahead", *_titles(rows), left("")], cells, look)
 
 
 def report(of: ForecastReport, look: Look) -> Group:
@@ -205,8 +203,19 @@ def driver_lines(drivers: Drivers, live: bool) -> list[list[Span]]:
 
 def _titles(rows: Sequence[ForecastRow]) -> list[str]:
     if rows and isinstance(first := rows[0], PriceChanceRow):
-        return ["80% range", f"Touch {numbers.price(first.level)}", "Close beyond"]
-    return ["80% range", "95% range", "Median", "Up"]
+        touch = "Touch" if _levels_differ(rows) else f"Touch {numbers.price(first.level)}"
+        return ["80% range", touch, "Close beyond"]
+    # From a later price, the chance of ending above the close is mostly the move so far.
+    return ["80% range", "95% range", "Median", "Over close" if _is_live(rows) else "Up"]
+
+
+def _is_live(rows: Sequence[ForecastRow]) -> bool:
+    return any(row.price != row.close for row in rows)
+
+
+def _levels_differ(rows: Sequence[ForecastRow]) -> bool:
+    """As they do when a distance was asked of several prices."""
+    return len({row.level for row in rows if isinstance(row, PriceChanceRow)}) > 1
 
 
 def _cells(row: ForecastRow) -> list[Cell]:

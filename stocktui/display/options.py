@@ -131,7 +131,7 @@ def _ratio(row: ExpiryRow) -> float | None:
 
 def _age(row: ExpiryRow, now: datetime) -> Span:
     if row.straddle is None or row.price_time is None:
-        return ("no chain" if row.strike is None else "no bids", "muted")
+        return ("not fetched" if row.strike is None else "no bids", "muted")
     age = _since(row.price_time, now)
     if row.typed:
         return (f"typed {age}", "warn") if row.stale else ("typed", "muted")

@@ -55,6 +55,8 @@ COMPANY = group(
     ("escape,q", "leave", "back", "Close the company card"),
     ("slash,F", "find", "another", "The card of another company"),
     ("plus,equals_sign", "add", "add to list", "Add the card's symbol to the list"),
+    ("p", "plan", "plan", "Plan a trade in the card's symbol"),
+    ("a", "alert", "alert", "Set an alert on the card's symbol"),
     ("left_square_bracket", "shorter", "range", "Shorter range on the card"),
     ("right_square_bracket", "longer", "range", "Longer range on the card"),
     ("comma", "previous", "symbol", "The card of the list's previous symbol"),

@@ -76,6 +76,7 @@ def test_a_price_can_be_a_distance_from_each_symbols_own(stocktui, distance, fac
     rows = stocktui("forecast", "AAPL", "NVDA", *flags).rows
     assert [row["level"] for row in rows] == pytest.approx([173.93 * factor, 410.17 * factor])
     assert all(0 < row["p_touch"] < 1 for row in rows)
+    assert f"{410.17 * factor:.2f}" in stocktui("forecast", "--list", "Sample", *flags[:-2]).out
 
 
 def test_the_table_says_what_is_not_known(stocktui, written):

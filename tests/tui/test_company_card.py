@@ -28,3 +28,11 @@ async def test_a_card_names_a_failure_and_steps_through_the_list(opened, yahoo):
         await trader.sees("company.add")
         await trader.burst("escape", "/", *"zzzz", "enter")
         await trader.sees("does not know 'zzzz'")
+
+
+async def test_a_card_leads_to_an_alert_and_a_plan(opened):
+    async with opened("demo") as trader:
+        await trader.burst(*"d.a")
+        await trader.sees("Alert on AMZN")
+        await trader.burst("escape", "p")
+        await trader.sees("Plan a trade in AMZN")

@@ -25,7 +25,7 @@ async def test_chains_are_fetched_on_demand_and_exported_as_the_command_prints(
         await trader.sees("80% range")
         assert not yahoo.asked(ROUTE)
         await trader.press("O")
-        await trader.until(lambda: "ITM" in trader.screen and "no chain" not in trader.screen)
+        await trader.until(lambda: "ITM" in trader.screen and "not fetched" not in trader.screen)
         straddles = await exported(trader, tmp_path / "straddles.csv")
         await trader.press("]", "c", "g")
         await trader.sees(">97%")

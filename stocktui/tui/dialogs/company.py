@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 from textual.app import App, ComposeResult
 
@@ -13,8 +14,10 @@ from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Lines, Span, apart, choices, dotted
 from stocktui.display.view import RANGES, ChartView
 from stocktui.tui import keys
+from stocktui.tui.dialogs import prompts
 from stocktui.tui.dialogs.dialog import Dialog
 from stocktui.tui.dialogs.search import Search
+from stocktui.tui.screens.page import Page
 from stocktui.tui.state import StateGetter
 from stocktui.tui.widgets.frame import Hints
 from stocktui.tui.widgets.pane import Text
@@ -54,6 +57,10 @@ class CompanyScreen(Dialog):
         self._row: CompanyRow | None = None
         self._notes: list[str] = []
         self._fetching, self._reading = SerialWorker(self, "company"), SerialWorker(self, "card")
+
+    @property
+    def _page(self) -> Page:
+        return cast(Page, self.app.screen_stack[0])
 
     def compose(self) -> ComposeResult:
         yield from (self._sheet, self._foot, Hints())
@@ -114,6 +121,15 @@ class CompanyScreen(Dialog):
             state.leave_sample()
             state.edit(partial(lists.ListsApi(state.session).lists_add, state.watchlist.name, symbol), symbol)
             state.tell(f"Added {symbol}.")
+
+    def action_plan(self) -> None:
+        if self._page.plan(self._symbol):
+            self.action_leave()
+        else:
+            self.state.tell(f"{self._symbol} is not on this list. Press + to add it.")
+
+    def action_alert(self) -> None:
+        prompts.alert(self._page, self._symbol)
 
     def _fetched(self, notes: list[str]) -> None:
         self._notes = notes

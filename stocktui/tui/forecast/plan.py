@@ -248,7 +248,7 @@ def _draw(
             rendered(Group(display.by_day(plan, look)), _TABLE),
         ]
         below = [[], *beside(parts, [width - _TABLE, _TABLE])]
-    chart = display.chart(plan, look, past=max(width // 4, 2 * given.days))
+    chart = display.chart(plan, look, past=max(width // 7, 20, 2 * given.days))
     return chart.lines(width, max(height - len(below), 7)) + below
 
 

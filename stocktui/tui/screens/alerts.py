@@ -14,7 +14,7 @@ from stocktui.engine.runtime.text import some
 from stocktui.engine.watch.alerts.alert import PRICE_KINDS, FiredAlert
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.rows import CursorTable
@@ -22,7 +22,7 @@ from stocktui.tui.widgets.rows import CursorTable
 _Read = tuple[Rows[AlertRow], Rows[FiredAlert], list[SymbolSnapshot]]
 
 
-class AlertsScreen(Page):
+class AlertsScreen(SymbolPage):
     BINDINGS = [*keys.ALERTS]
     AUTO_FOCUS = "CursorTable"
 

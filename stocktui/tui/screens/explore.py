@@ -13,7 +13,7 @@ from stocktui.engine.analysis.explore import ReturnSummary
 from stocktui.engine.analysis.periods import Period
 from stocktui.errors import StocktuiError
 from stocktui.tui import keys, views
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
@@ -24,7 +24,7 @@ _MOST_PICKED = 4
 _EXPENDABLE = ("days", "kurtosis", "skew", "best", "worst", "mean_return", "drawdown", "risk")
 
 
-class ExploreScreen(Page):
+class ExploreScreen(SymbolPage):
     BINDINGS = [*keys.EXPLORE]
     VIEWS = views.EXPLORE
     AUTO_FOCUS = "CursorTable"

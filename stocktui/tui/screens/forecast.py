@@ -17,7 +17,7 @@ from stocktui.tui.forecast.plan import PlanView
 from stocktui.tui.forecast.records import LiveRecordView, TrackRecordView
 from stocktui.tui.forecast.reports import ReportsView
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.worker import SerialWorker
@@ -25,7 +25,7 @@ from stocktui.tui.worker import SerialWorker
 _BOTH_FROM = 150  # Columns from which the fan and another view stand side by side.
 
 
-class ForecastScreen(Page):
+class ForecastScreen(SymbolPage):
     BINDINGS = [*keys.FORECAST]
     VIEWS = views.FORECAST
     AUTO_FOCUS = "#fan"

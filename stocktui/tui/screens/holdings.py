@@ -23,7 +23,7 @@ from stocktui.tui import keys, views
 from stocktui.tui.holdings import drawings, figures
 from stocktui.tui.holdings.edits import LedgerEdits
 from stocktui.tui.holdings.figures import Analysis, Standing
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.widgets.picture import Picture
@@ -37,7 +37,7 @@ _EMPTY = "No holdings. Press + to add a transaction, or I to import your broker'
 _ANALYSIS_LASTS = 30  # Seconds, while only quotes change.
 
 
-class HoldingsScreen(Page):
+class HoldingsScreen(SymbolPage):
     BINDINGS = [*keys.HOLDINGS]
     VIEWS = views.HOLDINGS
     AUTO_FOCUS = "#positions"

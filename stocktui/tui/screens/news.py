@@ -19,7 +19,7 @@ from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.news.progress import NewsProgress
 from stocktui.tui import keys
 from stocktui.tui.backfill import toggle_backfill
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.headlines import HeadlineRows
 from stocktui.tui.widgets.pane import Text
@@ -30,7 +30,7 @@ _FILTERS: tuple[NewsFilter, ...] = get_args(NewsFilter)
 _MOST = 1000  # Rows on the screen. An export has every match.
 
 
-class NewsScreen(Page):
+class NewsScreen(SymbolPage):
     BINDINGS = [*keys.NEWS]
     AUTO_FOCUS = "HeadlineRows"
 

@@ -119,36 +119,12 @@ class Page(BaseScreen):
     def action_view_back(self) -> None:
         self.action_view(-1)
 
-    def action_next_symbol(self) -> None:
-        self.state.step(1)
-
-    def action_previous_symbol(self) -> None:
-        self.state.step(-1)
-
-    def action_company(self) -> None:
-        from stocktui.tui.dialogs.company import CompanyScreen
-
-        if self.symbol:
-            self.app.push_screen(CompanyScreen(self.symbol))
-
-    def action_plan(self) -> None:
-        if any(row.symbol == self.symbol for row in self.state.rows):
-            self.state.select(str(self.symbol))
+    def plan(self, symbol: str) -> bool:
+        """Goes to the symbol's plan, which only one on the list can have."""
+        if listed := any(row.symbol == symbol for row in self.state.rows):
+            self.state.select(symbol)
             self.state.act("app.page_forecast", "forecast.plan")
-        elif self.symbol:
-            self.state.tell(
-                f"{self.symbol} is not on {self.state.watchlist.name}. Press d, then + to add it."
-            )
-
-    def action_alert(self) -> None:
-        from stocktui.tui.dialogs import prompts
-
-        prompts.alert(self, self.symbol)
-
-    def action_lists(self) -> None:
-        from stocktui.tui.dialogs import prompts
-
-        prompts.lists(self)
+        return listed
 
     def ask(self, question: str, act: Callable[[str], Any], answer: str = "", **options: Any) -> None:
         """Opens an `Ask` dialog."""

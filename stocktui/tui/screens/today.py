@@ -10,7 +10,7 @@ from stocktui.api.session import Session
 from stocktui.api.today.rows import TodayRows
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.headlines import open_link
 from stocktui.tui.widgets.today import TodayBoard
@@ -23,7 +23,7 @@ _GATHER = 2.0  # Seconds over which a longer one's changes are shown together.
 _REPORTS = 20
 
 
-class TodayScreen(Page):
+class TodayScreen(SymbolPage):
     BINDINGS = [*keys.TODAY]
     AUTO_FOCUS = "#board"
 

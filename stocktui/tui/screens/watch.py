@@ -16,7 +16,7 @@ from stocktui.engine.analysis.metrics import COLUMNS
 from stocktui.engine.analysis.vocabulary import completions
 from stocktui.engine.market.quote import FILE
 from stocktui.tui import keys
-from stocktui.tui.screens.page import Page
+from stocktui.tui.screens.symbol_page import SymbolPage
 from stocktui.tui.state import Change
 from stocktui.tui.widgets.briefing import Briefing
 from stocktui.tui.widgets.pane import Text
@@ -31,7 +31,7 @@ _HELD = 0.07
 _OFFERED = ("rsi(14)", "change(20)", "from_high", "relative_volume", "strength(60)", "atr(14)")  # As columns.
 
 
-class WatchScreen(Page):
+class WatchScreen(SymbolPage):
     BINDINGS = [*keys.WATCH]
     AUTO_FOCUS = "#watchlist"
 
