@@ -135,10 +135,9 @@ def _company(
     from_file: bool = False,
 ) -> tuple[list[EarningsRow], ReportRecord]:
     """The rows of the `listed` reports in a period or, with none, of the last twelve and the next."""
-    coming = [report for report in listed if not reports.is_out(report, calendar, session.now())]
-    if period:
-        chosen = [report for report in listed if period[0] <= report.day <= period[1]]
-    else:
+    chosen = [report for report in listed if not period or period[0] <= report.day <= period[1]]
+    coming = [report for report in chosen if not reports.is_out(report, calendar, session.now())]
+    if not period:
         chosen = reports.latest_reports(history, listed, coming) if history else coming[:1]
     service, model, moves = session.engine.forecasts, DEFAULT, [*map(ReportMove, chosen)]
     if history and chosen:

@@ -90,7 +90,7 @@ def series(
     A period starts from the close on or before its first day. A price of 0 or less is stepped over.
     """
     bars = bars.finished().between(end=end)
-    bars = bars[bars.close > 0]
+    bars = bars if (bars.close > 0).all() else bars[bars.close > 0]
     short = False
     if len(bars) and start:
         bars, short = bars.between(start), bars.when(0) > start + LONGEST_HOLIDAY

@@ -154,6 +154,7 @@ def _fit(bars: Bars | None, market: Bars | None, day: date) -> Sensitivity | Non
     bars = bars[bars.close > 0]
     closes = np.array([bars.close, np.ones(len(bars))])
     if market:
+        market = market.between(start=bars.when(0)) if bars else market
         _, own, others = np.intersect1d(bars.days, market.days, assume_unique=True, return_indices=True)
         closes = np.array([bars.close[own], market.close[others]])
     returns = 100 * (closes[:, 1:] / closes[:, :-1] - 1)

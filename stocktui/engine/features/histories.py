@@ -1,5 +1,6 @@
 """Gathering a History for a symbol or a price file."""
 
+import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -90,6 +91,10 @@ class Histories:
             return None
         earnings = self.earnings_dates.stored(symbol, self.prices.calendars.of(bars))
         return self._history(bars, earnings, exogenous, self._stored_scores)
+
+    def version(self, symbol: str) -> int:
+        """A number that changes with the bars and the reports of `stored`, and is far quicker to get."""
+        return zlib.crc32(repr((self.prices.version(symbol), self.earnings_dates.version(symbol))).encode())
 
     def refresh_quotes(self, sources: Sequence[SymbolOrFile], note: Note = no_note) -> None:
         """Quotes have the next earnings dates, and one request gets them for all that are to be loaded."""

@@ -263,11 +263,15 @@ class Forecasts:
 
     def _latest(self, symbol: str) -> tuple[Forecast, Callable[[], None]]:
         """The forecast, with the write that keeps it, so that many can share a transaction."""
-        db, history, name = self._context.db, self.history(symbol), self._models.name_for(symbol)
+        db, name = self._context.db, self._models.name_for(symbol)
         versions = " ".join(str(self._models.version(each)) for each in (name, DEFAULT))
-        stamp = f"{__version__} {name} {versions} {_digest(history)}"
+        data = (
+            _digest(self.history(symbol)) if self._models.exogenous(name) else self._histories.version(symbol)
+        )
+        stamp = f"{__version__} {name} {versions} {data}"
         if stored := store.latest(db, symbol, stamp):
             return stored, lambda: None
+        history = self.history(symbol)
         try:
             # One pass gives the bar before too. If either needs a note, the last is asked for alone.
             both = list(

@@ -117,7 +117,7 @@ class Calendars:
         name = symbols.calendar_name(bars.symbol, str(hours.start.tzinfo) if hours else None)
         if intervals.seconds(bars.interval) > intervals.DAY or bars.segment[-1:].any() or name == "24/7":
             return name
-        days = np.unique(bars.days[-20_000:])[-60:] if bars.intraday else bars.days[-60:]
+        days = np.unique(bars.days[-20_000:])[-60:] if bars.intraday else bars[-60:].days
         shown = sessions.weekmask_of(days)
         if shown.endswith("11"):  # An exchange's hours can spill into one day of UTC's weekend, but not both.
             return "24/7"

@@ -34,6 +34,12 @@ class EarningsDates:
         """The reports, however few are known."""
         return self._reports(symbol, calendar, bool)
 
+    def version(self, symbol: str) -> object:
+        """A value that changes with the reports that `stored` gives."""
+        quote, times = store.quote(self._context.db, symbol), store.earnings(self._context.db, symbol)
+        stamps = [(moment.timestamp(), estimated) for moment, estimated in times]
+        return quote and (quote.kind, quote.timezone), stamps, self._suffice(times)
+
     def reporting(self, wanted: Sequence[str], first: date, last: date) -> list[str]:
         """The symbols with a report in those days or, by UTC's date, within a day of them."""
         start, end = first.toordinal() - 1, last.toordinal() + 1
@@ -76,17 +82,19 @@ class EarningsDates:
         times = store.earnings(self._context.db, symbol)
         if not quote or not enough(times):
             return None
-        return tuple(_report(quote, moment, estimated, calendar) for moment, estimated in times)
+        days = np.array([quote.local(moment).date() for moment, _ in times], "M8[D]")
+        sessions = np.minimum(calendar.days.searchsorted(days), len(calendar.days) - 1)
+        hours = zip(calendar.opens[sessions].tolist(), calendar.closes[sessions].tolist(), strict=True)
+        return tuple(_report(quote, *own, *bells) for own, bells in zip(times, hours, strict=True))
 
     def _suffice(self, times: _Times) -> bool:
         """Whether some reports are known, and not only one so far off that another must just have passed."""
         return bool(times) and times[0][0] - self._context.now() < _NEARLY_A_QUARTER
 
 
-def _report(quote: Quote, moment: datetime, estimated: bool, calendar: Calendar) -> Report:
-    local = quote.local(moment)
-    session = min(int(np.searchsorted(calendar.days, np.datetime64(local.date()))), len(calendar.days) - 1)
-    opens, closes = (bells[session].item().replace(tzinfo=UTC) for bells in (calendar.opens, calendar.closes))
+def _report(quote: Quote, moment: datetime, estimated: bool, opens: datetime, closes: datetime) -> Report:
+    """The report at a moment, given the bells of that day's session or else of the next, in UTC."""
+    local, opens, closes = quote.local(moment), opens.replace(tzinfo=UTC), closes.replace(tzinfo=UTC)
     # Yahoo keeps summer's closing hour all year, which in winter is an hour before the bell.
     summer = max(local.replace(month=month, day=1).utcoffset() or timedelta() for month in (1, 7))
     when: When = "unknown"

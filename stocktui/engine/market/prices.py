@@ -86,6 +86,10 @@ class Prices:
         bars = self._kept(symbol, interval)
         return self._at(bars, interval) if bars and can_make(interval, bars.interval) else None
 
+    def version(self, symbol: str) -> object:
+        """A value that changes with the daily bars that `stored` gives."""
+        return series.checksums(self._context.db, symbol)
+
     def _kept(self, symbol: str, interval: str) -> Bars | None:
         """The series that bars of this interval would be made of."""
         db = self._context.db

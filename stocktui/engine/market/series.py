@@ -40,6 +40,18 @@ def write(
         )
 
 
+def checksums(db: Database, symbol: str) -> list[tuple[int, bool]]:
+    """What tells one state of a symbol's daily or imported bars from another, without reading them."""
+    columns = "SELECT checksum, outline"
+    rows = db.read(
+        f"{columns} FROM series WHERE symbol = ?1 AND interval = '1d'"
+        f" UNION ALL {columns} FROM imports WHERE symbol = ?1",
+        (symbol,),
+    )
+    outlines = decoded(((text, text) for _, text in rows), SeriesOutline)
+    return [(checksum, outlines[text].unfinished) for checksum, text in rows if text in outlines]
+
+
 def source_of(db: Database, symbol: str) -> str | None:
     """Where the symbol's fetched bars came from, if it has any."""
     rows = db.read("SELECT interval, outline FROM series WHERE symbol = ?", (symbol,))
