@@ -2,11 +2,14 @@
 
 import asyncio
 import ctypes
+import gc
 import sys
 import threading
 
 _M_ARENA_MAX = -8  # Of glibc's `mallopt`.
 _TRIM_EVERY = 10  # Seconds.
+_STARTING = 3  # Seconds, within which most libraries are loaded.
+_YOUNG = 2_000  # New objects between two collections, each of which holds up every thread.
 
 
 def tune(loop: asyncio.AbstractEventLoop) -> None:
@@ -14,6 +17,7 @@ def tune(loop: asyncio.AbstractEventLoop) -> None:
     sys.setswitchinterval(0.001)
     # By default each thread reserves 8 MB of stack and, with glibc, a 64 MB heap that it never shares.
     threading.stack_size(2 * 2**20)
+    loop.call_later(_STARTING, _freeze_modules, loop)
     libc = ctypes.CDLL(None)
 
     def trim() -> None:
@@ -23,3 +27,12 @@ def tune(loop: asyncio.AbstractEventLoop) -> None:
     if hasattr(libc, "malloc_trim"):
         libc.mallopt(_M_ARENA_MAX, 1)
         loop.call_later(_TRIM_EVERY, trim)
+
+
+def _freeze_modules(loop: asyncio.AbstractEventLoop, frozen: int = 0) -> None:
+    """Keeps collections short, by taking what imports have made out of them whenever there are new ones."""
+    if len(sys.modules) != frozen:
+        gc.collect()
+        gc.freeze()
+        gc.set_threshold(_YOUNG)
+    loop.call_later(_TRIM_EVERY, _freeze_modules, loop, len(sys.modules))
