@@ -30,6 +30,7 @@ def unusual(rows: TodayRows, named: bool) -> TodayBlock:
     aside: list[Cell] = [(numbers.day(day), "muted")] if day else []
     aside += [[(f"{row.rising} up ", "up"), (f"{row.falling} down", "down")] for row in rows.of("breadth")]
     none = "Nothing has moved by more than is usual for it." if rows.judged else "No moves to judge yet."
+    none = "Judging the moves…" if "unusual" in rows.pending else none
     notes = [] if movers else [none if rows.listed else "The list is empty."]
     if 0 < rows.judged < rows.listed:
         notes.append(
@@ -56,6 +57,7 @@ def reports(rows: TodayRows, width: int) -> TodayBlock:
     legend = ["• held"] * any(row.holding for row in found) + ["am before open, pm after close"] * crowded
     legend += ["± expected move"] * bool(found and not crowded)
     none = ": not known without prices" if rows.listed and not rows.of("breadth") else ": none"
+    none = "…" if "report" in rows.pending else none
     title = "Reports this week" + ("" if rows.of("report") else ": none. The next:" if found else none)
     return Block(
         title, lines(_SHORT_HOURS if crowded else _HOURS), dotted((each, "muted") for each in legend)

@@ -42,3 +42,17 @@ async def test_an_alert_stays_until_the_next_visit_and_the_mail_still_has_it(ope
         await trader.sees("Alerts since", ": none")
         await trader.until(lambda: fired["message"] not in trader.screen)
     assert fired["message"] in stocktui("today", "--offline").out
+
+
+async def test_a_long_list_that_opens_in_parts_comes_out_whole(opened, yahoo, stocktui, monkeypatch):
+    monkeypatch.setattr("stocktui.tui.screens.today._SHORT_LIST", 2)
+    monkeypatch.setattr("stocktui.tui.screens.explore._FIRST_ROWS", 2)
+    closes = yahoo.listings["MSFT"].bars["close"]
+    yahoo.listings["MSFT"].bars.iloc[-1, :4] = round(1.09 * closes.iloc[-2], 2)
+    stocktui("watch")
+    async with opened("offline") as trader:
+        await trader.press("G", "4")
+        await trader.sees("▸  NVDA", "AAPL", "GOOG")
+        assert "too few bars" not in trader.screen
+        await trader.press("0")
+        await trader.sees("▸MSFT", "Reports this week: none")

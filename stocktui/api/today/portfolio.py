@@ -17,12 +17,12 @@ def fetch_portfolio(session: Session, messages: Messages) -> None:
         messages.note(note)
 
 
-def portfolio_rows(session: Session) -> list[TodayRow]:
+def portfolio_rows(session: Session, run_model: bool) -> list[TodayRow]:
     valuation = stored_valuation(session)
     if (line := portfolio_line(session, valuation)) is None:
         return []
     bad_day = line.bad_day
-    if bad_day is None and valuation.amounts:
+    if bad_day is None and valuation.amounts and run_model:
         bad_day = _risk(session, valuation).bad_day
     whole = TodayRow(
         "portfolio",

@@ -59,6 +59,7 @@ class TodayRows(Rows[TodayRow]):
     judged: int  # Symbols of the list whose moves could be judged,
     listed: int  # out of so many.
     since: datetime.datetime | None  # Of the alerts. None if it is all that have ever fired.
+    pending: Sequence[TodaySection]  # Sections that have yet to be worked out.
     lacking: str  # What the page cannot have, in a line.
 
     def of(self, *sections: TodaySection) -> list[TodayRow]:

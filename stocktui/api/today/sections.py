@@ -125,10 +125,15 @@ def today_rows(
     listed: Sequence[SymbolSnapshot],
     visit: Visit | None,
     messages: Messages | None = None,
+    pending: Sequence[TodaySection] = (),
 ) -> TodayRows:
-    """The rows of `today`, by the store alone. The alerts are those since the `visit`."""
+    """The rows of `today`, by the store alone. The alerts are those since the `visit`.
+
+    Those of the slow sections, "unusual" and "report", that are `pending` are left out, and so is any risk
+    that a model would have to be run for.
+    """
     engine, held = session.engine, session.engine.holdings.symbols()
-    moves = engine.net_moves.of(listed)
+    moves = [] if "unusual" in pending else engine.net_moves.of(listed)
     count = sum(move.unusual for move in moves)
     movers = [mover_row(session, move, move.quote.symbol in held) for move in moves[: count + _USUAL]]
     quoted = any(each.quote for each in listed)
@@ -137,14 +142,15 @@ def today_rows(
         *_strip(session),
         *([TodayRow("breadth", name=list_name or None, rising=rising, falling=falling)] if quoted else []),
         *movers[:count],
-        *_reports(session, listed, held),
+        *([] if "report" in pending else _reports(session, listed, held)),
         *_alerts(session, visit),
-        *portfolio_rows(session),
+        *portfolio_rows(session, run_model=not pending),
         *_market_movers(session),
     ]
     rows = TodayRows(TodayRow, found, messages)
     rows.now, rows.list_name, rows.since = session.now(), list_name, visit.time if visit else None
     rows.usual, rows.judged, rows.listed = movers[count:], len(moves), len(listed)
+    rows.pending = pending
     rows.lacking = _NOT_IN_SAMPLE if session.mode == "demo" else ""
     return rows
 

@@ -21,6 +21,7 @@ from stocktui.tui.widgets.rows import CursorTable
 
 _PERIODS: tuple[Period, ...] = get_args(Period)
 _MOST_PICKED = 4
+_FIRST_ROWS = 40
 _EXPENDABLE = ("days", "kurtosis", "skew", "best", "worst", "mean_return", "drawdown", "risk")
 
 
@@ -37,6 +38,7 @@ class ExploreScreen(SymbolPage):
         self._set_columns()
         self.picture = Picture()
         self._prices = False
+        self._whole = True  # The rows are those of the whole list.
         self._period: Period = "1Y"
         self._head, self._dates = Text(self._heading), Text(self._span)
         self.rows.moved = lambda: self.state.select(self.rows.items[self.rows.cursor].symbol)
@@ -49,10 +51,7 @@ class ExploreScreen(SymbolPage):
             self.rows.show(self.rows.items, self.state.symbol)
             self._draw()
         elif change in ("all", "bars"):
-            symbols = [row.symbol for row in self.state.rows]
-            read = partial(explore.stored_series, self.session, symbols, self._period)
-            order = self._sort, self._reverse
-            self.load(change, lambda: explore.summaries(explore.in_order(read(), *order)), self._show)
+            self._read(change, in_view_first=not self.rows.items)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"pick": self.view_name == "pairs", "prices": self.view_name in ("pairs", "heatmap")}.get(
@@ -105,7 +104,24 @@ class ExploreScreen(SymbolPage):
         spare = [1 + list(display.TITLES).index(name) for name in _EXPENDABLE if name != self._sort]
         self.rows.set_columns([Column(""), *columns], spare)
 
+    def _read(self, change: Change, in_view_first: bool = False) -> None:
+        """With `in_view_first`, a long list shows the rows up to the cursor while it reads the rest."""
+        symbols, order = [row.symbol for row in self.state.rows], (self._sort, self._reverse)
+        if in_part := in_view_first and len(symbols) > _FIRST_ROWS and not self._sort:
+            last = symbols.index(self.state.symbol) + 1 if self.state.symbol in symbols else 0
+            symbols = symbols[: max(last, _FIRST_ROWS)][-_FIRST_ROWS:]
+        read = partial(explore.stored_series, self.session, symbols, self._period)
+        show = self._show_first if in_part else self._show
+        self.load(change, lambda: explore.summaries(explore.in_order(read(), *order)), show)
+
+    def _show_first(self, summaries: list[ReturnSummary]) -> None:
+        self._whole = False
+        self.rows.styles.height = len(self.state.rows) + 1
+        self.rows.show(summaries, self.state.symbol)
+        self._read("all")
+
     def _show(self, summaries: list[ReturnSummary]) -> None:
+        self._whole = True
         self.rows.empty = ("No daily bars yet. Press 1, then + to add symbols.", "muted")
         self.rows.styles.height = len(summaries) + 1
         self.rows.show(summaries, self.state.symbol)
@@ -115,7 +131,7 @@ class ExploreScreen(SymbolPage):
         return [("•" if summary.symbol in self.state.picked else "", "forecast"), *display.cells(summary)]
 
     def _span(self, width: int) -> list[Cell]:
-        if self.rows.current is None:
+        if self.rows.current is None or not self._whole:
             return []
         lacking = len(self.state.rows) - len(self.rows.items)
         (dates,) = display.spans([self.rows.current])
@@ -172,4 +188,4 @@ class ExploreScreen(SymbolPage):
             ]
 
         self._dates.redraw()
-        self.picture.show(draw if summaries else "")
+        self.picture.show(draw if summaries and self._whole else "")

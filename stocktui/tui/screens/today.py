@@ -1,5 +1,6 @@
 """The Today screen: the market, what moved on the list and why, reports, alerts and the portfolio."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,7 @@ from textual.app import ComposeResult
 from textual.timer import Timer
 
 from stocktui.api.session import Session
-from stocktui.api.today.rows import TodayRows
+from stocktui.api.today.rows import TodayRows, TodaySection
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.tui import keys
 from stocktui.tui.screens.symbol_page import SymbolPage
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _SHORT_LIST = 50
 _GATHER = 2.0  # Seconds over which a longer one's changes are shown together.
 _REPORTS = 20
+_SLOW_SECTIONS: tuple[TodaySection, ...] = ("unusual", "report")  # A longer one gets these later, in turn.
 
 
 class TodayScreen(SymbolPage):
@@ -58,7 +60,8 @@ class TodayScreen(SymbolPage):
 
     def reload(self, change: Change) -> None:
         if change == "all":
-            self._read(change)
+            slow = len(self.state.by_symbol) > _SHORT_LIST and self.board.rows is None
+            self._read(change, _SLOW_SECTIONS if slow else ())
         elif change != "symbol" and self._gathering is None:
             self._gathering = self.set_timer(
                 _GATHER if len(self.state.by_symbol) > _SHORT_LIST else 0.2, partial(self._read, change)
@@ -78,7 +81,7 @@ class TodayScreen(SymbolPage):
         reporting = self.board.rows.of("report", "next_report")[:_REPORTS] if self.board.rows else ()
         return [*(self.state.movers or ()), *(row.symbol for row in reporting if row.symbol)]
 
-    def _read(self, change: Change) -> None:
+    def _read(self, change: Change, pending: Sequence[TodaySection] = ()) -> None:
         self._gathering = None
         session, visits, name = self.session, self._visits, self.state.watchlist.name
         listed = self.state.rows
@@ -88,7 +91,7 @@ class TodayScreen(SymbolPage):
 
             if session not in visits:
                 visits[session] = sections.last_visit(session, "screen")
-            rows = sections.today_rows(session, name, listed, visits[session])
+            rows = sections.today_rows(session, name, listed, visits[session], pending=pending)
             movers = [row.symbol for row in rows.of("unusual")[: sections.EXPLAINED] if row.symbol]
             markets = sections.market_symbols([each.symbol for each in listed])
             return rows, sections.market_snapshot(session), movers, markets
@@ -115,6 +118,8 @@ class TodayScreen(SymbolPage):
         self.board.redraw()
         self.status.redraw()
         state.quote_too("today", markets)
+        if rows.pending:
+            self._read("all", rows.pending[1:])
         if movers != state.movers:
             state.movers = movers
             state.refresher.wake("today")
