@@ -160,6 +160,13 @@ def test_a_headline_belongs_to_the_first_close_after_it(engine, published, timed
     assert (bars.days[counts > 0].astype(str).tolist(), scores.sum()) == ([day], 0.5)
 
 
+def test_a_headline_after_the_bell_is_not_known_to_the_sessions_last_hourly_bar(engine):
+    bars = Bars.of("X", "1h", ["2024-03-11T18:30", "2024-03-11T19:30", "2024-03-12T13:30"], close=1)
+    after_the_bell = int(np.datetime64("2024-03-11T20:05", "s").astype(int))
+    _, counts = daily_sentiment([after_the_bell], [1], engine.prices.calendars.named("XNYS").ends(bars))
+    assert counts.tolist() == [0, 0, 1]
+
+
 def test_recorded_feeds_are_read(stocktui, yahoo, engine, real_data):
     def body(name):
         return (real_data / "responses" / name).read_bytes()

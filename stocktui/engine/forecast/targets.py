@@ -35,9 +35,7 @@ def target_times(history: History, origins: Ints, horizons: Ints) -> Times:
 def close_times(history: History, origins: Ints) -> Times:
     """When each of those bars closed. A week or a month does so in the last session before the next."""
     bars, calendar = history.bars, history.calendar
-    if bars.intraday:
-        return calendar.bar_ends(bars.time[origins], bars.interval)
-    if bars.interval == "1d":
+    if bars.intraday or bars.interval == "1d":
         return calendar.ends(bars[origins])
     following = target_times(history, origins, np.array([1]))[:, 0]
     last = calendar.days.searchsorted(following.astype("M8[D]")) - 1

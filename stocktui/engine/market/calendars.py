@@ -78,9 +78,7 @@ class Calendar:
 
     def ends(self, bars: Bars) -> Times:
         """When each bar closed, in UTC."""
-        if bars.intraday:
-            return bars.time + np.timedelta64(intervals.seconds(bars.interval), "s")
-        return self._closes_on(bars.days)
+        return self.bar_ends(bars.time, bars.interval) if bars.intraday else self._closes_on(bars.days)
 
     def _closes_on(self, days: Times) -> Times:
         index = np.minimum(self.days.searchsorted(days), len(self.days) - 1)
