@@ -233,7 +233,8 @@ def test_with_today_in_view_a_long_list_keeps_to_the_budget(engine, yahoo):
     app = App(engine, focus, ["quotes", "today"])
     app.run(280)
     assert (len(yahoo.asked("screener")), len(yahoo.asked("nexus-finance"))) == (2, 8)
-    assert len(to_yahoo(yahoo)) <= 900 * 280 / 3600
+    assert (pages := len(yahoo.asked("calendar/earnings"))) == 28  # Each is asked for once a month.
+    assert len(to_yahoo(yahoo)) - pages <= 900 * 280 / 3600
 
 
 @given(st.floats(-3, 3), st.floats(-10, 10), st.integers(0, 99))
