@@ -167,8 +167,8 @@ def save(path: Path, table: str, key: str, value: str) -> None:
 
 def explain(error: msgspec.ValidationError, of: type) -> str:
     """What is wrong with a value for the struct `of`: its key as the file spells it, and what that takes."""
-    problem, _, place = str(error).partition(" - at `$.")
-    key = place.rstrip("`")
+    problem, _, place = str(error).partition(" - at ")
+    key = place.partition("$.")[2].rstrip("`")
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
         return f"unknown key {'.'.join(filter(None, (key, unknown[1])))}"
     key = key.partition("[")[0]
@@ -180,9 +180,10 @@ def explain(error: msgspec.ValidationError, of: type) -> str:
     for name in key.split("."):
         kind = next(field.type for field in kind.fields if field.name == name)
     chosen = re.fullmatch(r"Invalid enum value (.*)", problem)
-    return (
-        f"bad value for {key}: {f'no such choice as {chosen[1]}; ' if chosen else ''}it takes {_takes(kind)}"
-    )
+    if chosen and place.startswith("`key`"):
+        return f"unknown key {chosen[1]} in {key}: each is {_takes(kind.key_type)}"
+    wrong = f"no such choice as {chosen[1]}; " if chosen else ""
+    return f"bad value for {key}: {wrong}it takes {_takes(kind)}"
 
 
 def _takes(kind: Any) -> str:
@@ -190,13 +191,15 @@ def _takes(kind: Any) -> str:
     match type(kind).__name__:
         case "Metadata":
             return _takes(kind.type)
+        case "UnionType":  # TOML has no null.
+            return " or ".join(_takes(each) for each in kind.types if type(each).__name__ != "NoneType")
         case "LiteralType":
             return f"one of {', '.join(map(str, kind.values))}"
         case "IntType" | "FloatType" as name:
             bounds = {"at least": kind.ge, "above": kind.gt, "at most": kind.le, "below": kind.lt}
             limits = " and ".join(f"{word} {at:,.12g}" for word, at in bounds.items() if at is not None)
             return f"{'a whole number' if name == 'IntType' else 'a number'}{limits and ', '}{limits}"
-        case "VarTupleType":
+        case "VarTupleType" | "ListType":
             size = f" of {kind.min_length or 0} to {kind.max_length}" if kind.max_length else ""
             least = " of one or more" if kind.min_length else ""
             return f"a list{size or least}, each {_takes(kind.item_type)}"

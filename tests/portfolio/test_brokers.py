@@ -273,6 +273,8 @@ def test_a_user_can_declare_a_layout(written):
         read(path, {"bank": {"colums": {}}})
     with pytest.raises(StocktuiError, match='currency: write it like "EUR"'):
         read(path, {"bank": bank | {"currency": "euro"}})
+    with pytest.raises(StocktuiError, match="unknown key 'purchase' in types: each is one of buy"):
+        read(path, {"bank": bank | {"types": {"purchase": ["Subscription*"]}}})
 
 
 def test_real_layouts_give_the_right_results_once_and_through_an_export(real_data, tmp_path):
