@@ -281,3 +281,19 @@ def test_a_files_calendar_comes_from_its_name_in_any_case_or_from_its_bars(
         symbol, interval, pd.date_range("2024-01-01", periods=400, freq=frequency).to_numpy(), close=1
     )
     assert offline.prices.calendars.of(bars).name == calendar
+
+
+@pytest.mark.parametrize(
+    ("every", "last", "now", "forming"),
+    [
+        ("W-MON", "2024-03-25", "2024-03-27T15:00Z", True),
+        ("W-MON", "2024-03-25", "2024-03-29T15:00Z", False),  # Good Friday.
+        ("MS", "2024-03-01", "2024-03-20T15:00Z", True),
+        ("MS", "2024-03-01", "2024-04-01T15:00Z", False),
+    ],
+)
+def test_a_files_last_week_or_month_is_unfinished_while_it_runs(engine, tmp_path, every, last, now, forming):
+    days = pd.date_range(end=last, periods=30, freq=every)
+    pd.DataFrame({"date": days, "close": range(100, 130)}).to_csv(tmp_path / "X.csv", index=False)
+    engine.context.now = lambda: datetime.fromisoformat(now)
+    assert engine.prices.read_file(tmp_path / "X.csv")[0].unfinished == forming

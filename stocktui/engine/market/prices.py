@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from stocktui.engine.market import series, store, symbols
+from stocktui.engine.market import intervals, series, store, symbols
 from stocktui.engine.market.backup_bars import BackupBars
 from stocktui.engine.market.bars import Bars, day_span
 from stocktui.engine.market.calendars import Calendars
 from stocktui.engine.market.cleaning import clean
 from stocktui.engine.market.fetching import REACH, BarFetcher, fetched_interval
 from stocktui.engine.market.quote import FILE
-from stocktui.engine.market.resampling import can_make, resample
+from stocktui.engine.market.resampling import can_make, is_period_running, resample
 from stocktui.engine.market.schedule import BarSchedule
 from stocktui.engine.market.sources.nasdaq import Nasdaq
 from stocktui.engine.market.sources.protocol import BarSource, NotListed
@@ -79,8 +79,8 @@ class Prices:
     def read_file(self, path: Path, day_first: bool | None = None, note: Note = no_note) -> list[Bars]:
         from stocktui.engine.market.files import read_prices
 
-        found, now = [clean(bars, note) for bars in read_prices(path, day_first, note)], self._context.now()
-        return [replace(bars, unfinished=self.calendars.is_forming(bars, now)) for bars in found]
+        found = [clean(bars, note) for bars in read_prices(path, day_first, note)]
+        return [replace(bars, unfinished=self._is_forming(bars)) for bars in found]
 
     def stored(self, symbol: str, interval: str = "1d") -> Bars | None:
         bars = self._kept(symbol, interval)
@@ -89,6 +89,11 @@ class Prices:
     def version(self, symbol: str) -> object:
         """A value that changes with the daily bars that `stored` gives."""
         return series.checksums(self._context.db, symbol)
+
+    def _is_forming(self, bars: Bars) -> bool:
+        if bars and intervals.seconds(bars.interval) > intervals.DAY:
+            return is_period_running(bars, self.calendars.of(bars), self._context.now())
+        return self.calendars.is_forming(bars, self._context.now())
 
     def _kept(self, symbol: str, interval: str) -> Bars | None:
         """The series that bars of this interval would be made of."""

@@ -1,6 +1,7 @@
 """Longer bars from shorter ones."""
 
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 
@@ -32,6 +33,13 @@ def resample(bars: Bars, interval: str, calendar: Calendar) -> Bars:
     periods = _periods(np.append(bars.days, calendar.after(bars.days[-1], 1)), interval, calendar)
     merged = bars.merged(_starts(periods[:-1]))
     return replace(merged, interval=interval, unfinished=bars.unfinished or bool(periods[-1] == periods[-2]))
+
+
+def is_period_running(bars: Bars, calendar: Calendar, now: datetime) -> bool:
+    """Whether the week or the month of the last bar has a session that is yet to close."""
+    coming = calendar.days[calendar.closes.astype(np.int64) > now.timestamp()][:1]
+    last, *following = _periods(np.append(bars.days[-1], coming), bars.interval, calendar)
+    return last in following
 
 
 def _within_sessions(bars: Bars, interval: str, calendar: Calendar) -> Bars:
