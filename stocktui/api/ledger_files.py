@@ -1,10 +1,10 @@
 """Brokers' files into the ledger, and the plain ledger file out of it."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from pathlib import Path
-from typing import Any, TextIO
+from itertools import compress
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -67,33 +67,15 @@ class LedgerRows(Rows[LedgerRow]):
     """The rows of `holdings_export`. As CSV they have only the needed columns, and every digit."""
 
     def __init__(self, transactions: Sequence[Transaction], messages: Messages | None = None) -> None:
-        self._cells = [_cells(row) for row in transactions]
-        floats: Iterator[list[Any]] = (
-            [as_float(cell) if isinstance(cell, Decimal) else cell for cell in row] for row in self._cells
-        )
-        super().__init__(LedgerRow, [LedgerRow(*[*row, row[4]]) for row in floats], messages)
-
-    def write_csv(self, file: TextIO) -> None:
-        from stocktui.engine.files.export import write_table
-
-        write_table(file, *self._table())
-
-    def save_csv(self, path: Path) -> Path:
-        from stocktui.engine.files.export import save_table
-
-        return save_table(path, *self._table())
+        self._cells = [plain_file.cells(row) for row in transactions]
+        rows = [LedgerRow(*_with_numbers([*row, row[4]], as_float)) for row in self._cells]
+        super().__init__(LedgerRow, rows, messages)
 
     def _table(self) -> tuple[list[str], Iterator[list[Any]]]:
-        used = [
-            at
-            for at in range(len(plain_file.COLUMNS))
-            if at < 5 or any(row[at] is not None for row in self._cells)
-        ]
-        rows = (
-            [_Exact(row[at]) if isinstance(row[at], Decimal) else row[at] for at in used]
-            for row in self._cells
-        )
-        return [plain_file.COLUMNS[at] for at in used], rows
+        places = range(len(plain_file.COLUMNS))
+        used = [at < 5 or any(row[at] is not None for row in self._cells) for at in places]
+        rows = (_with_numbers(compress(row, used), _Exact) for row in self._cells)
+        return list(compress(plain_file.COLUMNS, used)), rows
 
 
 class LedgerFilesApi(Api):
@@ -216,7 +198,5 @@ class _Exact(Decimal):
         return digits(self)
 
 
-def _cells(row: Transaction) -> list[Any]:
-    figures = (row.quantity, row.price, row.amount, row.fee)
-    symbol = listings.spelled(row.symbol) or None
-    return [row.date, row.type, symbol, *figures, row.currency, row.account or None, plain_file.exchange(row)]
+def _with_numbers(cells: Iterable[Any], convert: Callable[[Decimal], object]) -> list[Any]:
+    return [convert(cell) if isinstance(cell, Decimal) else cell for cell in cells]

@@ -45,8 +45,8 @@ class SummaryRow(msgspec.Struct, frozen=True, kw_only=True):
     benchmark_symbol: str
     gain: float | None = None  # Over the period: the change in value, less what was paid in.
     paid_in: float | None = None
-    cash: float | None  # From here on, as of today and over all time.
-    day_profit: float | None
+    cash: float | None  # None if the period ends before today.
+    day_profit: float | None  # From here on, as of today and over all time.
     profit: float | None
     price_profit: float | None
     currency_profit: float | None
@@ -141,14 +141,14 @@ def summary_rows(
     profits = valuation.profits
     _tell(period, messages)
     unvalued = listings.named(each.symbol for each in valuation.positions if each.value is None)
-    if messages and unvalued:
+    if messages and unvalued and not period.is_past:
         messages.note(f"the value leaves out {unvalued}")
     row = SummaryRow(
         value=None if period.is_past else valuation.value,
         beta=risk.beta if risk else None,
         bad_day=risk.bad_day if risk else None,
         benchmark_symbol=period.benchmark_symbol,
-        cash=valuation.cash,
+        cash=None if period.is_past else valuation.cash,
         day_profit=valuation.day_profit,
         profit=valuation.total("profit"),
         price_profit=valuation.total("price_profit"),

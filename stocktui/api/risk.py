@@ -133,6 +133,8 @@ class RiskApi(Api):
             return by_symbol
 
         if sources or list is not None or amounts is not None:
+            if account is not None:
+                raise UsageError("`account` is for the holdings: leave it out, or `amounts`")
             sums, wanted = _amounts(amounts), arguments.sources(session, sources, list, messages)
             if messages.failures:  # The amounts no longer line up with their symbols.
                 return Rows(RiskRow, [], messages)

@@ -128,13 +128,17 @@ class Rows(Sequence[R_co]):
     def write_csv(self, file: TextIO) -> None:
         from stocktui.engine.files.export import write_table
 
-        write_table(file, self.columns, map(msgspec.structs.astuple, self))
+        write_table(file, *self._table())
 
     def save_csv(self, path: Path) -> Path:
         """Writes a new file that only its owner can read, and gives its full path."""
         from stocktui.engine.files.export import save_table
 
-        return save_table(path, self.columns, map(msgspec.structs.astuple, self))
+        return save_table(path, *self._table())
+
+    def _table(self) -> tuple[Sequence[str], Iterable[Iterable[Any]]]:
+        """The headings and the cells of the CSV form."""
+        return self.columns, map(msgspec.structs.astuple, self)
 
 
 class LazyRows(Sequence[R], Generic[T, R]):

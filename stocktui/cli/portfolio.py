@@ -4,7 +4,7 @@ from rich.console import RenderableType
 
 from stocktui.api.holdings import TransactionRow
 from stocktui.api.performance import SummaryRow
-from stocktui.api.portfolio import ClosedRow, PortfolioApi, PositionRow
+from stocktui.api.portfolio import ClosedRow, PortfolioApi, PositionRow, accounts
 from stocktui.api.rows import Rows
 from stocktui.cli.common import Run, command, say
 from stocktui.display import holdings
@@ -15,7 +15,8 @@ from stocktui.display.tables import Prose, Table
 def _table(run: Run, rows: Rows[Any]) -> RenderableType | None:
     look, width = run.look, run.console.width if run.console.is_terminal else None
     if not rows:
-        say("nothing to show: `stocktui holdings add` and `stocktui holdings import` fill the ledger")
+        hint = ": `stocktui holdings add` and `stocktui holdings import` fill the ledger"
+        say("nothing to show" + ("" if accounts(run.session) else hint))
     elif rows.row_type is PositionRow:
         return display.positions_table(rows, look, width)
     elif rows.row_type is ClosedRow:

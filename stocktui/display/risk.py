@@ -24,6 +24,7 @@ def ranges(rows: Sequence[RiskRow], look: Look, record: Sequence[RiskRecordRow] 
     start = f"{numbers.day(time)} {time:%H:%M}" if time else numbers.day(rows[0].as_of)
     columns: list[Column | str] = [Column.left(f"From {start}"), Column.left("To")]
     columns += [f"80% range, {rows[0].currency}", "1-in-20 loss", *(("Held", "Passed") if held else ())]
+    places = 2 if all(row.q90 - row.q10 < 100 for row in rows) else 0
     cells: list[list[Cell]] = []
     for row in rows:
         past = held.get(row.horizon)
@@ -32,8 +33,8 @@ def ranges(rows: Sequence[RiskRow], look: Look, record: Sequence[RiskRecordRow] 
             [
                 numbers.count(row.horizon, "close" if time else "day"),
                 (f"{row.target_date:%a} {numbers.day(row.target_date)}", "muted"),
-                (f"{row.q10:+,.0f} to {row.q90:+,.0f}", "forecast"),
-                money(row.q05),
+                (f"{row.q10:+z,.{places}f} to {row.q90:+z,.{places}f}", "forecast"),
+                money(row.q05, places),
                 *(shares if held else ()),
             ]
         )

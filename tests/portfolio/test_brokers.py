@@ -116,6 +116,11 @@ def read(path, own={}):  # noqa: B006
             "Brokerage Currency\n14/03/2024,A,NASDAQ,10,172,BUY,15,AUD\n15/03/2024,B,ASX,1,45,BUY,9,AUD",
             ["buy A 10 172", "fee A 15 AUD", "buy B.AX 1 45 fee 9"],
         ),
+        (  # Moomoo, whose total is of the fees.
+            "Side,Symbol,Market,Fill Qty,Fill Price,Fill Amount,Commission,Total\n"
+            "Buy,00700,HKEX,10,30,300,9,9",
+            ["buy 0700.HK 10 30 fee 9"],
+        ),
         (  # Chase.
             "Trade Date,Type,Ticker,Price USD,Quantity,Amount USD,Commissions USD,Commissions Local\n"
             "2/13/2024,Buy,A,180,10,-1801,1,1",

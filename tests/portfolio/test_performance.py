@@ -113,3 +113,10 @@ def test_the_week_and_the_year_so_far(stocktui, period, start):
         return stocktui("portfolio", "--view", "summary", "--demo", "--format", "json", *flags).rows
 
     assert summary("--period", period) == summary("--start", start) != summary()
+
+
+def test_a_past_value_is_not_shown_with_todays_cash(stocktui, lists, written):
+    days = lists("A", 10)
+    file = written(HEAD, f"{days[0]},deposit,,,,100", f"{days[3]},deposit,,,,900")
+    stocktui("holdings", "import", file)
+    assert "Value 100.00 USD\n" in stocktui("portfolio", "--view", "summary", "--end", days[1]).out

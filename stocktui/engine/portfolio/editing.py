@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -61,14 +62,9 @@ class LedgerEditor:
         with self._db.edit():
             old, new = self._row(new.id), replace(new, account=self._spelling(new.account))
             # Moved, it would be a statement of its own, by which the account holds nothing else.
-            if new.type == "position" and (old.type, old.date, old.account) != (
-                new.type,
-                new.date,
-                new.account,
-            ):
-                raise StocktuiError(
-                    "a position stays in the statement that it came with: change only its figures"
-                )
+            place = attrgetter("type", "date", "account")
+            if new.type == "position" and place(old) != place(new):
+                raise StocktuiError("a position stays in its statement: change only its figures")
             if new.date == old.date:
                 new = replace(new, sequence=old.sequence, entered=old.entered, priced=old.priced)
             else:
@@ -114,11 +110,8 @@ class LedgerEditor:
         row = replace(row, date=self.today(row.symbol)) if row.date == lines.UNDATED else row
         check(row, self._context.now().date())
         # Cash stays in the currency that it was entered in, should the base be changed.
-        return (
-            row
-            if row.symbol
-            else replace(row, currency=row.currency or self._context.settings.holdings.currency)
-        )
+        base = self._context.settings.holdings.currency
+        return row if row.symbol or row.currency else replace(row, currency=base)
 
     def _spelling(self, account: str) -> str:
         known = (each for each in self._holdings.contents().accounts if each.casefold() == account.casefold())

@@ -1,6 +1,5 @@
 """What the user holds: the ledger's book, kept for as long as it stands, and its value now."""
 
-import math
 import threading
 import zlib
 from collections import defaultdict
@@ -10,15 +9,15 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 
-from stocktui.engine.analysis.snapshots import Snapshots, SymbolSnapshot
+from stocktui.engine.analysis.snapshots import Snapshots
 from stocktui.engine.market import split_events
 from stocktui.engine.market import store as market_store
 from stocktui.engine.market.outline import outlines
 from stocktui.engine.market.profiles import Profiles
-from stocktui.engine.market.quote import NASDAQ, Quote
+from stocktui.engine.market.quote import Quote
 from stocktui.engine.market.symbols import option_expiry
 from stocktui.engine.portfolio import listings
-from stocktui.engine.portfolio.book import Book, OpenLot, derive
+from stocktui.engine.portfolio.book import Book, derive
 from stocktui.engine.portfolio.ledger import Ledger
 from stocktui.engine.portfolio.profits import Profits
 from stocktui.engine.portfolio.rates import Rates
@@ -125,9 +124,7 @@ class Holdings:
             profits = self.profits(account)
             closed = {trade.lot.symbol for trade in profits.last_closed}
             found = self._snapshots.of([*{*profits.held, *closed, *profits.rates.wanted}])
-            return Valuation(
-                profits, {each.symbol: each for each in found}, self._may_have_split, self._close_on
-            )
+            return Valuation(profits, {each.symbol: each for each in found}, self._close_on)
 
         return self._db.at_one_moment(read)
 
@@ -179,13 +176,6 @@ class Holdings:
     def _units_and_rates(self, contents: LedgerContents) -> tuple[dict[str, str | None], Rates]:
         units = self.units(contents.spans)
         return units, Rates(self._context, [*contents.currencies, *units.values()])
-
-    def _may_have_split(self, lot: OpenLot, snapshot: SymbolSnapshot) -> bool:
-        """Whether the only bars are the second source's, with no list of splits, and the cost is off them."""
-        if snapshot.series is None or snapshot.series.source != NASDAQ or lot.date >= snapshot.taken.date():
-            return False
-        close = self._close_on(lot.symbol, lot.date)
-        return not (close and lot.cost and math.isclose(close, lot.cost / lot.quantity, rel_tol=0.25))
 
     def _close_on(self, symbol: str, day: date) -> float | None:
         from stocktui.engine.market import series

@@ -116,6 +116,8 @@ def _already_known(
         counts |= Counter(
             _identity(row, dated) for row in form for dated in (True, False)[: 1 + bool(undated)]
         )
+    if not counts:
+        return [False] * len(rows)
     known = []
     for row in rows:
         identity = _identity(row, dated=row.id not in undated)

@@ -4,6 +4,7 @@ import re
 import shlex
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from stocktui.engine.market import symbols
@@ -85,6 +86,7 @@ def line_of(row: Transaction) -> str:
     return " ".join(filter(None, words))
 
 
+@lru_cache(256)
 def account_name(text: str) -> str:
     return " ".join(printable(re.sub("[\"']", "", text)).split()).lstrip("=+-@ ")[:_LONGEST_ACCOUNT].strip()
 

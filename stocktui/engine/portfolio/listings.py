@@ -130,7 +130,7 @@ def is_exchange(text: str) -> bool:
 
 
 def with_suffix(ticker: str, suffix: str) -> str:
-    return f"{ticker.zfill(4) if suffix == 'HK' else ticker}.{suffix}" if suffix else ticker
+    return f"{ticker.lstrip('0').zfill(4) if suffix == 'HK' else ticker}.{suffix}" if suffix else ticker
 
 
 def is_unresolved(name: str) -> bool:

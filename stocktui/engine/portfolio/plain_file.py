@@ -18,7 +18,13 @@ def transactions(profits: Profits) -> list[Transaction]:
     return sorted([*rows, *profits.cash.adjustments], key=lambda row: row.date)
 
 
-def exchange(row: Transaction) -> str | None:
+def cells(row: Transaction) -> list[object]:
+    """One for each of COLUMNS."""
+    symbol, figures = listings.spelled(row.symbol) or None, (row.quantity, row.price, row.amount, row.fee)
+    return [row.date, row.type, symbol, *figures, row.currency, row.account or None, _exchange(row)]
+
+
+def _exchange(row: Transaction) -> str | None:
     """What keeps a symbol from being taken for another listing when it is read again."""
     if "@" in row.symbol:
         return " ".join(listings.hints(row.symbol)) or None

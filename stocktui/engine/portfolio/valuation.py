@@ -10,7 +10,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
-from stocktui.engine.market.quote import FILE, Quote, whole_currency
+from stocktui.engine.market.quote import FILE, NASDAQ, Quote, whole_currency
 from stocktui.engine.market.symbols import option_expiry
 from stocktui.engine.portfolio import listings
 from stocktui.engine.portfolio.book import OpenLot
@@ -52,7 +52,6 @@ class Valuation:
 
     profits: Profits
     snapshots: Mapping[str, SymbolSnapshot]  # Of what is held or was just closed, and of the exchange rates.
-    may_have_split: Callable[[OpenLot, SymbolSnapshot], bool]
     close_on: Callable[[str, date], float | None]  # A symbol's stored close, on or before a day.
 
     @cached_property
@@ -189,14 +188,22 @@ class Valuation:
         if quote.doubted:
             return "its quote is in doubt"
         # A split gives an option another symbol, and its price can halve in any hour.
-        if not expiry and (
-            not snapshot.split_consistent or any(self.may_have_split(lot, snapshot) for lot in held.lots)
-        ):
+        if not expiry and (not snapshot.split_consistent or self._may_have_split(held, snapshot)):
             return "checking for a split"
         if quote.currency is None:
             return "its currency is not known"
-        return (
-            None if self.profits.rates.now(quote.currency) else f"no {whole_currency(quote.currency)[0]} rate"
+        has_rate = self.profits.rates.now(quote.currency)
+        return None if has_rate else f"no {whole_currency(quote.currency)[0]} rate"
+
+    def _may_have_split(self, held: LotSum, snapshot: SymbolSnapshot) -> bool:
+        """Whether the only bars are the second source's, with no list of splits, and a cost is off them."""
+        if snapshot.series is None or snapshot.series.source != NASDAQ:
+            return False
+        closes = ((lot, self.close_on(lot.symbol, lot.date)) for lot in held.lots)
+        return any(
+            not (close and lot.cost and math.isclose(close, lot.cost / lot.quantity, rel_tol=0.25))
+            for lot, close in closes
+            if lot.date < snapshot.taken.date()
         )
 
     def _split_since(self, quote: Quote) -> Decimal:

@@ -146,10 +146,8 @@ def _refuse_snapshots(table: BrokerTable) -> None:
     if is_valued or table.key("date").startswith("asof"):
         first: dict[tuple[str, ...], date | None] = {}
         for row in table.rows:
-            if (
-                first.setdefault((row.text("symbol"), row.text("isin"), row.text("account")), row.day)
-                != row.day
-            ):
+            holding = row.text("symbol"), row.text("isin"), row.text("account")
+            if first.setdefault(holding, row.day) != row.day:
                 raise row.error(
                     "symbol", "is listed on another day too: keep one day's positions, or add a 'Side' column"
                 )
