@@ -29,7 +29,8 @@ PHRASES = [
     "1I~no-such-user/x.csv\r", "1Ibars.csv --symbol MINE\r", "2P5%\r", "2P1e306\r", "2mjj\r", "2x\r",
     "3/apple’s\r", "3wff", "4vvv j j ", "5s", "5vv-j\r", "6+AAPL 10 100\r", "6+MINE -5 0.001\r", "6-u", "7-u",
     "1/rsi(14) < 60\r", "1/close >\r", "1Echange(5)\r", "1A200\r", "1d.]", "1Fnvda\r", "0jjd", "0l\r",
-    "2p5% 10% 10d $500\r<>-+sna", "2i.", "2O]ce5\r", "1atrailing 5\r", "6+sell AAPL 4 110\r", "6vvv]v", "5vvvs",
+    "2p5% 10% 10d $500\r<>-+sna", "2i.", "2O]ce5\r", "1atrailing 5\r", "6+sell AAPL 4 110\r",
+    "6vvv]v", "5vvvs",
 ]  # fmt: skip
 
 
