@@ -94,7 +94,10 @@ def portfolio(rows: TodayRows, tall: bool) -> TodayBlock:
         ]
         figures: list[Cell] = [day, risk, *doubts]
         lines = [ItemLine[TodayRow](cell) for cell in figures]
-        return Block(value, [*lines, *_table(held, cells, left=(0,))])
+        # Of smaller positions, and of those that were closed today.
+        rest = round(whole.day_profit - sum(row.day_profit or 0 for row in held)) if whole.day_profit else 0
+        others = [ItemLine[TodayRow]([("others ", "muted"), (_money(rest), direction(rest))])] if rest else []
+        return Block(value, [*lines, *_table(held, cells, left=(0,)), *others])
     items = [
         (row, [(f"{row.symbol} ", "text"), (_money(row.day_profit), direction(row.day_profit))])
         for row in held

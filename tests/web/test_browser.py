@@ -74,3 +74,17 @@ def test_a_new_tab_takes_keys_at_once_and_pastes(serve):
             await page.shows("(?s)Add a transaction.*AAPL 10 100")
 
     asyncio.run(visit())
+
+
+def test_an_alert_shows_in_the_tabs_title_until_a_key(serve, yahoo, stocktui):
+    stocktui("alerts", "add", "AAPL", "above", "1")
+    served = serve(upstream=yahoo.url)
+
+    async def visit():
+        async with chromium.blank_page() as page:
+            await page.open(served.address)
+            await page.until("document.title.startsWith('● AAPL is at')")
+            await page.press("7")
+            assert await page.value("document.title") == "stocktui"
+
+    asyncio.run(visit())
