@@ -66,7 +66,7 @@ class Monkey:
     def _move(self):
         pick = self._random
         if (chance := pick.random()) < 0.12:
-            return ESCAPE + pick.choice(PHRASES)
+            return ESCAPE * 2 + pick.choice(PHRASES)
         if chance < 0.18:  # A click or the wheel, which may be outside the window.
             button, x, y = pick.choice([0, 0, 64, 65]), pick.randint(1, 130), pick.randint(1, 40)
             return f"\x1b[<{button};{x};{y}M\x1b[<{button};{x};{y}m"
@@ -75,7 +75,7 @@ class Monkey:
     def _check_answers(self):
         word = f"echo{len(self.sent)}end"
         self._terminal.resize((80, 24))
-        self._terminal.press(f"{ESCAPE}{PALETTE}{word}")
+        self._terminal.press(f"{ESCAPE * 3}{PALETTE}{word}")  # A card can have a dialog over it.
         try:
             self._terminal.until(word, 60)
         except subprocess.TimeoutExpired:
