@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,12 +52,6 @@ class Run:
             output.write_lines(drawn)
         else:
             self.console.print(drawn, crop=False)
-
-    def spaced(self, parts: Iterable["RenderableType"]) -> "RenderableType":
-        """The parts one below another, with a blank line between them."""
-        from rich.console import Group
-
-        return Group(*[each for part in parts for each in ("", part)][1:])
 
     @cached_property
     def console(self) -> "Console":

@@ -5,10 +5,11 @@ from stocktui.cli.common import Drawn, Run, command
 def _table(run: Run, rows: PlanRows) -> Drawn:
 
     from stocktui.display import plan as display
+    from stocktui.display.tables import spaced
 
     if not rows.plans:
         return display.listing(list(rows), run.look)
-    return run.spaced(display.report(each, run.look) for each in rows.plans)
+    return spaced(display.report(each, run.look) for each in rows.plans)
 
 
 plan = command(PlansApi.plan, _table, signed=["stop", "target", "risk"])

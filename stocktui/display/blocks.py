@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Generic, TypeVar
 
-from stocktui.display.tables import Cell, Span, fit, spans, width_of, wrap
+from stocktui.display.tables import Cell, Span, fit, ruled, spans, width_of, wrap
 
 T = TypeVar("T")
 
@@ -81,11 +81,10 @@ class Block(Generic[T]):
         return [*lines, *self.spare[: room if room > 1 else 0]] if height else []
 
     def heading(self, width: int, hidden: int = 0) -> list[Span]:
-        title = [("─ ", "faint"), *spans(self.title), (" ", "text")]
         more = [(f" {hidden} more ", "warn")] if hidden else []
         aside = [(" ", "text"), *spans(self.aside), (" ", "text")] if width_of(self.aside) else []
-        end = more + aside if width_of(title + more + aside) <= width else more
-        return [*title, ("─" * (width - width_of(title + end)), "faint"), *end]
+        fits = width_of(ruled(self.title, "", 0) + more + aside) <= width
+        return ruled(self.title, more + aside if fits else more, width)
 
 
 def stacked(

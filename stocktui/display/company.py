@@ -19,6 +19,7 @@ from stocktui.display.tables import (
     fit,
     fitting,
     segments,
+    track,
     wrap,
 )
 from stocktui.display.view import ChartView
@@ -82,8 +83,7 @@ def age(row: CompanyRow, now: datetime) -> Span:
     if row.profile_fetched is None:
         return "no profile is stored", "warn"
     seconds = (now - row.profile_fetched).total_seconds()
-    when = "just now" if seconds < 60 else f"{numbers.age(row.profile_fetched, now)} ago"
-    return f"profile fetched {when}", "warn" if seconds > 86_400 else "muted"
+    return f"profile fetched {numbers.ago(row.profile_fetched, now)}", "warn" if seconds > 86_400 else "muted"
 
 
 def _heading(of: CompanyCard, width: int) -> list[Span]:
@@ -130,13 +130,10 @@ def _year(of: CompanyCard) -> list[Span]:
     low, high, price = of.row.low_52w, of.row.high_52w, of.row.price
     if low is None or high is None:
         return []
-    place = min(max(int((price - low) / (high - low or 1) * _TRACK), 0), _TRACK - 1)
     below = f"  {1 - price / high:.1%} below the high" if 0 < price < high else ""
     return [
         (f"{_price(low, of)} ", "text"),
-        ("─" * place, "faint"),
-        ("●", "price"),
-        ("─" * (_TRACK - 1 - place), "faint"),
+        *track(low, high, price, _TRACK, "price"),
         (f" {_price(high, of)}", "text"),
         (below, "muted"),
     ]
@@ -164,7 +161,7 @@ def _target(of: CompanyCard) -> list[Span]:
     parts: list[Cell] = [
         [
             (f"{_price(row.target_mean, of)}{_unit(row)} ", "text"),
-            (numbers.change(upside, 1), direction(upside, 1)),
+            numbers.toned(upside, 1),
         ]
     ]
     if row.target_low and row.target_high:

@@ -11,9 +11,9 @@ from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.forecast import EARNINGS, HOURS
 from stocktui.display.layers import Band, Points, Rule
-from stocktui.display.look import Look, direction
+from stocktui.display.look import Look
 from stocktui.display.outlook import held_on_reports
-from stocktui.display.tables import Cell, Column, Prose, Span, Table
+from stocktui.display.tables import Cell, Column, Prose, Span, Table, spaced
 from stocktui.engine.forecast.result import ReportRecord
 from stocktui.engine.runtime.text import printable
 
@@ -28,8 +28,8 @@ def report(rows: EarningsRows, look: Look) -> RenderableType:
     for symbol, record in rows.records.items():
         own = [row for row in rows if row.symbol == symbol]
         title = [(printable(symbol), "text"), (f"  {record.model}", "muted")]
-        parts += ["", Prose([title], look), table(own, look), Prose(remarks(own, record), look)]
-    return Group(*parts[1:])
+        parts.append(Group(Prose([title], look), table(own, look), Prose(remarks(own, record), look)))
+    return spaced(parts)
 
 
 def table(rows: Sequence[EarningsRow], look: Look, named: bool = False) -> Table:
@@ -91,7 +91,7 @@ def _cells(row: EarningsRow) -> list[Cell]:
         ("estimated" if row.estimated else _SHORT_HOURS[row.when], "muted"),
         (numbers.either_way(row.forecast_move), "forecast"),
         (numbers.MISSING if row.low is None else f"{ends[0]} to {ends[1]:>6}", "muted"),
-        (numbers.change(row.move, 1), direction(row.move)),
+        numbers.toned(row.move, 1),
         [_outcome(row), ("*" if row.in_sample else "", "muted")],
     ]
 

@@ -11,7 +11,7 @@ from rich.style import Style
 from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Columns, Label, Layer, Line, Points, Rule
-from stocktui.display.look import Look, direction
+from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Lines, Span, fit, segments
 from stocktui.engine.analysis.explore import Histogram, Regression, ReturnSeries, ReturnSummary
 from stocktui.engine.market.bars import Floats
@@ -40,7 +40,7 @@ def columns(sort: str | None = None, descending: bool = False) -> list[Column]:
 def cells(of: ReturnSummary) -> list[Cell]:
     return [
         [(of.symbol, "text"), (f" {mark}" if (mark := _mark(of)) else "", "warn")],
-        *((numbers.change(value, 1), direction(value, 1)) for value in (of.total_return, of.mean_return)),
+        *(numbers.toned(value, 1) for value in (of.total_return, of.mean_return)),
         f"{of.risk:.1f}%",
         numbers.number(of.skew, "+z.2f"),
         numbers.number(of.kurtosis, ".1f"),

@@ -11,7 +11,7 @@ from stocktui.api.plans import PlanRow
 from stocktui.display import numbers, outlook
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Label, Layer, Line, Rule
-from stocktui.display.look import Look, direction
+from stocktui.display.look import Look
 from stocktui.display.tables import Cell, Column, Prose, Span, Table
 from stocktui.engine.forecast.drivers import Drivers
 from stocktui.engine.forecast.plan_terms import PlanTerms
@@ -150,7 +150,7 @@ def since_line(forecast: Forecast, at_close: Forecast) -> list[Span]:
     step, change = at_close.steps[0], 100 * (forecast.price / forecast.close - 1)
     low, high = (numbers.rough_price(end, forecast.close) for end in step.range(80))
     return [
-        (numbers.change(change), direction(change)),
+        numbers.toned(change),
         (
             f" since the close at {numbers.price(forecast.close)}, "
             f"which gave {low} to {high} for {_day(step.target)}",
@@ -242,4 +242,4 @@ def _remark(row: ForecastRow, usual_model: str) -> list[Span]:
 def _day(moment: date) -> str:
     if isinstance(moment, datetime):
         return f"{numbers.day(moment)} {moment:%H:%M} UTC"
-    return f"{moment:%a} {numbers.day(moment)}"
+    return numbers.weekday(moment)

@@ -37,7 +37,7 @@ def lot_cells(lot: HoldingRow) -> list[Cell]:
         priced(lot.cost, lot.cost_currency, lot.decimals),
         priced(lot.price, lot.currency, lot.decimals),
         *worth(lot.value, lot.day_profit, lot.profit, lot.problem, lot.stale),
-        signed_per_cent(lot.profit_pct),
+        numbers.toned(lot.profit_pct, 1),
         (numbers.number(lot.bad_day, ",.0f"), "muted"),
         (str(lot.date), "muted"),
         (lot.account or "", "muted"),
@@ -73,7 +73,7 @@ def closed_cells(row: ClosedRow) -> list[Cell]:
         numbers.price(row.open_price),
         numbers.price(row.close_price),
         (row.problem, "warn") if row.problem else profit,
-        signed_per_cent(row.profit_pct),
+        numbers.toned(row.profit_pct, 1),
         (f"{(row.closed - row.opened).days:,}" if row.opened else numbers.MISSING, "muted"),
         (str(row.opened or numbers.MISSING), "muted"),
         (row.account or "", "muted"),
@@ -121,7 +121,3 @@ def worth(
 
 def money(amount: float | None, places: int = 0) -> Span:
     return numbers.number(amount, f"+z,.{places}f"), direction(amount)
-
-
-def signed_per_cent(change: float | None) -> Span:
-    return numbers.change(change, 1), direction(change)

@@ -3,6 +3,8 @@
 import math
 from datetime import date, datetime
 
+from stocktui.display.look import direction
+
 MISSING = "–"
 
 
@@ -45,6 +47,11 @@ def change(percent: float | None, places: int = 2) -> str:
     return MISSING if percent is None or not math.isfinite(percent) else f"{percent:+z,.{places}f}%"
 
 
+def toned(percent: float | None, places: int = 2) -> tuple[str, str]:
+    """A change with its tone, which is that of the figure as it is written."""
+    return change(percent, places), direction(percent, places)
+
+
 def either_way(percent: float | None) -> str:
     """The size of a move that may go either way."""
     return MISSING if percent is None else f"±{percent:,.{1 if percent >= 1 else 2}f}%"
@@ -74,6 +81,15 @@ def age(then: datetime, now: datetime) -> str:
         if seconds >= size:
             return f"{seconds // size:.0f}{unit}"
     return f"{seconds:.0f}s"
+
+
+def ago(then: datetime, now: datetime) -> str:
+    """In whole minutes at least, so that an idle app sends the terminal nothing."""
+    return "just now" if (now - then).total_seconds() < 60 else f"{age(then, now)} ago"
+
+
+def weekday(value: date) -> str:
+    return f"{value:%a} {day(value)}"
 
 
 def day(value: date) -> str:

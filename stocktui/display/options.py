@@ -13,7 +13,7 @@ from stocktui.display.chart import Chart
 from stocktui.display.forecast import EARNINGS
 from stocktui.display.layers import Line
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Column, Prose, Span, Table
+from stocktui.display.tables import Cell, Column, Prose, Span, Table, spaced
 from stocktui.engine.runtime.text import printable
 
 # docs/research/earnings-and-options.md has the record that this rests on.
@@ -28,8 +28,8 @@ def expiries_report(rows: Sequence[ExpiryRow], now: datetime, look: Look) -> Gro
         own, title = [*group], [(printable(symbol), "text")]
         if time := own[0].price_time:
             title.append((f"  at {numbers.price(own[0].price)}, {_since(time, now)} old", "muted"))
-        parts += ["", Prose([title], look), expiries_table(own, now, look)]
-    return Group(*parts[1:], Prose([NO_EDGE] if any(map(_ratio, rows)) else [], look))
+        parts.append(Group(Prose([title], look), expiries_table(own, now, look)))
+    return Group(spaced(parts), Prose([NO_EDGE] if any(map(_ratio, rows)) else [], look))
 
 
 def chains_report(rows: Sequence[ContractRow], now: datetime, look: Look) -> Group:
@@ -37,8 +37,8 @@ def chains_report(rows: Sequence[ContractRow], now: datetime, look: Look) -> Gro
     for symbol, group in groupby(rows, lambda row: row.symbol):
         own = [*group]
         title = [(f"{printable(symbol)}  ", "text"), *chain_heading(own[0], now)]
-        parts += ["", Prose([title], look), chain_table(own, look)]
-    return Group(*parts[1:])
+        parts.append(Group(Prose([title], look), chain_table(own, look)))
+    return spaced(parts)
 
 
 def expiries_table(rows: Sequence[ExpiryRow], now: datetime, look: Look, chosen: date | None = None) -> Table:

@@ -30,7 +30,7 @@ def report(plan: Plan, look: Look) -> Group:
 
 def lines(plan: Plan) -> list[Cell]:
     row = plan.row
-    until = f"{row.target_date:%a} {numbers.day(row.target_date)}"
+    until = numbers.weekday(row.target_date)
     terms: list[Span] = [(f"{row.side.title()} to {until} ({numbers.count(row.days, 'day')})   ", "text")]
     terms += [("Stop ", "muted"), (_level(plan, row.stop), "down")]
     if row.target:
@@ -50,7 +50,7 @@ def by_day(plan: Plan, look: Look) -> Table:
     rows: list[list[Cell]] = [
         [
             str(step.horizon),
-            f"{step.target:%a} {numbers.day(step.target)}",
+            numbers.weekday(step.target),
             (numbers.chance(stop := odds.stop_first[step.horizon - 1]), "down"),
             (numbers.chance(target := odds.target_first[step.horizon - 1]), "up")
             if plan.row.target
@@ -146,7 +146,7 @@ def _gaps(plan: Plan) -> list[Cell]:
         [("A gap through the stop: ", "muted"), (filled(row.p_gap, row.gap_price, row.gap_loss), "text")]
     ]
     if row.earnings:
-        day = f" of {report.day:%a} {numbers.day(report.day)}" if report else ""
+        day = f" of {numbers.weekday(report.day)}" if report else ""
         if row.p_report_gap is None:
             found.append((f"{ranges.EARNINGS} {row.model} does not allow for the report{day}", "warn"))
         else:

@@ -7,7 +7,7 @@ from datetime import date
 from stocktui.api.performance import Returns, SummaryRow
 from stocktui.api.portfolio import PortfolioLine, PositionRow
 from stocktui.display import numbers
-from stocktui.display.holdings import money, priced, signed_per_cent, worth
+from stocktui.display.holdings import money, priced, worth
 from stocktui.display.look import Look, direction
 from stocktui.display.tables import GAP, Cell, Column, Lines, Span, Table, width_of
 
@@ -30,7 +30,7 @@ def cells(row: PositionRow) -> list[Cell]:
         priced(row.average_cost, row.currency, row.decimals),
         priced(row.price, row.currency, row.decimals),
         *worth(row.value, row.day_profit, row.profit, row.problem, row.stale),
-        signed_per_cent(row.profit_pct),
+        numbers.toned(row.profit_pct, 1),
         per_cent(row.weight),
         per_cent(row.risk_share),
         *(money(each) if each else "" for each in (row.currency_profit, row.realised, row.dividends)),
@@ -94,10 +94,10 @@ def returns(row: SummaryRow) -> list[Cell]:
     has_irr = row.irr is not None and (row.last - row.first).days >= _FEWEST_FOR_IRR
     irr = f"{numbers.change(row.irr, 1)} a year" if has_irr else numbers.MISSING
     rates = [
-        *(("Time-weighted ", "muted"), signed_per_cent(row.twr)),
-        *((f"   {row.benchmark_symbol} ", "muted"), signed_per_cent(row.benchmark)),
+        *(("Time-weighted ", "muted"), numbers.toned(row.twr, 1)),
+        *((f"   {row.benchmark_symbol} ", "muted"), numbers.toned(row.benchmark, 1)),
         *(("   IRR ", "muted"), (irr, "text")),
-        *(("   worst fall ", "muted"), (numbers.change(row.max_drawdown, 1), "text")),
+        *(("   worst fall ", "muted"), (numbers.change(row.max_drawdown, 1).removeprefix("+"), "text")),
     ]
     period = [(f"{row.first} to {row.last}", "muted"), *_labelled({"gain": row.gain})]
     period += [("   paid in ", "muted"), (numbers.number(row.paid_in, "z,.0f"), "text")]
@@ -138,7 +138,7 @@ def per_cent(value: float | None) -> str:
 
 def reports_soon(rows: Sequence[PositionRow], today: date) -> list[Span]:
     soon = sorted((row.report, row.symbol) for row in rows if row.report and (row.report - today).days < 7)
-    named = ", ".join(f"{symbol} {day:%a} {numbers.day(day)}" for day, symbol in soon)
+    named = ", ".join(f"{symbol} {numbers.weekday(day)}" for day, symbol in soon)
     return [("Reports in the next 7 days: ", "muted"), (named, "warn") if named else ("none known", "text")]
 
 

@@ -9,7 +9,7 @@ from stocktui.display import numbers
 from stocktui.display.chart import Chart
 from stocktui.display.layers import Band, Line, Points
 from stocktui.display.look import Look, direction
-from stocktui.display.tables import Cell, Column, Prose, Span, Table
+from stocktui.display.tables import Cell, Column, Prose, Span, Table, spaced
 from stocktui.engine.forecast.record import HorizonRecord, Record
 from stocktui.engine.forecast.result import BOUNDS
 from stocktui.engine.forecast.score_rows import NOISE, LiveScore, Score
@@ -113,7 +113,7 @@ def remarks(record: Record, horizons: Collection[int]) -> list[list[Span]]:
 
 
 def report(records: Sequence[Record], look: Look) -> Group:
-    return Group(*[part for record in records for part in _parts(record, look, len(records) == 1)][:-1])
+    return spaced(Group(*_parts(record, look, len(records) == 1)) for record in records)
 
 
 def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableType]:
@@ -125,7 +125,6 @@ def _parts(record: Record, look: Look, with_chart: bool) -> Iterator[RenderableT
         yield chart(past, look, height=12)
     yield from (held_table(record, look), "", score_table(record.scores, look))
     yield Prose(remarks(record, record.by_horizon), look)
-    yield ""
 
 
 def _gain(score: Score) -> list[Cell]:

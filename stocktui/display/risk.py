@@ -32,7 +32,7 @@ def ranges(rows: Sequence[RiskRow], look: Look, record: Sequence[RiskRecordRow] 
         cells.append(
             [
                 numbers.count(row.horizon, "close" if time else "day"),
-                (f"{row.target_date:%a} {numbers.day(row.target_date)}", "muted"),
+                (numbers.weekday(row.target_date), "muted"),
                 (f"{row.q10:+z,.{places}f} to {row.q90:+z,.{places}f}", "forecast"),
                 money(row.q05, places),
                 *(shares if held else ()),

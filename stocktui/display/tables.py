@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import TypeVar
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console, ConsoleOptions
+from rich.console import Console, ConsoleOptions, Group, RenderableType
 from rich.segment import Segment
 from rich.style import Style
 
@@ -16,6 +17,7 @@ Span = tuple[str, str]
 """Text, and its tone."""
 Cell = str | Span | list[Span]
 Lines = list[list[Segment]]
+T = TypeVar("T")
 GAP = 2
 
 
@@ -84,6 +86,24 @@ def fitting(parts: Sequence[Cell], width: int) -> list[Span]:
     return dotted(parts[:count])
 
 
+def ruled(title: Cell, aside: Cell, width: int) -> list[Span]:
+    """A rule across the width, with a title near its start and `aside`, if that fits, at its end."""
+    start = [("─ ", "faint"), *spans(title), (" ", "text")]
+    end = spans(aside) if width_of(start) + width_of(aside) <= width else []
+    return [*start, ("─" * (width - width_of(start + end)), "faint"), *end]
+
+
+def track(low: float, high: float, at: float, length: int, tone: str) -> list[Span]:
+    """A line with a dot where a value lies between two ends. Beyond one, the dot rests on it."""
+    place = min(max(int((at - low) / (high - low or 1) * length), 0), length - 1)
+    return [("─" * place, "faint"), ("●", tone), ("─" * (length - 1 - place), "faint")]
+
+
+def spaced(parts: Iterable[RenderableType]) -> Group:
+    """The parts one below another, with a blank line between them."""
+    return Group(*[each for part in parts for each in ("", part)][1:])
+
+
 def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
     return [
         [
@@ -97,6 +117,11 @@ def beside(parts: Sequence[Lines], widths: Sequence[int]) -> Lines:
 
 def choices(names: Iterable[str], chosen: str) -> list[Span]:
     return [(f"[{name}]", "forecast") if name == chosen else (f" {name} ", "muted") for name in names]
+
+
+def stepped(options: Sequence[T], chosen: T, by: int) -> T:
+    """The option so many places on from the chosen one, stopping at either end."""
+    return options[min(max(options.index(chosen) + by, 0), len(options) - 1)]
 
 
 def row_spans(cells: Sequence[Cell], columns: Sequence[Column], widths: Sequence[int]) -> list[Span]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from stocktui.engine.market.bars import Floats, Times
+from stocktui.engine.market.bars import Times
 
 Tick = tuple[float, str]
 
@@ -45,10 +45,10 @@ def logarithmic(low: float, high: float, most: int) -> list[Tick]:
     return [(value, f"{value:,.{max(-math.floor(math.log10(value)), 0)}f}") for value in values]
 
 
-def dates(times: Times, most: int, x: Floats | None = None) -> list[Tick]:
+def dates(times: Times, most: int) -> list[Tick]:
     """Ticks on the bars that begin a year, a month, a day or an hour: as fine as fits.
 
-    The axis counts bars, or follows `x`, so that nights and weekends leave no gaps.
+    The axis counts bars, so that nights and weekends leave no gaps.
     """
     best: list[Tick] = []
     for unit, size, pattern in _STEPS:
@@ -59,7 +59,7 @@ def dates(times: Times, most: int, x: Floats | None = None) -> list[Tick]:
             break
         if len(starts) > len(best):
             best = [
-                (float(start if x is None else x[start]), _label(times, before, start, pattern))
+                (float(start), _label(times, before, start, pattern))
                 for before, start in pairwise([0, *starts])
             ]
     return best

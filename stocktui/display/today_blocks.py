@@ -89,7 +89,11 @@ def portfolio(rows: TodayRows, tall: bool) -> TodayBlock:
     ]
     if tall:
         cells: list[list[Cell]] = [
-            [row.symbol or "", _change(row), (_money(row.day_profit), direction(row.day_profit))]
+            [
+                row.symbol or "",
+                numbers.toned(row.change_pct),
+                (_money(row.day_profit), direction(row.day_profit)),
+            ]
             for row in held
         ]
         figures: list[Cell] = [day, risk, *doubts]
@@ -113,13 +117,15 @@ def market_movers(rows: TodayRows, tall: bool) -> TodayBlock:
         return Block("US market movers: none yet")
     if tall:
         cells: list[list[Cell]] = [
-            [row.symbol or "", _change(row, 1), (row.name or "", "muted")] for row in found
+            [row.symbol or "", numbers.toned(row.change_pct, 1), (row.name or "", "muted")] for row in found
         ]
         lines = _table(found, cells, left=(0, 2))
     else:
         sides = (rows.of("gainer"), rows.of("loser"))
         lines = [
-            ItemLine("", [(row, [(f"{row.symbol} ", "text"), _change(row, 1)]) for row in side])
+            ItemLine(
+                "", [(row, [(f"{row.symbol} ", "text"), numbers.toned(row.change_pct, 1)]) for row in side]
+            )
             for side in sides
             if side
         ]
@@ -151,7 +157,7 @@ def _mover(row: TodayRow, marked: bool, named: bool, netted: bool, day: date | N
         (numbers.price(row.price) + numbers.unit(row.currency), "muted" if row.stale else "text")
         if named
         else "",
-        _change(row, 1),
+        numbers.toned(row.change_pct, 1),
         (net, "text" if marked else "muted"),
         (f"{row.sigmas:+z.1f}σ", "warn" if marked else "muted"),
         dotted(reason),
@@ -186,10 +192,6 @@ def _table(
         return row_spans([own[at] for at in kept], columns, sizes)
 
     return [ItemLine("", [(row, line(own))]) for row, own in zip(rows, cells, strict=True)]
-
-
-def _change(row: TodayRow, places: int = 2) -> Span:
-    return numbers.change(row.change_pct, places), direction(row.change_pct, places)
 
 
 def _money(amount: float | None) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from stocktui.display import headlines, numbers
 from stocktui.display.look import direction
-from stocktui.display.tables import Cell, Column, Span
+from stocktui.display.tables import Cell, Column, Span, track
 from stocktui.engine.analysis.columns import column_metric
 from stocktui.engine.analysis.metrics import COLUMNS, Unit
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
@@ -14,11 +14,8 @@ _DASH = (numbers.MISSING, "muted")
 _BLOCKS = "▁▂▃▄▅▆▇"
 _LONGEST_TITLE = 24
 _TRACK = 5  # Characters between the two ends of a range.
-_MARK_ROOM = {
-    "day": 1,
-    "range": 4,
-    "close_range": 2,
-}  # Characters at the end of a column's cells that its title stays clear of.
+# Characters at the end of a column's cells that its title stays clear of.
+_MARK_ROOM = {"day": 1, "range": 4, "close_range": 2}
 Writer = Callable[[Any, SymbolSnapshot], Cell]
 """Takes a metric's value, which is never None, and the snapshot that it is of."""
 
@@ -77,7 +74,7 @@ def _last(price: float, of: SymbolSnapshot) -> Cell:
 
 
 def _day(change: float, of: SymbolSnapshot) -> Cell:
-    return [(numbers.change(change), direction(change, 2)), ("!" if of.outside_range else " ", "warn")]
+    return [numbers.toned(change), ("!" if of.outside_range else " ", "warn")]
 
 
 def _change(change: float, of: SymbolSnapshot) -> Cell:
@@ -88,7 +85,7 @@ def _change(change: float, of: SymbolSnapshot) -> Cell:
 def _extended(change: float, of: SymbolSnapshot) -> Cell:
     assert of.quote
     price = numbers.price(of.quote.extended, places=of.quote.decimals)
-    return [(f"{price} ", "muted"), (numbers.change(change, 1), direction(change, 1))]
+    return [(f"{price} ", "muted"), numbers.toned(change, 1)]
 
 
 def _trend(_change: float, of: SymbolSnapshot) -> Cell:
@@ -119,18 +116,13 @@ def _track(of: SymbolSnapshot) -> list[Span]:
     assert of.forecast
     low, high = of.forecast.next.range(80)
     now = (of.quote.extended or of.quote.price) if of.quote else of.forecast.close
-    place = min(max(int((now - low) / (high - low or 1) * _TRACK), 0), _TRACK - 1)
-    return [
-        (" " + "─" * place, "faint"),
-        ("●", "forecast" if low <= now <= high else "warn"),
-        ("─" * (_TRACK - 1 - place) + " ", "faint"),
-    ]
+    tone = "forecast" if low <= now <= high else "warn"
+    return [(" ", "faint"), *track(low, high, now, _TRACK, tone), (" ", "faint")]
 
 
 def _up(chance: float, of: SymbolSnapshot) -> Cell:
-    return numbers.chance(
-        chance
-    ), "text" if of.forecast and of.forecast.edge and not of.live_price else "muted"
+    has_edge = of.forecast and of.forecast.edge and not of.live_price
+    return numbers.chance(chance), "text" if has_edge else "muted"
 
 
 def _earnings(day: Any, of: SymbolSnapshot) -> Cell:
@@ -142,7 +134,7 @@ def _earnings(day: Any, of: SymbolSnapshot) -> Cell:
 _BY_UNIT: dict[Unit, Writer] = {
     "text": lambda text, _: str(text),
     "price": lambda price, _: numbers.price(price),
-    "percent": lambda change, _: (numbers.change(change, 1), direction(change, 1)),
+    "percent": lambda change, _: numbers.toned(change, 1),
     "sigma": lambda size, of: (f"{size:+z.1f}σ", "warn" if of.outside_range else "muted"),
     "chance": lambda chance, _: numbers.share(chance),
     "score": lambda score, _: numbers.volume(score) if abs(score) >= 1e5 else f"{score:z,.2f}",

@@ -11,7 +11,7 @@ from stocktui.api.company import CompanyRow
 from stocktui.api.rows import Rows
 from stocktui.api.session import Session
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Lines, Span, apart, choices, dotted
+from stocktui.display.tables import Cell, Lines, Span, apart, choices, dotted, stepped
 from stocktui.display.view import RANGES, ChartView
 from stocktui.tui import keys
 from stocktui.tui.dialogs import prompts
@@ -96,8 +96,7 @@ class CompanyScreen(Dialog):
         find_company(self.app, self.state.session)
 
     def action_longer(self, by: int = 1) -> None:
-        place = min(max(_RANGES.index(self._view.range) + by, 0), len(_RANGES) - 1)
-        self._view = replace(self._view, range=_RANGES[place])
+        self._view = replace(self._view, range=stepped(_RANGES, self._view.range, by))
         self._read()
 
     def action_shorter(self) -> None:

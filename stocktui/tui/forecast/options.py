@@ -10,7 +10,8 @@ from stocktui.api.options import ExpiryRow, StoredOptions, stored_options, typed
 from stocktui.api.rows import Rows
 from stocktui.display import options as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Lines, Prose, beside
+from stocktui.display.tables import Cell, Lines, Prose, beside, stepped
+from stocktui.engine.runtime.text import sentence
 from stocktui.tui import keys
 from stocktui.tui.forecast.view import ForecastSubject, ForecastView
 from stocktui.tui.screens.page import Page
@@ -61,8 +62,8 @@ class OptionsView(ForecastView):
 
     def step(self, by: int) -> bool:
         if expiries := self._expiries:
-            place = expiries.index(self._expiry) if self._expiry in expiries else 0
-            self._expiry, self._shift = expiries[min(max(place + by, 0), len(expiries) - 1)], 0
+            chosen = self._expiry if self._expiry in expiries else expiries[0]
+            self._expiry, self._shift = stepped(expiries, chosen, by), 0
             self._read()
         return True
 
@@ -134,11 +135,11 @@ class OptionsView(ForecastView):
             self.show(partial(self._draw, stored))
         else:
             self.show(
-                f"{_sentence(stored.problem)}\n{_TYPE_IT}" if stored.problem else "Asking for its options…"
+                f"{sentence(stored.problem)}\n{_TYPE_IT}" if stored.problem else "Asking for its options…"
             )
 
     def _draw(self, stored: StoredOptions, width: int, height: int, look: Look) -> Lines:
-        words: list[Cell] = [(_sentence(stored.problem), "warn")] if stored.problem else []
+        words: list[Cell] = [(sentence(stored.problem), "warn")] if stored.problem else []
         if not self._chain_alone and any(row.implied_move and row.model_move for row in stored.expiries):
             words.append(display.NO_EDGE)
         if not any(row.straddle for row in stored.expiries) and stored.problem:
@@ -184,7 +185,3 @@ def _window(count: int, middle: int, room: int) -> slice:
     """As many of `count` lines as there is room for, around one of them."""
     first = max(min(middle - room // 2, count - room), 0)
     return slice(first, first + max(room, 1))
-
-
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."

@@ -11,6 +11,7 @@ from stocktui.api.rows import Rows
 from stocktui.display import holdings as display
 from stocktui.display import numbers
 from stocktui.engine.portfolio.lines import EXAMPLES
+from stocktui.engine.runtime.text import sentence
 from stocktui.tui.dialogs import prompts
 from stocktui.tui.holdings.preview import ImportPreview
 from stocktui.tui.screens.page import Page
@@ -84,14 +85,14 @@ class LedgerEdits:
         def undo_own() -> LedgerChange | str:
             if (change := ledger.last_change(session)) is None:
                 return "There is nothing to undo."
-            return _sentence(ledger.undo(session, change.id)) if change in self._own else change
+            return sentence(ledger.undo(session, change.id)) if change in self._own else change
 
         def done(outcome: LedgerChange | str) -> None:
             if isinstance(outcome, str):
                 page.state.tell(outcome)
                 page.reload("all")
                 return
-            undo = partial(page.state.edits.run, lambda: _sentence(ledger.undo(session, outcome.id)), done)
+            undo = partial(page.state.edits.run, lambda: sentence(ledger.undo(session, outcome.id)), done)
             options = {"keep": "Keep it", "undo": "Undo it"}
             page.choose(
                 f"Undo {outcome.summary}?", options, lambda choice: undo() if choice == "undo" else None
@@ -141,7 +142,3 @@ class LedgerEdits:
         if self._page.state.unreachable:
             self._page.state.tell("This portfolio is made up. Press + or I to start your own.")
         return bool(self._page.state.unreachable)
-
-
-def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."

@@ -8,7 +8,7 @@ from stocktui.api import watch
 from stocktui.api.alerts import AlertRow, AlertsApi, restore_alert
 from stocktui.api.rows import Rows
 from stocktui.display import numbers
-from stocktui.display.tables import Cell, Column
+from stocktui.display.tables import Cell, Column, ruled
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.runtime.text import some
 from stocktui.engine.watch.alerts.alert import PRICE_KINDS, FiredAlert
@@ -52,7 +52,7 @@ class AlertsScreen(SymbolPage):
 
     def body(self) -> ComposeResult:
         yield self.alerts
-        yield Text(lambda width: [[("─ ", "faint"), ("Fired ", "text"), ("─" * (width - 8), "faint")]])
+        yield Text(lambda width: [ruled("Fired", "", width)])
         yield self.fired
 
     def reload(self, change: Change) -> None:

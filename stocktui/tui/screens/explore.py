@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from stocktui.api import explore
 from stocktui.display import explore as display
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments
+from stocktui.display.tables import Cell, Column, Lines, apart, choices, fit, segments, stepped
 from stocktui.engine.analysis.explore import ReturnSummary
 from stocktui.engine.analysis.periods import Period
 from stocktui.errors import StocktuiError
@@ -64,7 +64,7 @@ class ExploreScreen(SymbolPage):
         self.redraw()
 
     def action_longer(self, by: int = 1) -> None:
-        self._period = _PERIODS[min(max(_PERIODS.index(self._period) + by, 0), len(_PERIODS) - 1)]
+        self._period = stepped(_PERIODS, self._period, by)
         self._head.redraw()
         self.reload("all")
 

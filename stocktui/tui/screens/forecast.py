@@ -8,7 +8,7 @@ from textual.containers import Horizontal
 from stocktui.api import forecasts, models
 from stocktui.api.evaluation import TrackRecord, track_record
 from stocktui.display import forecast as ranges
-from stocktui.display.tables import Cell, apart, choices, width_of
+from stocktui.display.tables import Cell, apart, choices, stepped, width_of
 from stocktui.engine.forecast.result import DEFAULT, HEADLINE_HORIZONS, Forecast
 from stocktui.tui import keys, views
 from stocktui.tui.forecast.fan import FanView
@@ -84,8 +84,7 @@ class ForecastScreen(SymbolPage):
     def action_longer(self, by: int = 1) -> None:
         if self.view.step(by):
             return
-        place = HEADLINE_HORIZONS.index(self._horizon) + by
-        self._horizon = HEADLINE_HORIZONS[min(max(place, 0), len(HEADLINE_HORIZONS) - 1)]
+        self._horizon = stepped(HEADLINE_HORIZONS, self._horizon, by)
         if self.subject:
             self._take((self.subject.forecast, self.subject.at_close))
 

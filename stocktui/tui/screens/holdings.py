@@ -16,7 +16,7 @@ from stocktui.api.risk import RiskRow
 from stocktui.api.rows import Rows
 from stocktui.display import holdings as rows_display
 from stocktui.display import portfolio as display
-from stocktui.display.tables import Cell, Span, apart, choices
+from stocktui.display.tables import Cell, Span, apart, choices, stepped
 from stocktui.engine.analysis.periods import PortfolioPeriod
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.tui import keys, views
@@ -95,7 +95,7 @@ class HoldingsScreen(SymbolPage):
         return self.view_name in _LISTS if action in ("filter", "reset") else True
 
     def action_longer(self, by: int = 1) -> None:
-        self._period = _PERIODS[min(max(_PERIODS.index(self._period) + by, 0), len(_PERIODS) - 1)]
+        self._period = stepped(_PERIODS, self._period, by)
         self.show_view(self.view_name)
 
     def action_shorter(self) -> None:

@@ -7,7 +7,7 @@ from textual.containers import Vertical
 
 from stocktui.api import news
 from stocktui.display import headlines as cells
-from stocktui.display.tables import Cell, Span, width_of
+from stocktui.display.tables import Cell, ruled
 from stocktui.engine.news.headline import Social
 from stocktui.tui.state import StateGetter
 from stocktui.tui.widgets.headlines import HeadlineRows
@@ -53,8 +53,8 @@ class Briefing(Vertical):
     def _heading(self, width: int) -> list[Cell]:
         state = self.state
         row = state.by_symbol.get(self.symbol)
-        line: list[Span] = [("─ ", "faint"), (f"{row.symbol if row else 'No'} headlines  ", "text")]
-        line += [cells.mood_in_words(row.mood), (" ", "text")] if row else []
+        title = (
+            [(f"{row.symbol} headlines  ", "text"), cells.mood_in_words(row.mood)] if row else "No headlines"
+        )
         social = [(" ", "text"), *cells.social(self._social, state.session.now())] if self._social else []
-        social = social if width_of(line + social) < width else []
-        return [[*line, ("─" * (width - width_of(line + social)), "faint"), *social]]
+        return [ruled(title, social, width)]

@@ -9,7 +9,7 @@ from rich.style import Style
 from textual import events
 
 from stocktui.display import numbers
-from stocktui.display.tables import Span, apart, segments, width_of
+from stocktui.display.tables import Span, apart, dotted, segments, width_of
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.market.quote import FILE, NASDAQ
 from stocktui.tui.widgets.pane import Pane
@@ -68,10 +68,9 @@ class Status(Pane):
             if sum(len(text) + 3 for text, _ in parts) + len(activity) < width:
                 break
             parts.pop()
-        line: list[Span] = [(" ", "text")]
-        for part in parts:
-            line += [part, (" · ", "faint")]
-        return [segments(apart(line[:-1], (f"{activity} ", "forecast"), width), self.look)]
+        return [
+            segments(apart([(" ", "text"), *dotted(parts)], (f"{activity} ", "forecast"), width), self.look)
+        ]
 
     def _source(self, subject: SymbolSnapshot | None) -> list[Span]:
         state = self.state
@@ -85,8 +84,7 @@ class Status(Pane):
             return [*parts, (f"imported, as of {quote.day}", "warn")]
         now = session.now()
         seconds = (now - quote.fetched).total_seconds()
-        # Whole minutes, so that an idle app sends the terminal nothing.
-        age = "just now" if seconds < 60 else f"{numbers.age(quote.fetched, now)} ago"
+        age = numbers.ago(quote.fetched, now)
         backup = subject.series and (subject.series.backup or (subject.series.source,))[0]
         bars = [(f"bars from {NASDAQ}", "warn")] if backup == NASDAQ else []
         if quote.stands_in:

@@ -11,7 +11,7 @@ from textual.containers import Vertical
 from stocktui.api import watch
 from stocktui.api.session import Session
 from stocktui.display.look import Look
-from stocktui.display.tables import Cell, apart, choices, fitting
+from stocktui.display.tables import Cell, choices, fitting, ruled, stepped, width_of
 from stocktui.display.view import RANGES, ChartView
 from stocktui.engine.analysis.snapshots import SymbolSnapshot
 from stocktui.engine.forecast.plan_terms import PlanTerms
@@ -48,8 +48,7 @@ class PricePanel(Vertical):
         self.reload()
 
     def step_range(self, by: int) -> None:
-        names = list(RANGES)
-        self.change(range=names[min(max(names.index(self.view.range) + by, 0), len(names) - 1)], cursor=None)
+        self.change(range=stepped(list(RANGES), self.view.range, by), cursor=None)
 
     def move_cursor(self, back: int) -> None:
         cursor = 0 if self.view.cursor is None else self.view.cursor + back
@@ -88,12 +87,8 @@ class PricePanel(Vertical):
             return [("─" * width, "faint")]
         ranges = choices(RANGES, self.view.range)
         unit = f" · {row.quote.currency}" if row.quote and row.quote.currency else ""
-        room = width - sum(len(text) for text, _ in ranges)
-        name = f" {row.name[: max(room - len(row.symbol) - len(unit) - 7, 0)]}{unit} "
-        rule = "─" * max(room - len(row.symbol) - len(name) - 4, 0)
-        return [
-            apart([("─ ", "faint"), (row.symbol, "price"), (name, "muted"), (rule, "faint")], ranges, width)
-        ]
+        name = row.name[: max(width - width_of(ranges) - len(row.symbol) - len(unit) - 7, 0)]
+        return [ruled([(row.symbol, "price"), (f" {name}{unit}", "muted")], [("  ", "text"), *ranges], width)]
 
     def _described(self, outlook: tuple[str, list[Cell]]) -> None:
         self._outlook = outlook
