@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import islice
@@ -10,7 +10,6 @@ from itertools import islice
 import numpy as np
 
 from stocktui.engine.analysis.snapshots import Snapshots
-from stocktui.engine.features.history import History
 from stocktui.engine.forecast.result import HEADLINE_HORIZONS, LEVELS
 from stocktui.engine.forecast.service import Forecasts
 from stocktui.engine.market.bars import Bars, Floats
@@ -120,7 +119,7 @@ class StoredRisk:
 
     def __init__(self, snapshots: Snapshots, forecasts: Forecasts) -> None:
         self._snapshots, self._forecasts = snapshots, forecasts
-        self._models: dict[object, tuple[object, RiskModel, list[History]]] = {}
+        self._models: dict[object, tuple[object, RiskModel, list[Bars]]] = {}
         self._lock = threading.Lock()
 
     def of(self, exposure: Exposure, since: date | None = None) -> TotalRisk:
@@ -129,12 +128,10 @@ class StoredRisk:
 
     def betas(self, exposure: Exposure, benchmark: Bars) -> dict[str, float]:
         """Each symbol's, from up to a year of daily returns."""
-        found = (
-            (each.bars.symbol, _beta(each.bars, benchmark)) for each in self._model(exposure.symbols, None)[1]
-        )
+        found = ((each.symbol, _beta(each, benchmark)) for each in self._model(exposure.symbols, None)[1])
         return {symbol: beta for symbol, beta in found if beta is not None and symbol in exposure.amounts}
 
-    def _model(self, symbols: Sequence[str], since: date | None) -> tuple[RiskModel, list[History]]:
+    def _model(self, symbols: Sequence[str], since: date | None) -> tuple[RiskModel, list[Bars]]:
         key = frozenset(symbols), since
         stamp = [
             (
@@ -152,7 +149,8 @@ class StoredRisk:
                     except StocktuiError:
                         continue  # It is named as left out.
                 model = risk_model(histories, self._forecasts.log_returns, HEADLINE_HORIZONS, since)
-                recent = [history[-_YEAR - 1 :] for history in histories]
+                # Copied, since a slice would keep all of a symbol's years in memory.
+                recent = [replace(each.bars, rows=each.bars.rows[-_YEAR - 1 :].copy()) for each in histories]
                 self._models = dict(list(self._models.items())[1 - _KEPT :]) | {key: (stamp, model, recent)}
             return self._models[key][1:]
 
