@@ -93,7 +93,7 @@ class WatchScreen(SymbolPage):
         if held:
             self._settling = self.set_timer(_HELD, self._settle)
         else:
-            self._settle()
+            self.call_after_refresh(self._settle)  # Its workers would hold up the cursor's repaint.
 
     def _settle(self) -> None:
         self.prices.reload()
