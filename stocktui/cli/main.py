@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import resource
 import sys
 from collections.abc import Sequence
 
@@ -15,6 +16,10 @@ def main() -> None:
     # Arrays here are small, so a pool of BLAS threads would only cost memory and time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # Imports make many objects and almost no garbage.
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:  # As under `ulimit -v`.
+        from stocktui.tui.tuning import shrink_threads
+
+        shrink_threads()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     code = run(sys.argv[1:])
     gc.freeze()  # Or Python would search all of them for garbage on its way out.

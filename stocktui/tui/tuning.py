@@ -6,6 +6,8 @@ import gc
 import sys
 import threading
 
+_LIBC = ctypes.CDLL(None)
+_IS_GLIBC = hasattr(_LIBC, "malloc_trim")
 _M_ARENA_MAX = -8  # Of glibc's `mallopt`.
 _TRIM_EVERY = 10  # Seconds.
 _STARTING = 3  # Seconds, within which most libraries are loaded.
@@ -15,18 +17,22 @@ _YOUNG = 2_000  # New objects between two collections, each of which holds up ev
 def tune(loop: asyncio.AbstractEventLoop) -> None:
     # A worker that is busy with numpy or an import hands the keys back five times sooner.
     sys.setswitchinterval(0.001)
-    # By default each thread reserves 8 MB of stack and, with glibc, a 64 MB heap that it never shares.
-    threading.stack_size(2 * 2**20)
+    shrink_threads()
     loop.call_later(_STARTING, _freeze_modules, loop)
-    libc = ctypes.CDLL(None)
+    if _IS_GLIBC:
+        loop.call_later(_TRIM_EVERY, _trim, loop)
 
-    def trim() -> None:
-        libc.malloc_trim(0)
-        loop.call_later(_TRIM_EVERY, trim)
 
-    if hasattr(libc, "malloc_trim"):
-        libc.mallopt(_M_ARENA_MAX, 1)
-        loop.call_later(_TRIM_EVERY, trim)
+def shrink_threads() -> None:
+    """By default each thread reserves 8 MB of stack and, with glibc, a 64 MB heap that it never shares."""
+    threading.stack_size(2 * 2**20)
+    if _IS_GLIBC:
+        _LIBC.mallopt(_M_ARENA_MAX, 1)
+
+
+def _trim(loop: asyncio.AbstractEventLoop) -> None:
+    _LIBC.malloc_trim(0)
+    loop.call_later(_TRIM_EVERY, _trim, loop)
 
 
 def _freeze_modules(loop: asyncio.AbstractEventLoop, frozen: int = 0) -> None:
