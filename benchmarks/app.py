@@ -1,8 +1,10 @@
 """Times the app as a real process on a pseudo-terminal, live against the replay server."""
 
+import re
 import statistics
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from benchmarks import cases
 from benchmarks.cases import Case
@@ -112,6 +114,23 @@ def _training(case: Case) -> Figures:
         yield "`q` to exit, while training", milliseconds(time.perf_counter() - start)
 
 
+def limited(case: Case) -> Figures:
+    """Watching, scoring headlines and forecasting, with each process limited to 512 MB of address space."""
+    with (case := case.copy("limited")).engine() as engine:
+        cases.add_headlines(engine, 0, 1_000)
+    command = ["sh", "-c", 'ulimit -v 524288 && exec "$0"', *STOCKTUI]
+    with case.server.opened(), Terminal(command, case.env) as app:
+        settle(app, case)
+        for key, words in (("3", r"[-+]0\.\d\d"), ("2", "80% range"), ("v", "arima")):
+            app.press(key)
+            app.until(words)
+        peak = int(re.findall(r"VmPeak:\s*(\d+)", Path(f"/proc/{app.process.pid}/status").read_text())[0])
+        yield (
+            "The most address space that the app took, under `ulimit -v 524288`",
+            f"{peak / 1024:.0f} of 512 MB",
+        )
+
+
 def soak(case: Case, minutes: int) -> Figures:
     """Memory over a long run on Watch, with the market open and a key every five seconds."""
     with case.server.opened(), Terminal(STOCKTUI, case.copy("soak").env) as app:
@@ -125,12 +144,13 @@ def soak(case: Case, minutes: int) -> Figures:
 def settle(app: Terminal, case: Case) -> None:
     """Until the chart is drawn, and two seconds pass with little work and no request but for quotes."""
     app.until(CHART)
-    while True:
+    for _ in range(60):
         used, asked = app.cpu_seconds(), len(case.server.requests)
         app.rest(2)
         quiet = all("/finance/quote" in address for address in case.server.requests[asked:])
         if quiet and app.cpu_seconds() - used < 0.1:
             return
+    raise TimeoutError("the app never settled")
 
 
 def _keys(app: Terminal, case: Case, when: str) -> Figures:

@@ -15,6 +15,9 @@ def figures(case: Case) -> Figures:
     def ratio(words: list[str], runs: int) -> str:
         return f"{timing.median(partial(run_seconds, [*STOCKTUI, *words], case.env), runs) / pandas:.2f}x"
 
+    for words in ("options SYM0", "company SYM0"):  # So that they have something stored to show.
+        run_seconds([*STOCKTUI, *words.split()], case.env)
+    yield "The first `evaluate SYM0`, which fits its baselines", ratio(["evaluate", "SYM0", "--offline"], 1)
     yield "`--help`", ratio(["--help"], 3)
     for call in calls.reads():
         yield f"`{call}`", ratio([*call.words, "--offline"], 3)

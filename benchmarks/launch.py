@@ -40,10 +40,13 @@ def figures(unused: Case, used: Case, other: Case | None) -> Figures:
 
     yield "First forecasts for every symbol", _ratios(first_forecasts, [unused, other], _pandas, runs)
     both = [case and case.copy(f"launch{number}") for number, case in enumerate((used, other))]
+    memories = []
     for case in filter(None, both):
         run_seconds([*STOCKTUI, *every], case.env)
         with Terminal(STOCKTUI, case.env) as app:
             settle(app, case)
+            memories.append(f"{app.megabytes():.0f} MB")
+    yield "Memory once a launch has settled, markets closed", " / ".join(memories)
     yield "A bare Textual app, the yardstick of launches", timing.milliseconds(timing.median(_bare, 5))
     yield "Launch to prices", _ratios(lambda case: _launch(STOCKTUI, case.env, PRICES), both, _bare, 15)
     yield "Launch to the chart", _ratios(lambda case: _launch(STOCKTUI, case.env, CHART), both, _bare, 5)

@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks import api, app, calls, cases, commands, conditions, launch
 from benchmarks.timing import Figures
 
-_PARTS = ("launch", "commands", "conditions", "api", "screens", "watching", "working")
+_PARTS = ("launch", "commands", "conditions", "api", "screens", "watching", "working", "limited")
 
 
 def parts(folder: Path, size: cases.Size, options: argparse.Namespace) -> dict[str, Callable[[], Figures]]:
@@ -31,6 +31,7 @@ def parts(folder: Path, size: cases.Size, options: argparse.Namespace) -> dict[s
         "screens": partial(app.screens, used),
         "watching": partial(app.watching, used),
         "working": partial(app.working, used),
+        "limited": partial(app.limited, used),
         "soak": partial(app.soak, used, options.minutes),
     }
 
