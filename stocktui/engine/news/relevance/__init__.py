@@ -9,10 +9,6 @@ from stocktui.engine.news.relevance import context, names, ratings, spelling
 from stocktui.engine.news.relevance.tickers import Ticker
 from stocktui.engine.runtime import limits
 
-__all__ = ["Mention", "Subject", "subject"]
-
-Mention = tuple[int, int]  # The start and the end, as character offsets.
-
 
 @dataclass(frozen=True)
 class Subject:
@@ -28,8 +24,8 @@ class Subject:
     def is_in(self, title: str) -> bool:
         return bool(self.mentions(title))
 
-    def mentions(self, title: str) -> list[Mention]:
-        """The places where `title` names the subject."""
+    def mentions(self, title: str) -> list[tuple[int, int]]:
+        """The places where `title` names the subject, each as its start and end."""
         title = without_source(spelling.fold(title[: limits.TEXT_LENGTH]))
         named = [
             match.span()

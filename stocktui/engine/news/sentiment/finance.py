@@ -1,6 +1,7 @@
 """The finance scorer: a small encoder, fine-tuned on labelled financial headlines."""
 
 import math
+import re
 import threading
 from collections.abc import Sequence
 from itertools import groupby
@@ -16,24 +17,7 @@ MARGIN = 0.5
 _LEAST_PULL = 0.8  # Log odds. A word that pulls less is not worth showing,
 _LEAST_SHARE = 0.35  # nor one that pulls less than this share of the strongest.
 _FULL_PULL = 4.0  # Log odds that show as a weight of about three quarters.
-_FILLERS = {
-    "a",
-    "an",
-    "and",
-    "as",
-    "at",
-    "by",
-    "for",
-    "in",
-    "is",
-    "its",
-    "of",
-    "on",
-    "s",
-    "the",
-    "to",
-    "with",
-}
+_FILLER = re.compile("a|an|and|as|at|by|for|in|is|its|of|on|s|the|to|with", re.IGNORECASE)
 
 
 class FinanceScorer:
@@ -70,7 +54,7 @@ class FinanceScorer:
             place
             for place, word in enumerate(words)
             if text[word.start].isalnum()
-            and text[word.start : word.end].lower() not in _FILLERS
+            and not _FILLER.fullmatch(text, word.start, word.end)
             and word.ids != self._tokenizer.subject
         ]
         (whole,) = self._read([words])
