@@ -3,7 +3,7 @@
 Usage: python scripts/fit_sentiment.py DATA [--checkpoint FILE] [--export-only | --check]
 
 All but --check needs `pip install torch safetensors huggingface-hub` and downloads the pretrained encoder.
-The fit takes about an hour on one core.
+The fit takes an hour or two on one core.
 """
 
 import argparse

@@ -52,9 +52,10 @@ class Layer(nn.Module):
         self.up, self.down = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
         self.mix_norm, self.down_norm = nn.LayerNorm(WIDTH, 1e-12), nn.LayerNorm(WIDTH, 1e-12)
 
-    def forward(self, x: Tensor, visible: Tensor) -> Tensor:
+    def forward(self, x: Tensor, hidden: Tensor) -> Tensor:
         query, key, value = self.qkv(x).unflatten(-1, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(query, key, value, visible)
+        # Written out, since PyTorch's fused attention is slow to differentiate in bfloat16 on a CPU.
+        attended = (query @ key.mT * (WIDTH // HEADS) ** -0.5 + hidden).softmax(-1) @ value
         x = self.mix_norm(x + self._drop(self.mix(attended.transpose(1, 2).flatten(2))))
         return self.down_norm(x + self._drop(self.down(functional.gelu(self.up(x)))))
 
@@ -91,14 +92,14 @@ class Encoder(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """The logits of negative, neutral and positive, by head and by text."""
-        visible = (batch.owners[:, :, None] == batch.owners[:, None, :])[:, None]
+        hidden = torch.where(batch.owners[:, :, None] == batch.owners[:, None, :], 0, -torch.inf)[:, None]
         owned = (batch.owners.flatten() == torch.arange(int(batch.owners.max()) + 1)[:, None]).float()
         x = self.norm(self.words(batch.ids) + self.places(batch.places))
         x = x + (batch.ids == self.vocabulary.index(SUBJECT))[..., None] * self.mark
         logits = []
         for index, head in enumerate(self.heads):
             for layer in self.layers[index * STAGE : (index + 1) * STAGE]:
-                x = layer(x, visible)
+                x = layer(x, hidden)
             logits.append(head(x, owned / owned.sum(1, keepdim=True)))
         return torch.stack(logits)
 

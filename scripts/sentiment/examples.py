@@ -14,10 +14,8 @@ LABELS = ("negative", "neutral", "positive")
 # The share of each set that an epoch draws. FinEntity's paragraphs are long, and least like headlines.
 SHARES = {"twitter_financial_news": 1.0, "sentfin": 0.65, "finentity": 0.5}
 EVENTS_EACH = 14  # Headlines from each pattern, in an epoch.
-TURNS_EACH, LAST_SIZE = (
-    45,
-    3_200,
-)  # Headlines from each pattern of turns.txt, and examples, in the last round.
+TURNS_EACH, TURNS_SIZE = 45, 3_200  # The same in the round of turns.txt, and all of that round's examples.
+DIRECTIONS_EACH = 170  # From each pattern of directions.txt, in an epoch of the refit.
 HELD_BACK = 16  # One text in this many.
 
 _SIGNS = dict(zip("-0+", LABELS, strict=True))
@@ -103,10 +101,21 @@ def epoch(fitted: Sequence[Example], chance: random.Random) -> list[Example]:
     return _mixed(drawn, chance)
 
 
-def last_round(fitted: Sequence[Example], chance: random.Random) -> list[Example]:
+def turns_round(fitted: Sequence[Example], chance: random.Random) -> list[Example]:
     """Headlines of the kinds that four epochs leave wrong, among enough others that nothing is forgotten."""
     turns = _mixed(list(_events("turns.txt", TURNS_EACH, fitted, chance)), chance)
-    drawn = turns + epoch(fitted, chance)[: LAST_SIZE - len(turns)]
+    drawn = turns + epoch(fitted, chance)[: TURNS_SIZE - len(turns)]
+    chance.shuffle(drawn)
+    return drawn
+
+
+def refit_epoch(fitted: Sequence[Example], chance: random.Random) -> list[Example]:
+    """An epoch with terse headlines too, in opposite pairs."""
+    made = [
+        *_events("directions.txt", DIRECTIONS_EACH, fitted, chance),
+        *_events("turns.txt", EVENTS_EACH, fitted, chance),
+    ]
+    drawn = _mixed(made, chance) + epoch(fitted, chance)
     chance.shuffle(drawn)
     return drawn
 
@@ -132,8 +141,7 @@ def _events(file: str, count: int, fitted: Sequence[Example], chance: random.Ran
     companies = sorted(
         {row.names[0] for row in fitted if row.source == "finentity" and len(row.names[0]) < 20}
     )
-    lines = Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines()
-    for signs, pattern in (line.split(" ", 1) for line in lines if line and not line.startswith("#")):
+    for signs, pattern in _patterns(file):
         for _ in range(count):
             names = chance.sample(companies, 2)
             side = chance.randrange(len(signs))
@@ -142,13 +150,26 @@ def _events(file: str, count: int, fitted: Sequence[Example], chance: random.Ran
             yield Example("events", text, (names[side],), _SIGNS[signs[side]], is_whole)
 
 
+def _patterns(file: str) -> Iterator[tuple[str, str]]:
+    """Each pattern's labels and text, with the file's lists of words written out."""
+    lists: dict[str, str] = {}
+    lines = Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines()
+    for head, text in (line.split(" ", 1) for line in lines if line and not line.startswith("#")):
+        if head.startswith("="):
+            lists[head[1:]] = f"{{{text}}}"
+        else:
+            yield head, re.sub(r"<([a-z]+)>", lambda match: lists[match[1]], text)
+
+
 def _is_aside(signs: str, pattern: str) -> bool:
     """Whether the pattern is neutral only for the company named, being the news of an unnamed other."""
     return signs == "0" and "supplier" in pattern
 
 
 def _filled(pattern: str, names: Sequence[str], chance: random.Random) -> str:
-    text = re.sub(r"\{(.*?)\}", lambda match: chance.choice(match[1].split("|")), pattern)
+    text = pattern
+    while "{" in text:  # The innermost choices first.
+        text = re.sub(r"\{([^{}]*)\}", lambda match: chance.choice(match[1].split("|")), text)
     fills = {slot: chance.choice(choices.split("|")) for slot, choices in _FILLS.items()}
     fills["A"], fills["B"] = names
     fills["N"] = str(chance.randint(2, 60))

@@ -1,6 +1,8 @@
 """The fine-tuning loop."""
 
+import copy
 import random
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,7 +18,12 @@ from stocktui.engine.news.sentiment.tokens import Tokenizer
 
 EPOCHS, BATCH, SEED = 4, 32, 0
 RATE, HEAD_RATE = 1e-4, 1e-3
-LAST_RATE = 0.2  # Of those, in the last round.
+TURNS_RATE = 0.2  # Of those, in the round of turns.txt.
+REFIT_EPOCHS, REFIT_RATE = 3, 1.5
+REFIT_KEPT = 0.75  # Of the refit's change to each weight. All of it does worse on the held-back rows.
+REFITTED = re.compile(
+    r"heads\.|layers\.(?![01]\.)\d+\.(qkv|mix)\."
+)  # Attention after the first stage, and heads.
 WARM_UP = 0.06  # The share of the steps over which the rates climb.
 SMOOTHING = 0.05
 EARLY_WEIGHT = 0.15  # Of each earlier head's loss, beside the last head's.
@@ -28,11 +35,21 @@ def fit(fitted: Sequence[Example], held: Sequence[Example], checkpoint: Path) ->
     chance = random.Random(SEED)
     model = Encoder()
     _train(model, [examples.epoch(fitted, chance) for _ in range(EPOCHS)], 1.0, held, checkpoint)
-    finish(model, fitted, held, checkpoint)
+    _train(model, [examples.turns_round(fitted, random.Random(SEED + 1))], TURNS_RATE, held, checkpoint)
+    refit(model, fitted, held, checkpoint)
 
 
-def finish(model: Encoder, fitted: Sequence[Example], held: Sequence[Example], checkpoint: Path) -> None:
-    _train(model, [examples.last_round(fitted, random.Random(SEED + 1))], LAST_RATE, held, checkpoint)
+def refit(model: Encoder, fitted: Sequence[Example], held: Sequence[Example], checkpoint: Path) -> None:
+    """Teaches directions.txt to a fifth of the weights, and leaves the rest as they are."""
+    for name, weight in model.named_parameters():
+        weight.requires_grad_(bool(REFITTED.match(name)))
+    chance = random.Random(SEED + 2)
+    epochs = [examples.refit_epoch(fitted, chance) for _ in range(REFIT_EPOCHS)]
+    before = copy.deepcopy(model.state_dict())
+    _train(model, epochs, REFIT_RATE, held, checkpoint)
+    torch.save(
+        {name: before[name].lerp(now, REFIT_KEPT) for name, now in model.state_dict().items()}, checkpoint
+    )
 
 
 def _train(
@@ -57,7 +74,8 @@ def _train(
         model.train()
         for start in range(0, len(rows), BATCH):
             texts, labels = zip(*rows[start : start + BATCH], strict=True)
-            loss = _loss(model(Batch.of(texts)), torch.tensor(labels))
+            with torch.autocast("cpu", enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+                loss = _loss(model(Batch.of(texts)).float(), torch.tensor(labels))
             loss.backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()

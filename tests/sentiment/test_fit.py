@@ -29,7 +29,7 @@ def test_the_reported_rows_are_never_read_and_a_text_stays_on_one_side(sets):
 
 
 def test_a_label_for_one_of_two_companies_always_has_its_subject(sets):
-    drawn = examples.last_round(sets[0], random.Random(0))
+    drawn = examples.refit_epoch(sets[0], random.Random(0))
     assert all(row.mentions for row in drawn if not row.is_whole)
     events = [row.text for row in drawn if row.source == "events"]
     assert events and not any(mark in text for text in events for mark in "{}<>|")

@@ -16,7 +16,6 @@ from stocktui.engine.news.relevance import subject
 from stocktui.engine.news.sentiment import Sentiment, scorer, weights
 from stocktui.engine.news.sentiment.tokens import LONGEST, Tokenizer
 
-KNOWN_ERROR = pytest.mark.xfail(reason="the shipped weights get it wrong")
 OPPOSITES = [
     ("Acme loss narrows", "Acme loss widens"),
     ("Costs fall at Acme", "Costs rise at Acme"),
@@ -25,12 +24,13 @@ OPPOSITES = [
     ("Acme expects sales to grow", "Acme does not expect sales to grow"),
     ("Acme shares rise despite earnings miss", "Acme shares fall despite record profit"),
     ("Acme reports smaller-than-expected loss", "Acme reports wider-than-expected loss"),
-    pytest.param("Acme swings to profit", "Acme swings to a loss", marks=KNOWN_ERROR),
+    ("Acme swings to profit", "Acme swings to a loss"),
     ("Acme sales rise", "Acme sales fall"),
     ("Acme hits record high", "Acme hits record low"),
     ("Stocks pare losses", "Stocks erase gains"),
-    pytest.param("Ford orders rise", "Ford orders drop", marks=KNOWN_ERROR),
-    pytest.param("Unemployment falls to lowest in a decade", "Jobless claims jump", marks=KNOWN_ERROR),
+    ("Acme revenue rise", "Acme revenue fall"),
+    ("Ford orders rise", "Ford orders drop"),
+    ("Unemployment falls to lowest in a decade", "Jobless claims jump"),
     ("Regulator drops probe into Acme", "SEC opens investigation into Acme"),
     ("Acme sales fall less than expected", "Acme sales rise less than expected"),
     ("Acme wins a large order from the navy", "Acme chief executive resigns"),
@@ -70,7 +70,8 @@ def test_denied_bad_news_is_not_bad(text):
         ("Intel Slumps While AMD Soars (AMD, INTC)", "AMD", "INTC"),
         ("Nvidia rallies, Tesla tumbles", "NVDA", "TSLA"),
         ("Apple and Microsoft fall as Nvidia soars", "NVDA", "AAPL"),
-        pytest.param("AMD overtakes Intel in servers", "AMD", "INTC", marks=KNOWN_ERROR),
+        ("AMD overtakes Intel in servers", "AMD", "INTC"),
+        ("Intel falls behind AMD", "AMD", "INTC"),
         ("Goldman upgrades Apple, downgrades Intel", "AAPL", "INTC"),
     ],
 )

@@ -14,10 +14,8 @@ from stocktui.errors import StocktuiError
 
 # By stage, the chance of neutral, and that of either side, with which a text leaves. A side needs more, since
 # the first stages see that news is bad before they see whose news it is.
-SURE_NEUTRAL = (0.85, 0.8, 0.75, 0.7, 0.6, 0)
-SURE_SIDE = (0.95, 0.9, 0.8, 0.7, 0.6, 0)
-# The later stages can turn a bare "Acme sales fall" into good news, as they rightly do with "costs fall".
-_BARE, _SURE_OF_BARE = 6, 0.7  # Tokens, and the first stage's chance of a side that settles so short a text.
+SURE_NEUTRAL = (0.9, 0.9, 0.85, 0.8, 0.7, 0)
+SURE_SIDE = (0.97, 0.95, 0.9, 0.8, 0.7, 0)
 
 
 class Reading(NamedTuple):
@@ -81,8 +79,6 @@ class Stages:
             for place in list(going):
                 going[place], logits = stage.run(going[place])
                 readings[place] = Reading(logits, number)
-                is_bare = number == 1 and len(texts[place]) <= _BARE
-                settled = is_bare and readings[place].chances[::2].max() >= _SURE_OF_BARE
-                if depth is None and (settled or readings[place].is_sure):
+                if depth is None and readings[place].is_sure:
                     del going[place]
         return [readings[place] for place in range(len(texts))]
