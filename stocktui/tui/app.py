@@ -49,6 +49,8 @@ class Stocktui(App[None], inherit_bindings=False):
         self.state.act = self.keyboard.put_first
         self._settings_reader = SerialWorker(self, "settings")
         self._apply(session.settings)
+        self._styled_with = self.get_css_variables()
+        self.stylesheet.set_variables(self._styled_with)
 
     @property
     def page(self) -> Page:
@@ -79,6 +81,12 @@ class Stocktui(App[None], inherit_bindings=False):
     def get_driver_class(self) -> type[Driver]:
         usual = super().get_driver_class()
         return TerminalDriver if usual is LinuxDriver else usual
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Only for another theme. Textual would parse the styles a second time before the first paint."""
+        before, self._styled_with = self._styled_with, self.get_css_variables()
+        if before != self._styled_with:
+            super().refresh_css(animate)
 
     def switch_mode(self, mode: str) -> AwaitMount:
         if mode != self.current_mode:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -21,6 +22,7 @@ class Pane(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self._painted: list[list[Segment]] = []
+        self._base = 0, Style()
 
     @property
     def look(self) -> Look:
@@ -45,9 +47,14 @@ class Pane(Widget):
     def on_resize(self) -> None:
         self.redraw()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._base = self.size.width, self.rich_style  # Each takes longer to get than a line does to render.
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
+        width, style = self._base
         line = self._painted[y] if y < len(self._painted) else []
-        return Strip(line).adjust_cell_length(self.size.width, self.rich_style).apply_style(self.rich_style)
+        return Strip(line).adjust_cell_length(width, style).apply_style(style)
 
 
 class Text(Pane):
