@@ -15,7 +15,7 @@ from stocktui.errors import Cancelled, StocktuiError, UsageError, in_words
 def main() -> None:
     # Arrays here are small, so a pool of BLAS threads would only cost memory and time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(20_000)  # Imports make many objects and almost no garbage.
+    gc.set_threshold(100_000)  # Imports make many objects and almost no garbage.
     if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:  # As under `ulimit -v`.
         from stocktui.tui.tuning import shrink_threads
 
