@@ -40,9 +40,9 @@ def build(mode: Mode, symbols: Sequence[str] = (), list_name: str | None = None)
 def launch(mode: Mode, symbols: Sequence[str], list_name: str | None = None) -> NoReturn:
     if not sys.stderr.isatty() and "TEXTUAL_DRIVER" not in os.environ:
         raise UsageError("the app needs a terminal; for a script, see the commands in --help")
-    app = build(mode, symbols, list_name)
     loop, workers = asyncio.new_event_loop(), ThreadPoolExecutor(_WORKERS)
     tune(loop)
+    app = build(mode, symbols, list_name)
     loop.set_default_executor(workers)
     start_watchdog(partial(loop.call_soon_threadsafe, app.exit), app.state.close)
     app.run(loop=loop)

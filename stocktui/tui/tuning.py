@@ -18,6 +18,7 @@ def tune(loop: asyncio.AbstractEventLoop) -> None:
     # A worker that is busy with numpy or an import hands the keys back five times sooner.
     sys.setswitchinterval(0.001)
     shrink_threads()
+    gc.disable()  # A collection would cost the first paint a tenth of its time.
     loop.call_later(_STARTING, _freeze_modules, loop)
     if _IS_GLIBC:
         loop.call_later(_TRIM_EVERY, _trim, loop)
@@ -41,4 +42,5 @@ def _freeze_modules(loop: asyncio.AbstractEventLoop, frozen: int = 0) -> None:
         gc.collect()
         gc.freeze()
         gc.set_threshold(_YOUNG)
+        gc.enable()
     loop.call_later(_TRIM_EVERY, _freeze_modules, loop, len(sys.modules))
