@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,9 +66,9 @@ def _of_days(forecast: Forecast, history: History) -> tuple[TradingPeriod, ...]:
         whole, _ = _variances(forecast.steps, np.zeros(len(_HORIZONS), bool))
         ordinary, jump = whole[bar - 1] / np.bincount(bar)[bar], np.zeros(len(days))
     minutes = (closes - opens - (lunch_ends - lunch_starts)) / 60
-    even = bool(np.median(closes - opens) >= ALL_DAY)
+    even = median((closes - opens).tolist()) >= ALL_DAY
     share = 1.0 if even else _session_share(history)
-    shortened = session_weight(0, minutes) / session_weight(0, np.median(minutes))  # By a half day.
+    shortened = session_weight(0, minutes) / session_weight(0, median(minutes.tolist()))  # By a half day.
     lunches = [
         pair if pair[0] < pair[1] else None
         for pair in zip(lunch_starts.tolist(), lunch_ends.tolist(), strict=True)
@@ -130,7 +131,7 @@ def _variances(steps: Sequence[Step], due: NDArray[np.bool_]) -> tuple[Floats, F
     added = np.diff(np.interp(np.append(0, _HORIZONS), horizons, totals))
     forecast = horizons[-1] >= _HORIZONS
     quiet = added[forecast & ~due & (added > 0)]
-    usual = np.median(quiet) if len(quiet) else totals[-1] / horizons[-1]
+    usual = median(quiet.tolist()) if len(quiet) else totals[-1] / horizons[-1]
     # Where one model stands in for another, a longer range can be the narrower.
     added = np.where(forecast & (added > 0), added, usual)
     ordinary = np.where(due, np.minimum(added, usual), added)

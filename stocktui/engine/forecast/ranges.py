@@ -54,13 +54,15 @@ class RangeModel:
         block = inputs.history.bars.days.astype(np.int64) // BLOCK
         starts, block_of = np.unique(block.searchsorted(block[origins]), return_inverse=True)
         offsets = origins - starts[block_of]
-        past_rows, ahead_rows = stack_columns(past), stack_columns(ahead).reshape(len(origins), -1)
+        first = max(starts[0] - WARM_UP, 0)  # Earlier bars only feed the rolling means.
+        past_rows = stack_columns({name: column[first:] for name, column in past.items()})
+        ahead_rows = stack_columns(ahead).reshape(len(origins), -1)
         if self._network.shape != (WARM_UP + BLOCK, past_rows.shape[1] + ahead_rows.shape[1]):
             raise StocktuiError(f"{self.name} was made for another version of stocktui: train it again")
         past_rows = np.concatenate([np.zeros_like(past_rows, shape=(WARM_UP, past_rows.shape[1])), past_rows])
 
         def examples() -> Iterator[NDArray[np.float32]]:
-            for number, start in enumerate(starts):
+            for number, start in enumerate(starts - first):
                 rows = np.zeros(self._network.shape, np.float32)
                 window = past_rows[start : start + len(rows)]
                 rows[: len(window), : past_rows.shape[1]] = window
