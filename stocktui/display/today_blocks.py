@@ -78,7 +78,8 @@ def portfolio(rows: TodayRows, tall: bool) -> TodayBlock:
     if not rows.of("portfolio"):
         return Block("Portfolio: nothing is held")
     (whole,), held = rows.of("portfolio"), rows.of("holding")
-    value = [(f"Portfolio {numbers.number(whole.value, ',.0f')} ", "text"), (whole.currency or "", "muted")]
+    name = "Made-up portfolio" if rows.lacking else "Portfolio"
+    value = [(f"{name} {numbers.number(whole.value, ',.0f')} ", "text"), (whole.currency or "", "muted")]
     percent = f" ({numbers.change(whole.change_pct)})" if whole.change_pct is not None else ""
     day: Cell = [("day ", "muted"), (_money(whole.day_profit) + percent, direction(whole.day_profit))]
     risk: Cell = [("1-in-20 day ", "muted"), (_money(whole.bad_day and -abs(whole.bad_day)), "text")]

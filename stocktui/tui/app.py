@@ -26,6 +26,7 @@ from stocktui.tui.state import AppState, Change
 from stocktui.tui.worker import SerialWorker
 
 _MOST_TOASTS = 3
+_MOUNTING = 0.3  # Seconds.
 
 
 class Stocktui(App[None], inherit_bindings=False):
@@ -77,6 +78,8 @@ class Stocktui(App[None], inherit_bindings=False):
         for age, shown in enumerate(reversed(list(self._notifications)), start=1):
             if age >= _MOST_TOASTS or shown.severity == event.notification.severity == "information":
                 self._unnotify(shown, refresh=False)
+                # Textual passes over a toast that it is still mounting, as it does when a dialog closes.
+                self.set_timer(_MOUNTING, self._refresh_notifications)
 
     def get_driver_class(self) -> type[Driver]:
         usual = super().get_driver_class()

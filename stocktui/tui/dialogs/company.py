@@ -128,6 +128,8 @@ class CompanyScreen(Dialog):
             self.state.tell(f"{self._symbol} is not on this list. Press + to add it.")
 
     def action_alert(self) -> None:
+        if self.state.unreachable:  # The alert leaves the sample, and with it this card's figures.
+            self.action_leave()
         prompts.alert(self._page, self._symbol)
 
     def _fetched(self, notes: list[str]) -> None:

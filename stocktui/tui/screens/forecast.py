@@ -22,7 +22,7 @@ from stocktui.tui.state import Change
 from stocktui.tui.widgets.pane import Text
 from stocktui.tui.worker import SerialWorker
 
-_BOTH_FROM = 150  # Columns from which the fan and another view stand side by side.
+_BOTH_FROM = 154  # Columns from which the fan and another view stand side by side.
 
 
 class ForecastScreen(SymbolPage):
