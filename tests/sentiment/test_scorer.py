@@ -106,6 +106,12 @@ def test_the_words_are_quoted_as_phrases():
     assert phrase == "Loss Narrows" and pull > 0
 
 
+def test_the_words_are_those_on_the_verdicts_side():
+    (phrase, pull), *others = scorer("finance").words("CEO resigns abruptly")
+    assert "resigns" in phrase and max([pull, *(weight for _, weight in others)]) < 0
+    assert scorer("finance").words("Acme to hold its annual meeting") == []
+
+
 def test_the_words_leave_out_other_companies_news():
     words = scorer("finance").words("Apple gains as Intel slumps", subject("INTC", None))
     assert [phrase for phrase, _ in words] == ["slumps"]

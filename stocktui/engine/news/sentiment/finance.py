@@ -35,21 +35,28 @@ class FinanceScorer:
         ]
 
     def words(self, text: str, subject: Subject | None = None) -> list[tuple[str, float]]:
-        """A word's pull is how far the verdict moves without it. Like neighbours make a phrase."""
+        """The phrases that pull towards the verdict, so none for a neutral one."""
         words = self._split(text, subject)
-        pulls = self._pulls(text, words)
-        least = max(_LEAST_PULL, _LEAST_SHARE * max(map(abs, pulls), default=0))
+        (whole,) = self._read([words])
+        side = {"positive": 1, "neutral": 0, "negative": -1}[judge(whole).label]
+        if not side or not words:
+            return []
+        pulls = self._pulls(text, words, whole, side)
+        least = max(_LEAST_PULL, _LEAST_SHARE * max(pulls))
         drivers = []
-        pairs = zip(words, pulls, strict=True)
-        for side, run in groupby(pairs, lambda pair: (pair[1] >= least) - (pair[1] <= -least)):
-            if side:
+        for drives, run in groupby(zip(words, pulls, strict=True), lambda pair: pair[1] >= least):
+            if drives:
                 phrase, own = zip(*run, strict=True)
-                weight = math.tanh(max(own, key=abs) / _FULL_PULL)
+                weight = side * math.tanh(max(own) / _FULL_PULL)
                 drivers.append((text[phrase[0].start : phrase[-1].end], round(weight, 3)))
         return sorted(drivers, key=lambda pair: -abs(pair[1]))[:DRIVERS]
 
-    def _pulls(self, text: str, words: list[Word]) -> list[float]:
-        """By word, in log odds of positive against negative. Marks, fillers and the subject have none."""
+    def _pulls(self, text: str, words: list[Word], whole: Reading, side: int) -> list[float]:
+        """Each word's pull towards a side, in log odds. Marks, fillers and the subject have none.
+
+        It is what the word adds to all the others, or to those before it if that is more. The first alone
+        misses a word whose news another repeats, as in "CEO resigns abruptly".
+        """
         places = [
             place
             for place, word in enumerate(words)
@@ -57,10 +64,13 @@ class FinanceScorer:
             and not _FILLER.fullmatch(text, word.start, word.end)
             and word.ids != self._tokenizer.subject
         ]
-        (whole,) = self._read([words])
         without = self._read([words[:place] + words[place + 1 :] for place in places], whole.depth)
-        pulls = {place: _lean(whole) - _lean(rest) for place, rest in zip(places, without, strict=True)}
-        return [pulls.get(place, 0.0) for place in range(len(words))]
+        up_to = self._read([words[:end] for end in range(len(words) + 1)], whole.depth)
+        pulls = [0.0] * len(words)
+        for place, rest in zip(places, without, strict=True):
+            added = _lean(whole) - _lean(rest), _lean(up_to[place + 1]) - _lean(up_to[place])
+            pulls[place] = max(side * lean for lean in added)
+        return pulls
 
     def _split(self, text: str, subject: Subject | None) -> list[Word]:
         return self._tokenizer.words(text, subject.mentions(text) if subject else ())
