@@ -35,7 +35,7 @@ def histories(
     files = InputFiles(arguments.optional_file(session, earnings), day_first=day_first, note=note)
     load = partial(engine.forecasts.load, model=model, interval=arguments.interval(interval), files=files)
     engine.histories.refresh_quotes(sources, note)
-    for source in within_budget(engine, sources, note, messages.fail, reports=True):
+    for source in within_budget(engine, sources, note, messages.fail, reports=True, interval=interval):
         for history in messages.gather([source], partial(load, note=note)):
             yield source, history
 

@@ -13,6 +13,7 @@ from stocktui.api.rows import BarTime, LazyRows, Rows
 from stocktui.api.session import Api, read_only
 from stocktui.engine.market.bars import PRICES, Bars, as_dates
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.refresh.catch_up import is_long, within_budget
 
 
 class BarRow(msgspec.Struct, frozen=True, gc=False):
@@ -49,10 +50,12 @@ class HistoryApi(Api):
         """
         messages, prices = self._session.messages(), self._engine.prices
         interval, (first, last) = arguments.interval(interval), arguments.days(start, end)
+        wanted, note = arguments.sources(self._session, sources, list, messages), messages.note
+        reuse = is_long(wanted)
         found = messages.gather(
-            arguments.sources(self._session, sources, list, messages),
+            within_budget(self._engine, wanted, note, messages.fail, interval=interval),
             lambda source: prices.load(
-                source, interval, start=first, end=last, day_first=day_first, note=messages.note
+                source, interval, start=first, end=last, day_first=day_first, reuse=reuse, note=note
             ),
         )
         return Rows(BarRow, LazyRows(found, map(len, found), _rows), messages)

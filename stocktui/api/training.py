@@ -1,6 +1,7 @@
 """Training a model, and scoring it on bars that it never saw."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -14,6 +15,7 @@ from stocktui.engine.forecast.score_rows import Score
 from stocktui.engine.market import intervals
 from stocktui.engine.market.bars import as_dates
 from stocktui.engine.market.symbols import SymbolOrFile
+from stocktui.engine.refresh.catch_up import within_budget
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.training.recipes import Recipe
 from stocktui.engine.training.results import NewsCoverage, Result, TrainingRun, Watcher, unwatched
@@ -149,7 +151,8 @@ def training_data(
     first, last = arguments.days(start, end)
     stories, reports = (arguments.optional_file(session, each) for each in (headlines, earnings))
     names = arguments.sources(session, sources, list_name, messages)
-    return Sources(tuple(names), first, last, stories, reports, day_first)
+    affordable = partial(within_budget, session.engine, names, messages.note, messages.fail, True)
+    return Sources(tuple(names), first, last, stories, reports, day_first, affordable)
 
 
 def chosen_recipe(

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from stocktui.engine.analysis.expressions import Expression
 from stocktui.engine.engine import Engine
+from stocktui.engine.market import intervals
 from stocktui.engine.market.search import refuse_unknown
 from stocktui.engine.market.symbols import SymbolOrFile, symbols_among
 from stocktui.engine.runtime.budget import SPENT
@@ -69,23 +70,31 @@ def _fetch_bars(engine: Engine, symbols: Sequence[str], note: Note) -> None:
         note(f"{some(names)}: {cause}")
 
 
+def is_long(sources: Sequence[SymbolOrFile]) -> bool:
+    """Whether there are so many symbols that their bars keep to the budget."""
+    return len(symbols_among(sources)) > _LONG_LIST
+
+
 def within_budget(
     engine: Engine,
     sources: Sequence[SymbolOrFile],
     note: Note,
     fail: Callable[[object, str], None],
     reports: bool = False,
+    interval: str | None = None,
 ) -> Iterable[SymbolOrFile]:
-    """The sources, for a caller that loads each one's daily bars and, with `reports`, its earnings dates.
+    """The sources, for a caller that loads each one's bars and, with `reports`, its earnings dates.
 
     Of a long list, only what is due will be asked for, and a symbol that the budget has no room for fails.
+    Intraday bars are always due.
     """
-    symbols = symbols_among(sources)
-    if len(symbols) <= _LONG_LIST or not engine.context.live:
+    if not (is_long(sources) and engine.context.live):
         return sources
+    symbols = symbols_among(sources)
     with noting_outage(note):
         engine.quotes.refresh(engine.quotes.outdated(symbols), note=note)
-    behind = set(_behind(engine, symbols))
+    intraday = intervals.seconds(interval or "1d") < intervals.DAY
+    behind = set(symbols if intraday else _behind(engine, symbols))
     for symbol in set(symbols) - behind:
         engine.prices.mark_current(symbol)
     due = behind.union(engine.earnings_dates.due(symbols) if reports else ())

@@ -1,6 +1,6 @@
 """What to train on."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -28,6 +28,8 @@ class Sources:
     headlines: Path | None = None
     earnings: Path | None = None
     day_first: bool | None = None
+    # Given an interval, each of the names that the budget of requests has room for. By default, all.
+    affordable: Callable[[str | None], Iterable[SymbolOrFile]] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ class Loader:
         failures: list[Failure] = []
         files = InputFiles(sources.earnings, sources.headlines, sources.day_first, self.note)
         self.histories.refresh_quotes(sources.names, self.note)
-        for source in dict.fromkeys(sources.names):
+        wanted_interval = None if interval == "auto" else interval
+        names = sources.affordable(wanted_interval) if sources.affordable else dict.fromkeys(sources.names)
+        for source in names:
             if self.cancelled():
                 raise Cancelled
             self.progress(Progress("loading", str(source)))
@@ -54,7 +58,7 @@ class Loader:
             with catch_failure(str(source), failures):
                 found = self.histories.load(
                     source,
-                    interval=None if interval == "auto" else interval,
+                    interval=wanted_interval,
                     exogenous=exogenous,
                     files=files,
                     note=self.note,
