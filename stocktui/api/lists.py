@@ -9,6 +9,7 @@ from stocktui.api import arguments
 from stocktui.api.rows import Messages, Rows
 from stocktui.api.session import Api, Session, read_only
 from stocktui.engine.analysis.expressions import read_condition
+from stocktui.engine.refresh.catch_up import catch_up
 from stocktui.engine.watch.lists import EVERY_LIST, Watchlist
 
 
@@ -55,13 +56,13 @@ class ListsApi(Api):
             condition = "" if filter is None else read_condition(filter).text
         if condition and not symbols:
             return self._list_rows([lists.create(name, (), condition, list or EVERY_LIST)], messages)
-        wanted = arguments.symbols(self._session, symbols, list, messages) if symbols or list else []
+        wanted = self._known(symbols, list, messages) if symbols or list else []
         return self._list_rows([lists.create(name, wanted, condition)], messages)
 
     def lists_add(self, name: str, /, *symbols: str, list: str | None = None) -> Rows[ListRow]:
         """Add symbols to a watchlist."""
         messages = self._session.messages()
-        wanted = arguments.symbols(self._session, symbols, list, messages)
+        wanted = self._known(symbols, list, messages)
         return self._list_rows([self._engine.lists.add(name, wanted)], messages)
 
     def lists_remove(self, name: str, /, *symbols: str, list: str | None = None) -> Rows[ListRow]:
@@ -92,6 +93,18 @@ class ListsApi(Api):
     def lists_use(self, name: str, /) -> Rows[ListRow]:
         """Make a watchlist the current one, which the app opens on."""
         return self._list_rows([self._engine.lists.choose(name)], self._session.messages())
+
+    def _known(self, given: Sequence[str], list_name: str | None, messages: Messages) -> Sequence[str]:
+        """The symbols to put on a list. One that is given, and that the source does not know, fails."""
+        quotes = self._engine.quotes
+        wanted = arguments.symbols(self._session, given, list_name, messages)
+        vouched_for = {*quotes.stored(wanted), *arguments.watchlist(self._session, list_name).symbols}
+        if new := [symbol for symbol in wanted if symbol not in vouched_for]:
+            catch_up(self._engine, new, messages.note, bars=False)
+        unknown = dict.fromkeys(filter(quotes.unknown, new))
+        for symbol in unknown:
+            messages.fail(symbol, quotes.why_missing(symbol))
+        return [symbol for symbol in wanted if symbol not in unknown]
 
     def _list_rows(self, found: Sequence[Watchlist], messages: Messages) -> Rows[ListRow]:
         engine, rows = self._engine, []
@@ -134,6 +147,11 @@ def has_entries(session: Session) -> bool:
     """Whether the user has put a symbol, a list, an alert or a lot in the store."""
     engine = session.engine
     return engine.lists.edited() or bool(engine.alerts.all() or len(engine.holdings.ledger))
+
+
+def add_symbols(session: Session, name: str, symbols: Sequence[str]) -> None:
+    """Adds symbols that have been looked up already, so that the edit waits for no request."""
+    session.engine.lists.add(name, symbols)
 
 
 def insert_symbol(session: Session, name: str, symbol: str, position: int) -> None:

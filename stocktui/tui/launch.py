@@ -31,7 +31,7 @@ def build(mode: Mode, symbols: Sequence[str] = (), list_name: str | None = None)
     if list_name is not None:
         lists.ListsApi(session).lists_use(list_name)
     if symbols:
-        lists.ListsApi(session).lists_add(lists.current_list(session).name, *symbols)
+        lists.add_symbols(session, lists.current_list(session).name, symbols)
     app = Stocktui(session)
     app.state.symbol = symbols[0] if symbols else app.state.symbol
     return app

@@ -149,6 +149,7 @@ def test_threads_share_one_desk_and_each_gets_its_own_answer(yahoo):
         desk.lists_add("Main", f"NEW{number}")
         return symbol, rows[0], [failure.subject for failure in rows.failures]
 
+    yahoo.listings |= {f"NEW{number}": yahoo.listings["AAPL"] for number in range(16)}
     with package.open() as desk, ThreadPoolExecutor(8) as threads:
         answers = list(threads.map(ask, range(16)))
         assert desk.lists()[0].count == 5 + 16
@@ -166,6 +167,16 @@ def test_a_warm_forecast_asks_nothing_until_a_quote_shows_a_new_bar(yahoo):
         yahoo.listings["AAPL"].bars = whole
         desk.quote("AAPL")
         assert desk.forecast("AAPL")[0].as_of == whole.index[-1].date()
+
+
+def test_a_list_takes_no_symbol_that_the_source_does_not_know(yahoo):
+    with package.open() as desk:
+        made, added = desk.lists_create("Mine", "AAPL", "APPL"), desk.lists_add("Mine", "MSFT", "BRK.B")
+        assert (added[0].symbols, made.failures[0].subject) == ("AAPL MSFT", "APPL")
+        assert "did you mean BRK-B?" in str(added.failures[0])
+        yahoo.answers["yahoo.com"] = "drop"
+        unchecked = desk.lists_add("Mine", "TSLA")
+        assert (unchecked[0].count, unchecked.failures, bool(unchecked.notes)) == (3, [], True)
 
 
 def test_two_homes_stay_apart(tmp_path, yahoo):

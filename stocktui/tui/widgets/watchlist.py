@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from stocktui.api import lists, watch
-from stocktui.api.lists import ListsApi
+from stocktui.api.lists import ListsApi, add_symbols
 from stocktui.display import watchlist as display
 from stocktui.display.tables import Cell, Column, spans
 from stocktui.engine.analysis.columns import condition_of
@@ -114,9 +114,7 @@ class WatchTable(CursorTable[SymbolSnapshot]):
         state = self.state
         state.filter = ""
         first_new = next((symbol for symbol in symbols if symbol not in state.by_symbol), symbols[0])
-        state.edit(
-            partial(ListsApi(state.session).lists_add, state.watchlist.name, *symbols), select=first_new
-        )
+        state.edit(partial(add_symbols, state.session, state.watchlist.name, symbols), select=first_new)
 
     def remove_symbol(self) -> None:
         state, symbol = self.state, self.state.symbol
