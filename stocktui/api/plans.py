@@ -191,6 +191,8 @@ def set_alerts(session: Session, symbol: str, terms: PlanTerms) -> list[str]:
     """Sets an alert at the stop and one at the target, unless it is set already. Gives their conditions."""
     alerts, kinds = session.engine.alerts, ("above", "below") if terms.short else ("below", "above")
     conditions = []
+    # While the quote is in doubt, a plan is from the last close, and its levels may be in the old shares.
+    session.engine.snapshots.trade(symbol)
     with session.engine.context.db.edit():
         own = [alert for alert in alerts.all() if alert.symbol == symbol]
         for kind, level in zip(kinds, filter(None, (terms.stop, terms.target)), strict=False):

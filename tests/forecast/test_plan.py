@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stocktui as package
+from stocktui.api.plans import set_alerts
 from stocktui.engine.forecast.odds import price_odds, trade_odds
 from stocktui.engine.forecast.plan_terms import PlanRequest, PlanTerms
-from stocktui.errors import UsageError
+from stocktui.errors import StocktuiError, UsageError
 from tests.forecast.series import wander
 from tests.replay import Listing, walk
 
@@ -194,3 +195,15 @@ def test_any_line_gives_sound_terms_or_a_reason(words):
         return
     assert (terms.stop > 100) == terms.short
     assert terms.target is None or (terms.target < 100) == terms.short
+
+
+def test_no_alert_is_set_from_a_plan_that_may_be_in_the_old_shares(yahoo):
+    listing = yahoo.listings["AAPL"]
+    close = listing.bars["close"].iloc[-1]
+    with package.open() as desk:
+        desk.watch("AAPL")
+        listing.quote = {"regularMarketPrice": close / 4, "regularMarketPreviousClose": close / 4}
+        desk.quote("AAPL")
+        with pytest.raises(StocktuiError, match="may follow a split"):
+            set_alerts(desk._session, "AAPL", PlanTerms(False, 0.95 * close, None, 5, None))
+        assert not desk.alerts()
