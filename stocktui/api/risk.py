@@ -160,6 +160,10 @@ class RiskApi(Api):
             raise StocktuiError("; ".join(_left_out(exposure.left_out)) or "no daily bars are stored yet")
         if view == "record" and not first:
             first = (last or max(each.bars.when(-1) for each in ordered)) - _RECORD
+        if session.remote and first:
+            days = sum(len(each.bars.between(first, last)) for each in ordered)
+            if days * len(horizons) > limits.REMOTE_FORECASTS:
+                raise UsageError("that takes too many forecasts: give a later `since`, or fewer in `symbols`")
         total = TotalRisk(
             exposure, risk_model(ordered, self._engine.forecasts.log_returns, horizons, first, last)
         )

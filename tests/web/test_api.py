@@ -8,6 +8,10 @@ from urllib.request import Request, urlopen
 
 import pytest
 
+from stocktui.api.desk import Desk
+from stocktui.api.session import Session
+from stocktui.engine.runtime import limits
+from stocktui.errors import UsageError
 from tests.replay import walk
 
 
@@ -188,3 +192,11 @@ def test_prices_move_and_a_slow_request_holds_up_no_other(serve, yahoo, home):
         assert get(f"{api}forecast?symbols=NVDA")[0] == 200
         assert not any(each.done() for each in slow)
         yahoo.stopped.set()
+
+
+def test_a_risk_is_limited_by_the_forecasts_behind_its_few_rows(monkeypatch):
+    monkeypatch.setattr(limits, "REMOTE_FORECASTS", 1_000)
+    with Desk(Session("demo", remote=True)) as desk:
+        assert desk.risk("AAPL", "NVDA", amounts="1,1", since="2023-09-01")
+        with pytest.raises(UsageError, match="`since`"):
+            desk.risk("AAPL", "NVDA", amounts="1,1", view="record")

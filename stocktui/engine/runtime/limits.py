@@ -18,4 +18,5 @@ TRANSACTIONS = 500_000  # In the ledger.
 HORIZON = 20  # Bars.
 REMOTE_SYMBOLS = 1_000  # In one request over HTTP.
 REMOTE_ROWS = 200_000  # In one answer over HTTP.
+REMOTE_FORECASTS = 2_000_000  # Symbols times days times horizons, behind the risk in one answer over HTTP.
 MODEL_BYTES = 100 * MB
