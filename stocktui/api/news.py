@@ -17,7 +17,7 @@ from stocktui.engine.market.symbols import parse as parse_symbol
 from stocktui.engine.news import store, verdicts
 from stocktui.engine.news.headline import Headline, Post, SentimentLabel, Social
 from stocktui.engine.news.progress import NewsProgress, OnProgress, no_progress
-from stocktui.engine.refresh.catch_up import catch_up
+from stocktui.engine.refresh.catch_up import catch_up, poll_news
 from stocktui.engine.runtime.database import StoreError
 from stocktui.engine.runtime.processes import Stop, never
 from stocktui.engine.runtime.text import folded
@@ -115,19 +115,19 @@ class NewsApi(Api):
         # A quote has the company's name, by which its stories are known.
         known = engine.quotes.stored(wanted)
         catch_up(engine, [symbol for symbol in wanted if symbol not in known], messages.note, bars=False)
+        answered = poll_news(engine, wanted, messages.note)
 
-        def poll(symbol: str) -> Iterator[NewsRow]:
-            answered = engine.poller.poll(symbol, social=False, note=messages.note)
+        def newest(symbol: str) -> Iterator[NewsRow]:
             found = engine.archive.latest(symbol, _NEWEST)
             engine.archive.score_mood(symbol, progress)
             if not found and engine.quotes.unknown(symbol):
                 raise StocktuiError(engine.quotes.why_missing(symbol))
-            if not found and not answered:
-                failed = "no feed answered, and " if self._session.live else ""
+            if not found and not answered.get(symbol):
+                failed = "no feed answered, and " if self._session.live and symbol in answered else ""
                 raise StocktuiError(f"{failed}no headlines are stored")
             return (row_from(NewsRow, each) for each in found)
 
-        return Rows(NewsRow, messages.gather(wanted, poll), messages)
+        return Rows(NewsRow, messages.gather(wanted, newest), messages)
 
     @read_only
     def sentiment(

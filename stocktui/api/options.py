@@ -16,6 +16,7 @@ from stocktui.engine.forecast.option_odds import MoveToExpiry, OptionOdds, Strik
 from stocktui.engine.market.option_chains import FRESH
 from stocktui.engine.market.options import Chain, Contract, OptionType
 from stocktui.engine.market.quote import Trade
+from stocktui.engine.refresh.catch_up import is_long
 from stocktui.engine.runtime.parse_number import parse_number
 from stocktui.errors import StocktuiError, UsageError
 
@@ -103,14 +104,19 @@ class OptionsApi(Api):
         unforecast = Messages(messages.note)
         for _ in histories(session, [*wanted], None, "1d", None, None, unforecast):
             pass
-        reasons = dict(unforecast.failures)
+        reasons, service = dict(unforecast.failures), session.engine.option_chains
+        every, urgent = view == "expiries" and day is None, not is_long(wanted)
+        if every and not urgent:  # Or the first symbols' far expiries would spend the budget.
+            for symbol in wanted:
+                service.refresh(symbol, every=False, urgent=False)
 
         def rows_of(symbol: str) -> "tuple[ExpiryRow, ...] | tuple[ContractRow, ...]":
             if premium is not None and day is not None:
                 if symbol in reasons:
                     raise StocktuiError(reasons[symbol])
                 return (_typed_row(session, symbol, premium, day),)
-            chains = _fetched(session, symbol, day, view, reasons.get(symbol), messages)
+            service.refresh(symbol, day, every, urgent)
+            chains = _chains(session, symbol, day, view, reasons.get(symbol), messages)
             if (odds := _odds(session, symbol)) is None:
                 messages.note(
                     f"{symbol}: it has no forecast ({reasons.get(symbol, 'too few bars are stored')})"
@@ -159,7 +165,7 @@ def typed_premium(session: Session, symbol: str, expiry: date, text: str) -> tup
         raise StocktuiError(str(error).replace("`", "")) from None
 
 
-def _fetched(
+def _chains(
     session: Session,
     symbol: str,
     only: date | None,
@@ -167,9 +173,8 @@ def _fetched(
     no_bars: str | None,
     messages: Messages,
 ) -> dict[date, Chain | None]:
-    """The chains that a request is for, after asking for what is new. `no_bars` is why bars failed too."""
+    """The chains that a request is for, once they have been asked for. `no_bars` is why bars failed too."""
     service = session.engine.option_chains
-    service.refresh(symbol, only, every=view == "expiries" and only is None)
     chains, problem = service.stored(symbol), service.problem(symbol)
     if only and chains and only not in chains:
         nearest = sorted(sorted(chains, key=lambda expiry: abs(expiry - only))[:3])
@@ -180,7 +185,7 @@ def _fetched(
         chains = {(one := only or min(chains)): chains[one]}
     if not any(chains.values()):
         reason = problem or _unfetched(session) or "Yahoo sent no chain"
-        remedy = ". To compare a straddle without one, give `premium` and `expiry`"
+        remedy = ". To compare a straddle without a chain, give `premium` and `expiry`"
         raise StocktuiError(f"{reason}; {no_bars}" if no_bars else reason + remedy)
     if problem:
         messages.note(f"{symbol}: {problem}; using what is stored")

@@ -70,10 +70,10 @@ class OptionChains:
         """Why the latest request for one of the symbol's chains brought nothing, if it did not."""
         return self._problems.get(symbol)
 
-    def refresh(self, symbol: str, only: date | None = None, every: bool = True) -> None:
+    def refresh(self, symbol: str, only: date | None = None, every: bool = True, urgent: bool = True) -> None:
         """Fetches every expiry, or else `only` one or the nearest. A failure becomes the symbol's `problem`.
 
-        The first request always goes out. The others wait for room in the budget.
+        If it is `urgent`, the first request always goes out. The others wait for room in the budget.
         """
         if not self._context.live:
             return
@@ -82,6 +82,9 @@ class OptionChains:
         self._problems.pop(symbol, None)
         with suppress(SourceError, NotListed):
             if not self.is_fresh(symbol, stored.get(first or min(stored, default=date.min)), _REUSED):
+                if not (urgent or self._yahoo.budget.has_room):
+                    self._problems[symbol] = SPENT
+                    return
                 self.fetch(symbol, first)
             stored = self.stored(symbol)
             wanted = [*stored] if every else [only or min(stored, default=date.min)]

@@ -52,6 +52,9 @@ class Poller:
         period = 2 * _SLOWER * self._context.settings.news.poll
         return [symbol for symbol in symbols if self._context.live and self._waited(symbol) >= period]
 
+    def longest_waiting_first(self, symbols: Sequence[str]) -> list[str]:
+        return sorted(symbols, key=self._waited, reverse=True)
+
     def forget(self, symbol: str) -> None:
         """Makes a symbol due at once."""
         self._asked[symbol] = None

@@ -133,6 +133,18 @@ def _affordable(
     engine.on_loading(len(due), len(due), first_load)
 
 
+def poll_news(engine: Engine, symbols: Sequence[str], note: Note) -> dict[str, bool]:
+    """Whether any feed answered, for each symbol that was asked about. A long list keeps to the budget."""
+    answered: dict[str, bool] = {}
+    limited = is_long(symbols)
+    for symbol in engine.poller.longest_waiting_first(symbols):
+        if limited and not engine.yahoo.budget.has_room:
+            note(f"{SPENT}, with {len(symbols) - len(answered):,} symbols' news to go: try again later")
+            break
+        answered[symbol] = engine.poller.poll(symbol, social=False, note=note)
+    return answered
+
+
 def catch_up_ledger(engine: Engine, note: Note, whole: bool) -> None:
     """Fetches what valuing the ledger takes and, with `whole`, the sectors and reports of what is held."""
     holdings = engine.holdings
