@@ -18,7 +18,7 @@ from benchmarks.timing import Figures
 _PARTS = ("launch", "commands", "conditions", "api", "screens", "watching", "working", "limited")
 
 
-def parts(folder: Path, size: cases.Size, options: argparse.Namespace) -> dict[str, Callable[[], Figures]]:
+def prepare(folder: Path, size: cases.Size, options: argparse.Namespace) -> dict[str, Callable[[], Figures]]:
     """Builds a case's stores, and gives each part that can be run on them."""
     unused = cases.build(folder / "unused", *size[:3])
     used = cases.use(unused.copy("used"), size)
@@ -51,7 +51,7 @@ def main() -> None:
     tables = {part: defaultdict(list) for part in options.parts or _PARTS}
     for name in options.cases:
         with tempfile.TemporaryDirectory() as folder:
-            runs = parts(Path(folder), cases.SIZES[name], options)
+            runs = prepare(Path(folder), cases.SIZES[name], options)
             for part, table in tables.items():
                 for label, figure in runs[part]():
                     print(name, part, label, figure, sep=" | ", file=sys.stderr)

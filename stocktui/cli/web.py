@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import sys
 from importlib.util import find_spec
 
@@ -26,6 +27,7 @@ def web(*, port: int = 8765, where: ModeFlags = ModeFlags()) -> None:
         )
     from stocktui.web.server import serve
 
+    gc.set_threshold(10_000)  # Unlike other commands, it runs long enough for garbage to pile up.
     sys.setswitchinterval(0.001)  # A request that is busy with numpy gives way to the others sooner.
     asyncio.run(serve(port, Session(mode_of(where.offline, where.demo), remote=True), _announce))
 
