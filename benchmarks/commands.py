@@ -22,7 +22,8 @@ def figures(case: Case) -> Figures:
     for call in calls.reads():
         yield f"`{call}`", ratio([*call.words, "--offline"], 3)
     for call in calls.others(case.transactions):
-        yield f"`{' '.join(call.name.split('_'))}`", ratio([*call.words, "--offline"], 1)
+        flags = [] if call.name == "alerts_check" else ["--offline"]  # It checks only fresh prices.
+        yield f"`{' '.join(call.name.split('_'))}`", ratio([*call.words, *flags], 1)
     imports = {f"`import` of {kind}": ["import", str(path)] for kind, path in cases.files(case).items()}
     imports["`holdings import`"] = ["holdings", "import", str(case.home / "ledger.csv")]
     for number, (name, words) in enumerate(imports.items()):
