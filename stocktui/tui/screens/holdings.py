@@ -250,7 +250,8 @@ class HoldingsScreen(SymbolPage):
     def _heading(self, width: int) -> list[Cell]:
         right: list[Span] = [(f"/{self._filter}  " if self._filter else "", "forecast")]
         if self.view_name == "performance":
-            right += choices(_PERIODS, self._period) if width > 100 else [(f"[{self._period}]  ", "forecast")]
+            right += choices(_PERIODS, self._period) if width > 100 else [(f"[{self._period}]", "forecast")]
+            right.append(("  ", "muted"))
         if self._account is not None:
             right.append((f"{self._account[:22] or 'No account'} ", "price"))
         elif self.session.mode == "demo":
