@@ -60,7 +60,7 @@ class PriceChart:
             replace(
                 frame,
                 layers=layers,
-                title=f"{title} log" if self.view.log else title,
+                title=f"{title} · log" if self.view.log else title,
                 log=self.view.log,
                 tags=tags,
             )

@@ -49,7 +49,7 @@ def reports(rows: TodayRows, width: int) -> TodayBlock:
 
     def lines(hours: dict[str, str]) -> list[ItemLine[TodayRow]]:
         return [
-            ItemLine((f"{day:%a %b %d}", "muted"), [(row, _report(row, hours)) for row in own])
+            ItemLine((f"{day:%a %b} {day.day:2}", "muted"), [(row, _report(row, hours)) for row in own])
             for day, own in days
         ]
 

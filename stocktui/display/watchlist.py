@@ -23,13 +23,14 @@ Writer = Callable[[Any, SymbolSnapshot], Cell]
 def wanted(chosen: Sequence[str], snapshots: Sequence[SymbolSnapshot]) -> list[str]:
     """The columns, most wanted first.
 
-    Beside a live range stands the one made at the close. Pre/post waits until there is such a price, and
-    then comes before that, since the live range starts from it.
+    A live range brings the one made at the close, for which only the name gives up its room. Pre/post waits
+    until there is such a price, and then follows the live range, which starts from it.
     """
     names = list(chosen)
     if "range" in names and any(each.live_price for each in snapshots):
-        after = names.index("range") + 1
-        names[after:after] = ["extended", "close_range"] if "extended" in names else ["close_range"]
+        if "extended" in names:
+            names.insert(names.index("range") + 1, "extended")
+        names.insert(len(names) - (names[-1] == "name"), "close_range")
     extended = any(each.quote and each.quote.extended for each in snapshots)
     return [name for name in dict.fromkeys(names) if extended or name != "extended"]
 

@@ -104,3 +104,10 @@ async def test_the_train_screens_exports_are_those_of_its_commands(
     )
     printed("models delete sentiment-lstm-AAPL")
     assert without_times(trained) == without_times(printed("train AAPL --start 2015-01-01"))
+
+
+async def test_in_a_browser_it_says_that_the_file_is_saved_on_the_server(opened, monkeypatch):
+    async with opened("demo") as trader:
+        monkeypatch.setattr(type(trader.app), "is_web", True)
+        await trader.press("x")
+        await trader.sees("Export as CSV, on the server, to")

@@ -70,3 +70,14 @@ async def test_watch_marks_what_is_held_and_its_chart_has_the_cost_and_the_fills
         await trader.sees("▸AMZN •", "cost 103.97")
         chart = trader.screen.partition("cost 103.97")[2].splitlines()
         assert sum(line[:100].count("▲") for line in chart) == 2
+
+
+async def test_a_column_appears_only_once_it_has_something_to_show(opened):
+    async with opened("offline", size=(160, 44)) as trader:
+        await trader.press("6", "v", "plus")
+        await trader.type("buy AAPL 100 12")
+        await trader.sees("1,200.00")
+        assert "Fee" not in trader.screen
+        await trader.press("plus")
+        await trader.type("buy AAPL 1 12 fee 3")
+        await trader.sees("Fee", "3.00")

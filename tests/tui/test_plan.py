@@ -47,7 +47,7 @@ async def test_the_plan_and_the_watch_row_follow_the_price(opened, yahoo):
     listing.open, now = True, round(listing.bars["close"].iloc[-2] * 0.93, 2)
     listing.quote["regularMarketPrice"] = now
     async with opened() as trader:
-        await trader.sees("From now, 80%", "From the close", "-7.00%!", "(80%, from now)")
+        await trader.sees("From now, 80%", "Report", "-7.00%!", "(80%, from now)")
         await trader.burst("p", *"2%", "enter")
         await trader.sees("(-2.0%)", "Stopped")
         listing.quote["regularMarketPrice"] = round(now * 0.97, 2)

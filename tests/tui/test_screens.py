@@ -159,3 +159,11 @@ def test_a_key_cannot_be_given_two_jobs(home):
     (home / "config.toml").write_text('[keys]\n"watch.add" = "q"\n')
     with pytest.raises(UsageError, match=r"both app\.quit and watch\.add"):
         build("demo")
+
+
+async def test_among_the_whole_lists_headlines_the_chart_is_of_the_selected_ones_symbol(opened):
+    async with opened("demo") as trader:
+        await trader.press("3", "w")
+        await trader.sees("Nvidia extends", "NVDA 410.17 at the close")
+        await trader.press("j")
+        await trader.sees("AMZN 129.33 at the close")

@@ -201,9 +201,8 @@ class HoldingsScreen(SymbolPage):
         self.positions.show([(at, each.symbol) for at, each in enumerate(standing.valuation.positions)])
         if standing.listed is not None:
             table, self._list_is_due = self.closed if self.view_name == "closed" else self.transactions, False
-            none = (
-                f"Nothing matches '{self._filter}'. Esc shows all." if self._filter else "There are none yet."
-            )
+            none = "No trade has been closed yet."
+            none = f"Nothing matches '{self._filter}'. Esc shows all." if self._filter else none
             table.empty = (none if standing.line else _EMPTY, "muted")
             table.show(standing.listed)
         if standing.line and time.monotonic() - self._analysed > _ANALYSIS_LASTS:

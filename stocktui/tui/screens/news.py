@@ -72,7 +72,7 @@ class NewsScreen(SymbolPage):
         row = self.state.row
         if change == "quotes" and not (row and row.trading):
             return
-        self.picture.show(partial(_draw, self.session, row) if row else "")
+        self._draw_chart()
         if change in ("quotes", "bars", "intraday"):
             return
         if self._visit.session is not self.session:
@@ -85,6 +85,11 @@ class NewsScreen(SymbolPage):
         if change == "symbol":
             self.state.refresher.wake("news", "scoring", after=0.3)
 
+    def _draw_chart(self) -> None:
+        """Among the whole list's headlines, it is of the selected one's symbol."""
+        row = (self._whole_list and self.state.by_symbol.get(self.symbol or "")) or self.state.row
+        self.picture.show(partial(_draw, self.session, row) if row else "")
+
     def _look_closer(self) -> None:
         """Asks for the scores that the rows in view lack, and for the words that drove the selected one's."""
         if unscored := [row for row in self.rows.in_view if row.relevant and row.score is None]:
@@ -92,6 +97,8 @@ class NewsScreen(SymbolPage):
         headline = self.rows.current
         if headline != self._explained_story:
             self._explained_story, self._drivers = headline, []
+            if self._whole_list:
+                self._draw_chart()
             if headline:
                 self._explaining.run(partial(news.driving_words, self.session, headline), self._explained)
         self._detail.redraw()

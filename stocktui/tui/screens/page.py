@@ -167,7 +167,7 @@ class Page(BaseScreen):
 
         if rows:
             self.ask(
-                "Export as CSV to",
+                "Export as CSV, on the server, to" if self.app.is_web else "Export as CSV to",
                 save,
                 f"{name}-{self.session.now():%Y-%m-%d}.csv",
                 done=self.state.tell,

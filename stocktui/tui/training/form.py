@@ -36,21 +36,20 @@ class Form(CursorTable[FormField]):
     def action_open(self) -> None:
         field = self.items[self.cursor]
         change = partial(self._change, field.name)
-        question = f"{field.name}: {field.help}"
         if field.choices and not field.many:
             options = {choice: choice for choice in field.choices}
             self.app.push_screen(
                 Choose(
-                    question,
+                    f"{field.name}: {field.help}",
                     options,
                     lambda text: self.state.edits.run(partial(change, text), self.reload),
                     field.value,
                 )
             )
         else:
-            example = f"Any of {', '.join(field.choices)}" if field.choices else ""
+            example = f"{field.help}; any of {', '.join(field.choices)}" if field.choices else field.help
             dialog = AskExpression if field.name in self.expressions else Ask
-            self.app.push_screen(dialog(question, change, field.value, example=example, done=self.reload))
+            self.app.push_screen(dialog(field.name, change, field.value, example=example, done=self.reload))
 
 
 def _cells(field: FormField) -> list[Cell]:

@@ -15,7 +15,10 @@ T = TypeVar("T")
 
 
 class CursorTable(Pane, Generic[T], can_focus=True):
-    """A table of items. Columns that do not fit go from the end, or in the order of `expendable`."""
+    """A table of items, without the columns that are blank.
+
+    Columns that do not fit go from the end, or in the order of `expendable`.
+    """
 
     BINDINGS = [*keys.LIST]
     span = 1  # Lines to a row. With more, `cells` gives one line's after another.
@@ -105,8 +108,11 @@ class CursorTable(Pane, Generic[T], can_focus=True):
 
     def _measure(self, rows: Sequence[Sequence[Cell]], width: int) -> None:
         """Widths grow and stay, so that columns hold still, unless a cell that has gone costs a column."""
-        titles = [column.title for column in self._columns]
-        needed = [max(map(width_of, cells)) for cells in zip(titles, *rows, strict=True)]
+        filled = [max(map(width_of, cells)) for cells in zip(*rows, strict=True)]
+        needed = [
+            size and max(size, width_of(column.title))
+            for size, column in zip(filled, self._columns, strict=True)
+        ]
         grown = list(map(max, self._widths, needed))
         costly = self._renewed and self._layout(grown, width)[0] != self._layout(needed, width)[0]
         self._widths, self._renewed = needed if costly else grown, False
@@ -116,14 +122,14 @@ class CursorTable(Pane, Generic[T], can_focus=True):
             min(full, self.least_elastic) if column.elastic else full
             for full, column in zip(widths, self._columns, strict=True)
         ]
-        shown = list(range(len(least)))
+        shown = [index for index, full in enumerate(widths) if full or not self._columns[index].title]
 
         def slack() -> int:
             return width + GAP - sum(least[index] + GAP for index in shown)
 
         dropped = []
         for index in self._expendable:
-            if slack() < 0:
+            if slack() < 0 and index in shown:
                 shown.remove(index)
                 dropped.append(index)
         for index in reversed(dropped):  # A narrow one may fit where a wide one did not.
