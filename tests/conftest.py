@@ -83,18 +83,25 @@ def offline():
 @pytest.fixture(scope="session")
 def _children():
     closing = threading.Event()
-    yield ProcessPool(closing, STARTUP), ProcessPool(closing)
+    yield ProcessPool(closing, STARTUP, niceness=0), ProcessPool(closing, niceness=0)
     closing.set()
+
+
+def _keep(pool, module, monkeypatch):
+    monkeypatch.setattr(f"stocktui.engine.{module}.ProcessPool", lambda *_: pool)
+    monkeypatch.setattr(pool, "rest", lambda keep=0: None)
+
+
+@pytest.fixture(autouse=True)
+def warm_baselines(_children, monkeypatch):
+    """The process that fits baselines is kept from test to test, since its libraries load slowly."""
+    _keep(_children[1], "forecast.stored_estimates", monkeypatch)
 
 
 @pytest.fixture
 def warm_children(_children, monkeypatch):
-    """The processes of fits and of baselines, kept from test to test, since their libraries load slowly."""
-    fits, baselines = _children
-    monkeypatch.setattr("stocktui.engine.training.service.ProcessPool", lambda *_: fits)
-    monkeypatch.setattr("stocktui.engine.forecast.stored_estimates.ProcessPool", lambda *_: baselines)
-    for pool in _children:
-        monkeypatch.setattr(pool, "rest", lambda keep=0: None)
+    """The same for the processes that train."""
+    _keep(_children[0], "training.service", monkeypatch)
     return _children
 
 

@@ -14,7 +14,7 @@ START = np.datetime64("2024-01-01")
 
 
 def series(close, symbol="ACME.L", days=None, **columns):
-    return Bars.of(symbol, "1d", START + np.array(days or range(len(close)), int), close=close, **columns)
+    return Bars.of(symbol, "1d", START + np.array(days or range(len(close)), "m8[D]"), close=close, **columns)
 
 
 def cleaned(bars, **options):
@@ -143,7 +143,7 @@ FIGURE = st.sampled_from([NAN, np.inf, 0, -3, 9, 10, 11, 25])
 def test_whatever_comes_in_what_comes_out_is_sound(rows):
     days, *figures = np.array(rows).reshape(-1, 6).T
     columns = dict(zip((*PRICES, "volume"), figures, strict=True))
-    bars, _ = cleaned(Bars.of("ACME.L", "1d", START + days.astype(int), **columns))
+    bars, _ = cleaned(Bars.of("ACME.L", "1d", START + days.astype(int).astype("m8[D]"), **columns))
     assert (np.diff(bars.days).astype(int) > 0).all()
     assert np.isfinite(bars.close).all() and bars.close.all()
     assert not ((bars.close > bars.high) | (bars.close < bars.low) | (bars.volume < 0)).any()

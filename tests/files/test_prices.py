@@ -115,7 +115,9 @@ def test_the_interval_is_inferred(write, interval, times):
 def test_no_offset_shifts_the_day(write, form):
     days = np.arange("2024-01-08", "2024-01-13", dtype="M8[D]")
     rows = [
-        form.format(day=day, eve=day - 1, unix=day.astype(int) * 86_400 - 11 * 3_600) + ",1" for day in days
+        form.format(day=day, eve=day - np.timedelta64(1, "D"), unix=day.astype(int) * 86_400 - 11 * 3_600)
+        + ",1"
+        for day in days
     ]
     assert read_one(write("time,close", *rows)).days.tolist() == days.tolist()
 

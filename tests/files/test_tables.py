@@ -13,7 +13,7 @@ from stocktui.engine.runtime import limits
 from stocktui.errors import StocktuiError
 
 HEADER, FIRST, SECOND = "Date,Close,Volume", "2024-01-30,10.5,100", "2024-01-31,11.25,200"
-LONG = [f"{np.datetime64('2024-01-01') + day},{day + 1}.5,100" for day in range(80)]
+LONG = [f"{np.datetime64('2024-01-01') + np.timedelta64(day, 'D')},{day + 1}.5,100" for day in range(80)]
 
 
 def closes(path, note=print):

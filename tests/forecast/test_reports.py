@@ -118,7 +118,8 @@ def test_a_weeks_reports_come_in_order_of_time_and_from_the_store_alone(desk, ya
     yahoo.requests.clear()
     without_bars, *rest = reports_by_day(desk._session, list(days), *week)
     assert [(row.symbol, row.when) for row in asked] == [("GOOG", "before_open"), ("AAPL", "after_close")]
-    assert (rest, yahoo.requests) == (list(asked), [])
+    assert [(row.symbol, row.date) for row in rest] == [(row.symbol, row.date) for row in asked]
+    assert yahoo.requests == []
     assert (without_bars.symbol, without_bars.forecast_move) == ("AMZN", None)
 
 

@@ -124,7 +124,8 @@ def test_damage_that_sqlite_does_not_see_is_repaired_and_any_loss_told(stocktui,
         sql(store, "VACUUM")
         sql(store, "PRAGMA wal_checkpoint(TRUNCATE)")
         found = subprocess.run(["grep", "-abo", "CREATE TABLE estimates", store], capture_output=True).stdout
-        overwrite(store, int(found.partition(b":")[0]) + 4, b"\xa5" * 16)
+        live = found.splitlines()[-1]  # The first page can keep a stale copy.
+        overwrite(store, int(live.partition(b":")[0]) + 4, b"\xa5" * 16)
     elif isinstance(place, int):
         overwrite(store, place, b"\xa5" * 4)
     else:

@@ -23,7 +23,7 @@ def known_on(name, levels, moment):
 
 @given(st.sampled_from(list(CAUTIOUS_LAGS)), st.integers(0, 3000), st.integers(0, 23))
 def test_no_figure_counts_before_its_lag_and_some_figure_always_does(name, days, hour):
-    moment = np.datetime64("2020-01-01T00") + 24 * days + hour
+    moment = np.datetime64("2020-01-01T00") + np.timedelta64(24 * days + hour, "h")
     levels = {day: 100 + index**1.5 for index, day in enumerate(MONTHS[:: 3 if name == "gdp" else 1])}
     today = moment.item().date()
     out = {day: level for day, level in levels.items() if day + timedelta(CAUTIOUS_LAGS[name]) <= today}
