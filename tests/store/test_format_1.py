@@ -1,4 +1,4 @@
-"""What a release stored must open whole in every later one. The files in formats/ are never made again."""
+"""What 0.1.0 stored must open whole in every later release. The files in formats/1 are never made again."""
 
 import shutil
 from datetime import date
