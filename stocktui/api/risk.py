@@ -183,6 +183,7 @@ def held_exposure(valuation: Valuation) -> "Exposure":
 
     units = {each.symbol: each.currency for each in valuation.positions}
     exposure = Exposure.of(valuation.amounts, units, valuation.profits.rates)
+    exposure.cash = valuation.foreign_cash
     exposure.left_out |= {
         each.symbol: each.problem or "" for each in valuation.positions if each.value is None
     }
@@ -215,6 +216,7 @@ def bad_day_with(session: Session, symbol: str, amount: float) -> tuple[float, f
     amounts = valuation.amounts | {symbol: valuation.amounts.get(symbol, 0) + amount}
     units = engine.holdings.units(amounts)
     exposure = Exposure.of(amounts, units, Rates(engine.context, units.values()))
+    exposure.cash = valuation.foreign_cash
     try:
         before, after = engine.stored_risk.of(held_exposure(valuation)), engine.stored_risk.of(exposure)
     except StocktuiError:

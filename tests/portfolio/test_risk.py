@@ -118,6 +118,17 @@ def test_a_foreign_share_carries_its_currencys_risk(desk, yahoo):
     assert foreign / own == pytest.approx(1.41, abs=0.3)
 
 
+def test_foreign_cash_carries_its_currencys_risk(desk, yahoo):
+    yahoo.listings["EURUSD=X"] = Listing(walk(seed=9) / [100, 100, 100, 100, 1])
+    desk.holdings_record("deposit 100 2026-01-05")
+    desk.holdings_record("buy AAPL 1 100 2026-01-05")
+    desk.holdings_record("deposit 100000 EUR 2026-01-05")
+    (summary,) = desk.portfolio(view="summary")
+    (euros, *_) = desk.risk("EURUSD=X", amounts=[summary.cash])
+    assert summary.bad_day == pytest.approx(euros.q05, rel=0.02)
+    assert desk.risk()[0].q05 == pytest.approx(summary.bad_day)
+
+
 def test_wrong_amounts_are_refused_and_a_missing_symbol_is_named(desk):
     for amounts in (None, "1", "1,x", "0,0", "1,nan"):
         with pytest.raises(UsageError, match="`amounts`"):

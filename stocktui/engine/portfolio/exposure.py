@@ -31,6 +31,7 @@ class Exposure:
     # For each foreign symbol, the pair of its currency, and -1 if that falls as the currency rises.
     pairs: dict[str, tuple[str, int]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # With the reason.
+    cash: dict[str, float] = field(default_factory=dict)  # Foreign cash, as an amount in its currency's pair.
 
     @classmethod
     def of(cls, amounts: Mapping[str, float], units: Mapping[str, str | None], rates: Rates) -> "Exposure":
@@ -47,7 +48,7 @@ class Exposure:
     @property
     def symbols(self) -> list[str]:
         """All whose histories are needed."""
-        return list(dict.fromkeys([*self.amounts, *(pair for pair, _ in self.pairs.values())]))
+        return list(dict.fromkeys([*self.amounts, *(pair for pair, _ in self.pairs.values()), *self.cash]))
 
 
 @dataclass(eq=False)
@@ -66,6 +67,8 @@ class TotalRisk:
     def amounts(self) -> Floats:
         """For each of the model's symbols."""
         amounts = dict.fromkeys(self.exposure.symbols, 0.0) | self.exposure.amounts
+        for pair, amount in self.exposure.cash.items():
+            amounts[pair] += amount
         for symbol, (pair, power) in self._pairs.items():
             amounts[pair] += power * self.exposure.amounts[symbol]
         return np.array([amounts.get(symbol, 0) for symbol in self.model.symbols])

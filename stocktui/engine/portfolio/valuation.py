@@ -79,6 +79,17 @@ class Valuation:
         return float(sum(known)) if balances else None
 
     @property
+    def foreign_cash(self) -> dict[str, float]:
+        """Its value by the pair that prices it: negative if the pair falls as the currency rises."""
+        rates, amounts = self.profits.rates, dict[str, float]()
+        for (_, currency), balance in self.profits.cash.balances.items():
+            if balance and currency in rates.pairs:
+                quote, power = rates.pairs[currency]
+                value = float(balance * (rates.now(currency) or ZERO))
+                amounts[quote.symbol] = amounts.get(quote.symbol, 0) + power * value
+        return amounts
+
+    @property
     def value(self) -> float | None:
         """Of the cash and the positions that have one. None if there are positions, and none has."""
         held, cash = self.total("value"), self.cash
