@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from stocktui.cli import output
 from stocktui.cli.flags import ModeFlags
 from stocktui.cli.output import say as say
 from stocktui.cli.progress import loading_progress
-from stocktui.errors import StocktuiError
+from stocktui.errors import Failure, StocktuiError
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 Drawn: TypeAlias = "RenderableType | list[str] | None"
 """Rows in their form for people: a renderable, or lines. None leaves them as plain columns."""
+_MOST_ALIKE = 20  # Failures of one cause that still get a line each.
 Draw = Callable[["Run", Any], Drawn]
 
 
@@ -102,7 +104,7 @@ def command(
             call = getattr(signatures.owner(use_case)(run.session), use_case.__name__)
 
             def show(rows: Rows[Any]) -> None:
-                for failure in rows.failures:
+                for failure in _grouped(rows.failures):
                     say(signatures.with_flags(str(failure), use_case))
                 run.print(rows, draw)
                 sys.stdout.flush()
@@ -129,6 +131,18 @@ def command(
     run_command.__annotations__ = {each.name: each.annotation for each in declared}
     vars(run_command)["__signature__"] = inspect.Signature(declared)
     return run_command
+
+
+def _grouped(failures: Sequence[Failure]) -> Iterator[Failure]:
+    """One failure for all the subjects of a cause that many share, as in a whole index with no prices."""
+    subjects = defaultdict(list)
+    for failure in failures:
+        subjects[failure.message].append(failure.subject)
+    for failure in failures:
+        if len(alike := subjects[failure.message]) <= _MOST_ALIKE:
+            yield failure
+        elif failure.subject == alike[0]:
+            yield Failure(", ".join(alike), failure.message)
 
 
 def _flag(

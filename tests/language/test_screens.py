@@ -195,3 +195,9 @@ def test_a_screen_names_the_value_that_is_missing(desk, yahoo):
 def test_watch_says_so_when_nothing_passes(stocktui, yahoo):
     result = stocktui("watch", "AAPL", "--filter", "close < 0")
     assert (result.code, "no symbol passes" in result.err) == (0, True)
+
+
+def test_an_index_with_no_prices_is_told_of_in_one_line(stocktui):
+    result = stocktui("screen", "close > 0", "--list", "sp500", "--demo")
+    (line,) = [line for line in result.err.splitlines() if "no 1d bars" in line]
+    assert line.startswith("A, ABBV, ") and "AAPL" in result.out
