@@ -148,7 +148,7 @@ def settle(app: Terminal, case: Case) -> None:
         used, asked = app.cpu_seconds(), len(case.server.requests)
         app.rest(2)
         quiet = all("/finance/quote" in address for address in case.server.requests[asked:])
-        if quiet and app.cpu_seconds() - used < 0.1:
+        if quiet and app.cpu_seconds() - used < 0.2:
             return
     raise TimeoutError("the app never settled")
 

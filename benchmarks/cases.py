@@ -95,6 +95,7 @@ def build(home: Path, count: int, years: int, headlines: int) -> Case:
 def use(case: Case, size: Size) -> Case:
     """Adds what a trader's use leaves: the indices, reports, scores, forecasts, a ledger and alerts."""
     markets, chance = [US_MARKET, *INDICES, *SECTORS], random.Random(0)
+    (case.home / "config.toml").write_text(UNPACED)
     with case.engine() as engine:
         db, now = engine.context.db, engine.context.now()
         with db.write():
@@ -107,6 +108,9 @@ def use(case: Case, size: Size) -> Case:
                 engine.archive.adopt(symbol, {each.title: chance.uniform(-1, 1) for each in pending})
         engine.quotes.refresh(markets)
         engine.forecasts.refresh([*case.symbols, *markets])
+        for quote in engine.quotes.stored(case.symbols[: size.held]).values():
+            engine.profiles.refresh(quote)
+    (case.home / "config.toml").unlink()
     case = replace(case, transactions=40 * size.held)
     with stocktui.open(offline=True, home=case.home) as desk:
         write_ledger(desk, case.symbols[: size.held], case.transactions, case.home / "ledger.csv")
