@@ -14,7 +14,7 @@ from stocktui.engine.runtime.context import Note
 from stocktui.engine.runtime.failures import Outage
 from stocktui.errors import SourceError, StocktuiError
 
-_FORECASTS = 100  # At most, between two repaints.
+_FORECASTS, _STEPS = 100, 10  # So many between two repaints, or as many as finish a list in so many steps.
 _INTRADAY = timedelta(minutes=1)  # Between fetches of the chart in view, while its market trades.
 _DAILY = timedelta(minutes=5)  # The same for daily bars. Quotes move the last one in between.
 
@@ -33,10 +33,12 @@ class DailyBarsJob(RefreshJob):
         self._forced.update(filter(None, [focus.selected]))
 
     def step(self, focus: Focus, note: Note) -> JobResult:
-        engine, deadline = self._engine, time.monotonic() + SLICE
+        engine = self._engine
         listed = [each for each in engine.snapshots.of(self._followed(focus)) if not each.unknown]
         wanted = [each.symbol for each in listed]
         due = {*engine.prices.due(wanted), *self._forced.copy()}
+        # Each step reads the whole list, so a longer one takes larger steps, and its reading is not counted.
+        deadline, most = time.monotonic() + SLICE, max(_FORECASTS, len(listed) // _STEPS)
         outdated: list[str] = []
         for each in listed:
             symbol = each.symbol
@@ -50,7 +52,7 @@ class DailyBarsJob(RefreshJob):
             if each.series and self._forecast_from.get(symbol) != basis:
                 self._forecast_from[symbol] = basis
                 outdated.append(symbol)
-                if symbol == focus.selected or len(outdated) == _FORECASTS:
+                if symbol == focus.selected or len(outdated) == most:
                     break
             if (tried or outdated) and time.monotonic() > deadline:
                 break
