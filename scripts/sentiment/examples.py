@@ -15,9 +15,11 @@ LABELS = ("negative", "neutral", "positive")
 SHARES = {"twitter_financial_news": 1.0, "sentfin": 0.65, "finentity": 0.5}
 EVENTS_EACH = 14  # Headlines from each pattern, in an epoch.
 TURNS_EACH, TURNS_SIZE = 45, 3_200  # The same in the round of turns.txt, and all of that round's examples.
-DIRECTIONS_EACH = 170  # From each pattern of directions.txt, in an epoch of the refit.
+DIRECTIONS_EACH = 170  # From each pattern of directions.txt, in an epoch of the first refit.
+OTHERS_EACH, RECALLED_EACH = 270, 90  # From those of others.txt and directions.txt, in the second refit.
 HELD_BACK = 16  # One text in this many.
 
+_MADE_UP_NAMES = 1_000
 _SIGNS = dict(zip("-0+", LABELS, strict=True))
 _FILLS = {
     "P": "Maria Lopez|John Carter|Wei Chen|Anna Berg|Raj Mehta|Tom Fischer|Okafor|Sato|Dubois|Miller",
@@ -25,6 +27,12 @@ _FILLS = {
     "|equipment|laptops|trains|electric cars|medical devices|satellites|displays",
     "L": "China|India|Germany|Texas|Brazil|Japan|the UK|Europe|Canada|Saudi Arabia|Ohio|Australia|Mexico",
 }
+_NAME_PARTS = (  # Of made-up companies.
+    "Al|Bre|Cor|Dy|En|Fal|Gen|Hex|Ino|Jab|Kor|Lum|Mar|Nov|Or|Pel|Quan|Ry|Syn|Tel|Ul|Ver|Wex|Xy|Zen",
+    "va|tex|ion|ara|ix|on|tra|co|dyne|ium|ex|ora|is|works|tron|ity|ent|o|us|field",
+    "|||||| Systems| Labs| Micro| Holdings| Energy| Group| Devices| Therapeutics| Networks| Motor| Foods"
+    "| Digital| Materials| Precision Industry| Auto Parts| Health| Optical| Power Systems",
+)
 # The sets label these by the noun alone, or call them neutral. A trader does neither.
 _DISPUTED = {
     "negative": re.compile(r"loss\w* narrow|narrow\w* (\w+ ){0,2}loss", re.I),
@@ -120,6 +128,19 @@ def refit_epoch(fitted: Sequence[Example], chance: random.Random) -> list[Exampl
     return drawn
 
 
+def others_epoch(fitted: Sequence[Example], chance: random.Random) -> list[Example]:
+    """An epoch with headlines that name a second company. Many of their names are made up."""
+    names = ["".join(chance.choice(part.split("|")) for part in _NAME_PARTS) for _ in range(_MADE_UP_NAMES)]
+    made = [
+        *_events("others.txt", OTHERS_EACH, fitted, chance, names),
+        *_events("directions.txt", RECALLED_EACH, fitted, chance),
+        *_events("turns.txt", EVENTS_EACH, fitted, chance),
+    ]
+    drawn = _mixed(made, chance) + epoch(fitted, chance)
+    chance.shuffle(drawn)
+    return drawn
+
+
 def _mixed(drawn: list[Example], chance: random.Random) -> list[Example]:
     """Shuffled. A label that holds both ways is seen at times with its subject, and at times without."""
     chance.shuffle(drawn)
@@ -136,11 +157,12 @@ def _bystanders(examples: Sequence[Example], chance: random.Random) -> Iterator[
         yield example._replace(text=text)
 
 
-def _events(file: str, count: int, fitted: Sequence[Example], chance: random.Random) -> Iterator[Example]:
-    """So many headlines from each pattern in a file, about companies that FinEntity names."""
-    companies = sorted(
-        {row.names[0] for row in fitted if row.source == "finentity" and len(row.names[0]) < 20}
-    )
+def _events(
+    file: str, count: int, fitted: Sequence[Example], chance: random.Random, more_names: Sequence[str] = ()
+) -> Iterator[Example]:
+    """So many headlines from each pattern in a file, about companies that FinEntity names and any others."""
+    known = {row.names[0] for row in fitted if row.source == "finentity" and len(row.names[0]) < 20}
+    companies = sorted({*known, *more_names})
     for signs, pattern in _patterns(file):
         for _ in range(count):
             names = chance.sample(companies, 2)
@@ -155,10 +177,11 @@ def _patterns(file: str) -> Iterator[tuple[str, str]]:
     lists: dict[str, str] = {}
     lines = Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines()
     for head, text in (line.split(" ", 1) for line in lines if line and not line.startswith("#")):
+        written = re.sub(r"<([a-z]+)>", lambda match: lists[match[1]], text)
         if head.startswith("="):
-            lists[head[1:]] = f"{{{text}}}"
+            lists[head[1:]] = f"{{{written}}}"
         else:
-            yield head, re.sub(r"<([a-z]+)>", lambda match: lists[match[1]], text)
+            yield head, written
 
 
 def _is_aside(signs: str, pattern: str) -> bool:

@@ -19,7 +19,7 @@ from stocktui.engine.news.sentiment.tokens import Tokenizer
 EPOCHS, BATCH, SEED = 4, 32, 0
 RATE, HEAD_RATE = 1e-4, 1e-3
 TURNS_RATE = 0.2  # Of those, in the round of turns.txt.
-REFIT_EPOCHS, REFIT_RATE = 3, 1.5
+REFIT_EPOCHS, OTHERS_EPOCHS, REFIT_RATE = 3, 2, 1.5
 REFIT_KEPT = 0.75  # Of the refit's change to each weight. All of it does worse on the held-back rows.
 REFITTED = re.compile(
     r"heads\.|layers\.(?![01]\.)\d+\.(qkv|mix)\."
@@ -36,20 +36,24 @@ def fit(fitted: Sequence[Example], held: Sequence[Example], checkpoint: Path) ->
     model = Encoder()
     _train(model, [examples.epoch(fitted, chance) for _ in range(EPOCHS)], 1.0, held, checkpoint)
     _train(model, [examples.turns_round(fitted, random.Random(SEED + 1))], TURNS_RATE, held, checkpoint)
-    refit(model, fitted, held, checkpoint)
+    chance = random.Random(SEED + 2)
+    refit(model, [examples.refit_epoch(fitted, chance) for _ in range(REFIT_EPOCHS)], held, checkpoint)
+    chance = random.Random(SEED + 3)
+    refit(model, [examples.others_epoch(fitted, chance) for _ in range(OTHERS_EPOCHS)], held, checkpoint)
 
 
-def refit(model: Encoder, fitted: Sequence[Example], held: Sequence[Example], checkpoint: Path) -> None:
-    """Teaches directions.txt to a fifth of the weights, and leaves the rest as they are."""
+def refit(
+    model: Encoder, epochs: Sequence[Sequence[Example]], held: Sequence[Example], checkpoint: Path
+) -> None:
+    """Teaches the epochs to a fifth of the weights, and leaves the rest as they are."""
     for name, weight in model.named_parameters():
         weight.requires_grad_(bool(REFITTED.match(name)))
-    chance = random.Random(SEED + 2)
-    epochs = [examples.refit_epoch(fitted, chance) for _ in range(REFIT_EPOCHS)]
     before = copy.deepcopy(model.state_dict())
     _train(model, epochs, REFIT_RATE, held, checkpoint)
-    torch.save(
-        {name: before[name].lerp(now, REFIT_KEPT) for name, now in model.state_dict().items()}, checkpoint
+    model.load_state_dict(
+        {name: before[name].lerp(now, REFIT_KEPT) for name, now in model.state_dict().items()}
     )
+    torch.save(model.state_dict(), checkpoint)
 
 
 def _train(

@@ -28,8 +28,9 @@ def test_the_reported_rows_are_never_read_and_a_text_stays_on_one_side(sets):
     assert not any("Zag" in text for text in fitted | held)
 
 
-def test_a_label_for_one_of_two_companies_always_has_its_subject(sets):
-    drawn = examples.refit_epoch(sets[0], random.Random(0))
+@pytest.mark.parametrize("epoch", [examples.refit_epoch, examples.others_epoch])
+def test_a_label_for_one_of_two_companies_always_has_its_subject(sets, epoch):
+    drawn = epoch(sets[0], random.Random(0))
     assert all(row.mentions for row in drawn if not row.is_whole)
     events = [row.text for row in drawn if row.source == "events"]
     assert events and not any(mark in text for text in events for mark in "{}<>|")

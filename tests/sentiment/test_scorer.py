@@ -88,6 +88,20 @@ def test_a_suppliers_plunge_is_its_own():
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Qorvo tumbles 12% after losing Apple contract", "neutral"),
+        ("Cirrus Logic shares plunge as Apple drops chip plan", "neutral"),
+        ("Globalstar rockets on $1.5 billion Apple satellite pact", "neutral"),
+        ("Apple shares slide as supplier Lumentum cuts forecast", "negative"),
+        ("Apple rises as TSMC reports strong orders", "positive"),
+    ],
+)
+def test_a_customer_is_scored_by_its_own_move_alone(text, expected):
+    assert label(text, "AAPL") == expected
+
+
 def test_a_score_does_not_depend_on_the_texts_beside_it():
     texts = [text for pair in OPPOSITES[:7] for text in pair]
     assert scorer("finance").score(texts) == [scorer("finance").score([text])[0] for text in texts]
