@@ -46,12 +46,14 @@ class RefreshScheduler:
         self._engine = session.engine
         self._jobs = {name: kind(session.engine) for name, kind in JOBS.items()}
         self._next = dict.fromkeys(self._jobs, 0.0)
+        self._not_before = dict.fromkeys(self._jobs, 0.0)
         self._running: set[str] = set()
 
     def wake(self, *jobs: str, after: float = 0) -> None:
-        """Makes some jobs, or all, due in so many seconds."""
+        """Makes some jobs, or all, due in so many seconds, and holds them back until then."""
         for name in jobs or self._jobs:
             self._next[name] = time.monotonic() + after
+            self._not_before[name] = max(self._not_before[name], self._next[name])
 
     def force(self, focus: Focus) -> None:
         """Ends every pause, and makes all that the user is looking at due."""
@@ -62,7 +64,8 @@ class RefreshScheduler:
     def start_due(self, focus: Focus) -> list[str]:
         """The jobs to run now, which count as running. Without a stored quote, the others wait for one."""
         now, ready = time.monotonic(), self._jobs if self.answered or focus.quoted else [_FIRST]
-        due = [name for name in ready if name not in self._running and self._next[name] <= now]
+        idle = (name for name in ready if name not in self._running)
+        due = [name for name in idle if max(self._next[name], self._not_before[name]) <= now]
         self._running.update(due)
         self._next |= dict.fromkeys(due, math.inf)
         return due
