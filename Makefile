@@ -11,6 +11,7 @@ demo: .venv/.app
 
 # One BLAS thread each, as the command has, or the two workers' threads spin against each other.
 test: .venv/.dev
+	$(BIN)/python -m compileall -q stocktui
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.dev
