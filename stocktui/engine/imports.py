@@ -79,11 +79,10 @@ class Imports:
             self._quotes.refresh([name for name in followed if not market_store.quotes(db, [name])])
         done = []
         with db.edit():
+            earlier = market_store.imported(db)
             for name, bars in zip(names, found, strict=True):
                 before = market_store.quote(db, name)
-                provisional = market_store.imported(db).get(
-                    name, name in followed and not self._quotes.unknown(name)
-                )
+                provisional = earlier.get(name, name in followed and not self._quotes.unknown(name))
                 if name in followed and (before or outlines(db, [name])):
                     note(f"{name} stays live, so the file is kept as {market_store.file_name_for(name)}")
                     name, provisional = market_store.file_name_for(name), False

@@ -16,7 +16,7 @@ _PATIENCE = 60.0  # Seconds to wait for another process's write.
 
 
 class _Connection(sqlite3.Connection):
-    """A connection that closes with the thread that it belongs to."""
+    """A connection that closes once its thread has ended and it is collected."""
 
     def __del__(self) -> None:
         self.close()
