@@ -1,5 +1,6 @@
 """What an import adds, which account and listing it is for, and taking it back."""
 
+from datetime import UTC, datetime
 from itertools import permutations
 
 import pytest
@@ -72,7 +73,9 @@ def test_two_accounts_at_one_broker_stay_apart_and_a_file_of_neither_must_be_tol
         imports(HEAD, FILL)
 
 
-def test_a_new_list_of_an_accounts_positions_replaces_the_last_and_a_later_trade_adds_to_it(desk, imports):
+@pytest.mark.parametrize("hour", [2, 15])  # At 2 the day has begun in Europe, and not in New York.
+def test_a_new_list_of_positions_replaces_the_last_and_a_later_trade_adds_to_it(desk, imports, hour):
+    desk._engine.context.now = lambda: datetime.now(UTC).replace(hour=hour)
     imports("symbol,quantity,cost", "AAPL,10,5", "MSFT,1,5", account="IRA")
     imports("symbol,quantity,cost", "AAPL,12,5", account="ira")
     desk.holdings_record("buy AAPL 1 5 in IRA")

@@ -45,7 +45,7 @@ class LedgerEditor:
 
     def add(self, rows: Sequence[Transaction]) -> list[Transaction]:
         with self._db.edit():
-            new = [self._in_its_account(self._completed(row)) for row in rows]
+            new = [self._placed(row) for row in rows]
             new = [replace(row, sequence=self._ledger.last_in_day(row) + 1) for row in new]
             return self._ledger.change(f"adding {lines.line_of(new[0])}", map(self._stamped, new))
 
@@ -112,6 +112,13 @@ class LedgerEditor:
         # Cash stays in the currency that it was entered in, should the base be changed.
         base = self._context.settings.holdings.currency
         return row if row.symbol or row.currency else replace(row, currency=base)
+
+    def _placed(self, typed: Transaction) -> Transaction:
+        """The row in its account. One with no day follows that account's positions, which may be dated by
+        a clock that is ahead of the exchange's."""
+        row = self._in_its_account(self._completed(typed))
+        stated = self._ledger.last_stated(row.account) if typed.date == lines.UNDATED else None
+        return replace(row, date=max(row.date, stated)) if stated else row
 
     def _spelling(self, account: str) -> str:
         known = (each for each in self._holdings.contents().accounts if each.casefold() == account.casefold())

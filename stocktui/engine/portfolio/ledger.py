@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any, NamedTuple
 
 import msgspec
@@ -79,6 +80,12 @@ class Ledger:
     def last_in_day(self, transaction: Transaction) -> int:
         query = "SELECT coalesce(max(sequence), 0) FROM transactions WHERE day = ?"
         return int(self._db.read(query, (str(transaction.date),))[0][0])
+
+    def last_stated(self, account: str) -> date | None:
+        """The day of the latest list of an account's positions."""
+        query = "SELECT max(day) FROM transactions WHERE type = 'position' AND account = ?"
+        day = self._db.read(query, (account,))[0][0]
+        return date.fromisoformat(day) if day else None
 
     def change(
         self,
