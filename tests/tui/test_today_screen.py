@@ -1,3 +1,4 @@
+from stocktui.tui.widgets.today import TodayBoard
 from tests.replay import Listing, walk
 
 
@@ -56,3 +57,14 @@ async def test_a_long_list_that_opens_in_parts_comes_out_whole(opened, yahoo, st
         assert "too few bars" not in trader.screen
         await trader.press("0")
         await trader.sees("▸MSFT", "Reports this week: none")
+
+
+async def test_the_wheel_turns_just_as_the_window_shrinks_to_no_rows(opened, monkeypatch):
+    async with opened("demo") as trader:
+        await trader.press("0")
+        await trader.settled()
+        board = trader.app.page.query_one(TodayBoard)
+        assert board.current
+        monkeypatch.setattr(board, "paint", lambda *_: TodayBoard.paint(board, 3, 1))
+        board.on_mouse_scroll_up()
+        assert board.current is None

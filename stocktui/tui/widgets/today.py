@@ -90,10 +90,11 @@ class TodayBoard(Pane, can_focus=True):
 
     def _move(self, place: int) -> None:
         if self._reachable:
-            self.current, self._moved = self._reachable[min(max(place, 0), len(self._reachable) - 1)], True
-            self.redraw()
-            if self.current.symbol in self.state.by_symbol:
-                self.state.select(self.current.symbol)
+            row = self._reachable[min(max(place, 0), len(self._reachable) - 1)]
+            self.current, self._moved = row, True
+            self.redraw()  # If the window has just shrunk, this can leave no row current.
+            if row.symbol in self.state.by_symbol:
+                self.state.select(row.symbol)
 
 
 def _identity(row: TodayRow | None) -> object:
